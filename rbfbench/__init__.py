@@ -7,7 +7,7 @@ starts quickly; __init__.pyi shows them to type checkers.
 import importlib
 from typing import Any
 
-from rbfbench.errors import import_extra
+from rbfbench.core.errors import import_extra
 
 __version__ = "0.1.0"
 
@@ -18,11 +18,11 @@ _HOMES = {
     "run": "api",
     "load": "api",
     "Study": "api",
-    "Model": "model",
+    "Model": "model.model",
     "RBFRegressor": "estimators",
     "RBFClassifier": "estimators",
-    "Learner": "placement.sequential",
-    "InputError": "errors",
+    "Learner": "training.placement.sequential",
+    "InputError": "core.errors",
 }
 
 

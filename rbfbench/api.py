@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rbfbench.model import Model
+from rbfbench.model.model import Model
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,13 +14,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import create_model
 
-from rbfbench.arrays import Floats
-from rbfbench.errors import InputError, TrainingError
-from rbfbench.objective.ledger import Budget
-from rbfbench.objective.search import Search
-from rbfbench.optimizers import OPTIMIZERS
-from rbfbench.optimizers.base import Optimizer
-from rbfbench.optimizers.population import CountingOptimizer
+from rbfbench.core.arrays import Floats
+from rbfbench.core.errors import InputError, TrainingError
+from rbfbench.training.objective.ledger import Budget
+from rbfbench.training.objective.search import Search
+from rbfbench.training.optimizers import OPTIMIZERS
+from rbfbench.training.optimizers.base import Optimizer
+from rbfbench.training.optimizers.population import CountingOptimizer
 
 _MODULE_PREFIX = "rbfbench_plugin_"
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rbfbench.samples import Samples
+from rbfbench.core.samples import Samples
 from rbfbench.training.recipe import Recipe
 from rbfbench.training.train import train
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rbfbench.network import Network, width_shape
+from rbfbench.model.network import Network, width_shape
 
 KINDS = [
     *(

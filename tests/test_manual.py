@@ -12,7 +12,8 @@ import pandas as pd
 import pytest
 
 import rbfbench
-from rbfbench import config, shipped
+from rbfbench import config
+from rbfbench.core import shipped
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

@@ -2,8 +2,8 @@
 
 import mealpy
 
+from rbfbench.core.settings import suggest
 from rbfbench.plugins import optimizer
-from rbfbench.settings import suggest
 
 ALGORITHMS = mealpy.get_all_optimizers(verbose=False)
 MOST_EPOCHS = 100_000  # mealpy's own limit

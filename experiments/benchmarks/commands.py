@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from experiments.benchmarks.harness import Row, generated, timed
-from rbfbench import cores
+from rbfbench.core import cores
 
 IMPORTS = "importing numba, pandas and pyplot"
 

@@ -10,9 +10,9 @@ from sklearn.preprocessing import scale
 
 from experiments.benchmarks.harness import Row, timed
 from experiments.benchmarks.patterns import place
-from rbfbench.placement.bugmann import Bugmann
-from rbfbench.placement.ols import OrthogonalLeastSquares
-from rbfbench.samples import Samples
+from rbfbench.core.samples import Samples
+from rbfbench.training.placement.bugmann import Bugmann
+from rbfbench.training.placement.ols import OrthogonalLeastSquares
 from tests.bugmann_reference import learn
 
 

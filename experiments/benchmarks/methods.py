@@ -14,11 +14,12 @@ from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
 
 from experiments.benchmarks.harness import Row, generated, side_by_side
 from experiments.benchmarks.swarm_peers import BOUNDS, Work, batched_cost, jax_trial
-from rbfbench import RBFRegressor, cores
-from rbfbench.objective.bounds import Box
-from rbfbench.objective.ledger import Budget, BudgetSpent, Ledger
-from rbfbench.objective.search import Search
-from rbfbench.optimizers import OPTIMIZERS
+from rbfbench import RBFRegressor
+from rbfbench.core import cores
+from rbfbench.training.objective.bounds import Box
+from rbfbench.training.objective.ledger import Budget, BudgetSpent, Ledger
+from rbfbench.training.objective.search import Search
+from rbfbench.training.optimizers import OPTIMIZERS
 
 
 def fitted(x, y, **settings):

@@ -14,19 +14,19 @@ from sklearn.preprocessing import minmax_scale, scale
 from threadpoolctl import ThreadpoolController
 
 from experiments.benchmarks.harness import Row, peak_megabytes, timed
-from rbfbench import cores
-from rbfbench.network import NetworkSettings
-from rbfbench.placement.grnn import Grnn
-from rbfbench.placement.grnn_ga import GrnnGa
-from rbfbench.samples import Samples
+from rbfbench.core import cores
+from rbfbench.core.samples import Samples
+from rbfbench.model.network import NetworkSettings
+from rbfbench.training.placement.grnn import Grnn
+from rbfbench.training.placement.grnn_ga import GrnnGa
 
 _THREADS = ThreadpoolController()
 _LARGE_PREDICTION = """
 import numpy as np
-from rbfbench import cores
-from rbfbench.network import NetworkSettings
-from rbfbench.placement.grnn import Grnn
-from rbfbench.samples import Samples
+from rbfbench.core import cores
+from rbfbench.model.network import NetworkSettings
+from rbfbench.training.placement.grnn import Grnn
+from rbfbench.core.samples import Samples
 
 rng = np.random.default_rng(0)
 x = rng.random((20_000, 8))

@@ -10,9 +10,9 @@ import pandas as pd
 
 from experiments.benchmarks.harness import Row, generated, side_by_side, timed
 from rbfbench import data
-from rbfbench.data.predicting import predict_file
-from rbfbench.model import Model
-from rbfbench.network import Network
+from rbfbench.model.model import Model
+from rbfbench.model.network import Network
+from rbfbench.use.predict import predict_file
 
 INPUTS, UNITS = 10, 32
 

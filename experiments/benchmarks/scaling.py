@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from experiments.benchmarks.harness import Row, generated, timed
+from rbfbench.core.samples import Samples
 from rbfbench.kernels.jit import kernel
 from rbfbench.kernels.lanes import LANES, aligned, load, muladd, total
-from rbfbench.network import NetworkSettings, blank_network
-from rbfbench.objective.batch import BatchCost
-from rbfbench.samples import Samples
+from rbfbench.model.network import NetworkSettings, blank_network
+from rbfbench.training.objective.batch import BatchCost
 from rbfbench.training.recipe import Recipe
 from rbfbench.training.train import train
 

@@ -16,10 +16,10 @@ from experiments.benchmarks.swarm import named_work
 from experiments.benchmarks.swarm_peers import BOUNDS, jax_trial
 from rbfbench import data
 from rbfbench.data.settings import DatasetSettings
-from rbfbench.network import blank_network
-from rbfbench.objective import starts
-from rbfbench.objective.ledger import Budget, Ledger
-from rbfbench.objective.network_cost import Objective, Task
+from rbfbench.model.network import blank_network
+from rbfbench.training.objective import starts
+from rbfbench.training.objective.ledger import Budget, Ledger
+from rbfbench.training.objective.network_cost import Objective, Task
 from rbfbench.training.recipe import Recipe
 from rbfbench.training.train import train
 

@@ -12,9 +12,9 @@ from threadpoolctl import threadpool_limits
 from experiments.benchmarks.harness import Row, timed
 from rbfbench import data
 from rbfbench.data.settings import DatasetSettings
-from rbfbench.network import Network
-from rbfbench.placement import PLACEMENTS
-from rbfbench.placement.sequential import Learner
+from rbfbench.model.network import Network
+from rbfbench.training.placement import PLACEMENTS
+from rbfbench.training.placement.sequential import Learner
 
 LEARNERS = {
     "RAN": {"name": "ran"},

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from experiments.benchmarks.harness import Row, peak_megabytes
-from rbfbench import cores
+from rbfbench.core import cores
 from rbfbench.results import Results
 
 TRIALS = 10_000

@@ -14,8 +14,8 @@ import numpy as np
 
 from experiments.benchmarks.harness import Row, generated, peak_megabytes, timed
 from experiments.benchmarks.swarm_peers import BOUNDS, PARTICLES, Work, jax_trial, pyswarms_trial
-from rbfbench import cores
-from rbfbench.samples import Samples
+from rbfbench.core import cores
+from rbfbench.core.samples import Samples
 from rbfbench.training.recipe import Recipe
 from rbfbench.training.train import train
 

@@ -6,7 +6,7 @@ import io
 import sys
 from collections.abc import Sequence
 
-from rbfbench.errors import InputError
+from rbfbench.core.errors import InputError
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

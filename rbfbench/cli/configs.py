@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from rbfbench.cli import options, terminal
 from rbfbench.cli.terminal import counted
-from rbfbench.errors import InputError
+from rbfbench.core.errors import InputError
 
 _STARTER = """\
 # Run this with `rbfbench run`. `rbfbench schema --markdown` describes every key.
@@ -63,7 +63,7 @@ def init(
 ) -> None:
     """Write a config to start from."""
     from rbfbench.config import shipped_configs
-    from rbfbench.settings import suggest
+    from rbfbench.core.settings import suggest
 
     known = shipped_configs()
     if like is not None and like not in known:
@@ -86,9 +86,9 @@ def list_names(
     """List the shipped configs, data sets, methods and papers."""
     from rbfbench.config import shipped_configs
     from rbfbench.config.keys import REGISTRIES
-    from rbfbench.data.catalog import BUILT_IN
+    from rbfbench.core.settings import suggest
+    from rbfbench.data.builtin.catalog import BUILT_IN
     from rbfbench.reproduce import paper
-    from rbfbench.settings import suggest
 
     options.load_plugins(plugin)
 

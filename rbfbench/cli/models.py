@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from rbfbench.cli import options, terminal
 from rbfbench.cli.terminal import counted
-from rbfbench.errors import InputError
+from rbfbench.core.errors import InputError
 
 ModelFile = Annotated[
     Path, Argument(metavar="MODEL", help="A model file, or the results folder that holds it.")
@@ -26,7 +26,7 @@ def predict(
 ) -> None:
     """Add a model's predictions to each row of a table."""
     from rbfbench.api import load
-    from rbfbench.data.predicting import FLAG_COLUMN, predict_file
+    from rbfbench.use.predict import FLAG_COLUMN, predict_file
 
     settings = None
     if reading != options.Reading():  # rare, and importing config takes a tenth of a small job

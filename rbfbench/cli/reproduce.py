@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from rbfbench.cli import options, terminal
-from rbfbench.errors import InputError
+from rbfbench.core.errors import InputError
 
 if TYPE_CHECKING:
     from rbfbench.reproduce.checks import Score

@@ -7,7 +7,7 @@ from rbfbench.config.combination import Label
 from rbfbench.config.document import Node, inline
 from rbfbench.config.keys import MAX_COMBINATIONS, REGISTRIES, ConfigFile, StudyKeys
 from rbfbench.config.layer import Key, Layer, dotted, extend, flatten, is_drawn
-from rbfbench.data.catalog import BUILT_IN
+from rbfbench.data.builtin.catalog import BUILT_IN
 from rbfbench.data.settings import DatasetSettings
 
 LABELLED = {"datasets": "dataset", "methods": "method"}  # the config's key, and its column

@@ -10,8 +10,8 @@ import numpy as np
 from rbfbench.config.keys import TrialKeys
 from rbfbench.config.layer import Key, Layer, dotted, is_drawn, values_of
 from rbfbench.config.validation import validate
+from rbfbench.core.seeds import Stream, spawned
 from rbfbench.data.settings import DatasetSettings
-from rbfbench.seeds import Stream, spawned
 from rbfbench.training.recipe import Recipe
 
 Label = str | bool | int | float

@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from rbfbench.errors import InputError
+from rbfbench.core.errors import InputError
 
 MAX_BYTES = 200_000
 MAX_DEPTH = 20

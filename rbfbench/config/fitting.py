@@ -7,9 +7,9 @@ from rbfbench.config import document
 from rbfbench.config.document import Node
 from rbfbench.config.layer import Layer, values_of
 from rbfbench.config.validation import validate
-from rbfbench.data.catalog import BUILT_IN
+from rbfbench.core.errors import InputError
+from rbfbench.data.builtin.catalog import BUILT_IN
 from rbfbench.data.settings import FileSettings
-from rbfbench.errors import InputError
 
 
 def fit_config(data: Path, dataset: dict[str, Any], units: str | None = None) -> Node:

@@ -4,10 +4,10 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from rbfbench.core.settings import Registry, Settings
 from rbfbench.data.settings import DatasetSettings
-from rbfbench.optimizers import OPTIMIZERS
-from rbfbench.placement import PLACEMENTS
-from rbfbench.settings import Registry, Settings
+from rbfbench.training.optimizers import OPTIMIZERS
+from rbfbench.training.placement import PLACEMENTS
 from rbfbench.training.recipe import Recipe
 
 REGISTRIES: dict[str, Registry[Any]] = {"optimizer": OPTIMIZERS, "placement": PLACEMENTS}

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rbfbench import shipped
 from rbfbench.config import document
 from rbfbench.config.axes import LABELLED, Axis, labelled_axis, overrides, swept_axes, swept_axis
 from rbfbench.config.config import Config
@@ -13,8 +12,9 @@ from rbfbench.config.document import Node
 from rbfbench.config.keys import StudyKeys
 from rbfbench.config.layer import Key, Layer, dotted, flatten, overlap, override, values_of
 from rbfbench.config.validation import validate
-from rbfbench.errors import InputError
-from rbfbench.settings import suggest
+from rbfbench.core import shipped
+from rbfbench.core.errors import InputError
+from rbfbench.core.settings import suggest
 
 Source = str | Path | Mapping[str, Any] | Node
 _AXES = (*LABELLED, "sweep")

@@ -10,8 +10,8 @@ from pydantic_core import ErrorDetails
 from rbfbench.config.document import inline
 from rbfbench.config.keys import REGISTRIES, ConfigFile
 from rbfbench.config.layer import Key, Layer, dotted, nest, overlap
-from rbfbench.errors import InputError
-from rbfbench.settings import suggest
+from rbfbench.core.errors import InputError
+from rbfbench.core.settings import suggest
 
 _SECTIONS = ("network", "optimizer", "bounds", "budget", "report")
 _SHOWN = 5

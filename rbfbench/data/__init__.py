@@ -4,12 +4,12 @@ from functools import partial
 
 import numpy as np
 
-from rbfbench.data import functions
-from rbfbench.data.catalog import BUILT_IN
+from rbfbench.core.errors import InputError
+from rbfbench.data.builtin import functions
+from rbfbench.data.builtin.catalog import BUILT_IN
 from rbfbench.data.dataset import Dataset, Prepared
 from rbfbench.data.settings import DatasetSettings
 from rbfbench.data.table import Table
-from rbfbench.errors import InputError
 
 __all__ = ["BUILT_IN", "Dataset", "DatasetSettings", "Prepared", "Table", "load"]
 

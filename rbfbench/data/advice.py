@@ -4,12 +4,12 @@ import unicodedata
 
 import numpy as np
 
-from rbfbench.arrays import Floats
-from rbfbench.columns import Labels, Values, as_floats, distinct, is_missing, is_whole
+from rbfbench.core.arrays import Floats
+from rbfbench.core.splitting import identical_rows
 from rbfbench.data.dates import date_ranks, is_sorted
-from rbfbench.data.reading.sheet import option
+from rbfbench.data.read.sheet import option
 from rbfbench.data.table import Table
-from rbfbench.splitting import identical_rows
+from rbfbench.model.columns import Labels, Values, as_floats, distinct, is_missing, is_whole
 
 _SAMPLE = 2000
 _GAP_MARKS = {-99, -999, -9999, -99999, -99.9, -999.9, -999.25, 999, 9999, 99999}

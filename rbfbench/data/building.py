@@ -2,21 +2,21 @@
 
 import numpy as np
 
-from rbfbench.arrays import Ints
-from rbfbench.columns import Labels, Values, as_floats, filled_down, is_missing, label
+from rbfbench.core.arrays import Ints
+from rbfbench.core.errors import InputError
 from rbfbench.data import advice
 from rbfbench.data.dates import date_ranks, holds_dates
 from rbfbench.data.identifiers import is_identifier, repeating_id
-from rbfbench.data.reading.cells import number
-from rbfbench.data.reading.parsing import Kind, Parser
-from rbfbench.data.reading.sheet import Sheet, option
-from rbfbench.data.reading.unused import Unused
+from rbfbench.data.read.cells import number
+from rbfbench.data.read.parsing import Kind, Parser
+from rbfbench.data.read.sheet import Sheet, option
+from rbfbench.data.read.unused import Unused
 from rbfbench.data.roles import Roles
 from rbfbench.data.settings import DatasetSettings
 from rbfbench.data.table import Table, listing
 from rbfbench.data.totals import summary_rows
-from rbfbench.encoding import Reading
-from rbfbench.errors import InputError
+from rbfbench.model.columns import Labels, Values, as_floats, filled_down, is_missing, label
+from rbfbench.model.encoding import Reading
 
 MAX_LEVELS = 1000
 

@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rbfbench.arrays import Ints
-from rbfbench.columns import as_floats
+from rbfbench.core.arrays import Ints
+from rbfbench.core.errors import InputError
+from rbfbench.core.samples import Samples
+from rbfbench.core.seeds import Stream, spawned
+from rbfbench.core.splitting import Blocks, Split, find_blocks
 from rbfbench.data import scoring
-from rbfbench.data.catalog import BUILT_IN, Scale
+from rbfbench.data.builtin.catalog import BUILT_IN, Scale
 from rbfbench.data.scaling import fit_encoding
 from rbfbench.data.settings import DatasetSettings
 from rbfbench.data.table import Table
-from rbfbench.encoding import Encoding
-from rbfbench.errors import InputError
-from rbfbench.model import Model
-from rbfbench.samples import Samples
-from rbfbench.seeds import Stream, spawned
-from rbfbench.splitting import Blocks, Split, find_blocks
+from rbfbench.model.columns import as_floats
+from rbfbench.model.encoding import Encoding
+from rbfbench.model.model import Model
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,10 +4,10 @@ import warnings
 
 import numpy as np
 
-from rbfbench.arrays import Ints
-from rbfbench.columns import Labels, Values
+from rbfbench.core.arrays import Ints
 from rbfbench.data.names import says_date
-from rbfbench.data.reading.cells import is_date
+from rbfbench.data.read.cells import is_date
+from rbfbench.model.columns import Labels, Values
 
 
 def holds_dates(name: str, values: Values) -> bool:

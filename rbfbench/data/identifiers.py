@@ -4,12 +4,12 @@ from itertools import islice
 
 import numpy as np
 
-from rbfbench.arrays import Floats
-from rbfbench.columns import Labels, Values, as_floats, distinct, is_missing, is_whole
+from rbfbench.core.arrays import Floats
 from rbfbench.data.dates import is_sorted
 from rbfbench.data.names import says_id, says_quantity
-from rbfbench.data.reading.sheet import option
+from rbfbench.data.read.sheet import option
 from rbfbench.data.table import Table
+from rbfbench.model.columns import Labels, Values, as_floats, distinct, is_missing, is_whole
 
 MAX_AUTOMATIC_LEVELS = 50
 _SERIAL = 1000  # serial numbers often start here or above

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from rbfbench.arrays import Ints
-from rbfbench.columns import Labels, Values
-from rbfbench.data.reading.binary import join_split, load_arrays
-from rbfbench.data.reading.parsing import MAX_CELLS
-from rbfbench.data.reading.sheet import MAX_COLUMNS
-from rbfbench.errors import InputError
-from rbfbench.settings import suggest
+from rbfbench.core.arrays import Ints
+from rbfbench.core.errors import InputError
+from rbfbench.core.settings import suggest
+from rbfbench.data.read.binary import join_split, load_arrays
+from rbfbench.data.read.parsing import MAX_CELLS
+from rbfbench.data.read.sheet import MAX_COLUMNS
+from rbfbench.model.columns import Labels, Values
 
 _SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pgm", ".ppm"}
 _FORMATS = ["PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM"]

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from rbfbench.data.reading.sheet import Sheet, option
+from rbfbench.core.errors import InputError
+from rbfbench.data.read.sheet import Sheet, option
 from rbfbench.data.settings import Column, DatasetSettings
 from rbfbench.data.table import listing
-from rbfbench.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from rbfbench.arrays import Floats
-from rbfbench.columns import Labels, as_floats
-from rbfbench.data.catalog import Scale
+from rbfbench.core.arrays import Floats
+from rbfbench.data.builtin.catalog import Scale
 from rbfbench.data.table import Table
-from rbfbench.encoding import Category, Classes, Encoding, Number
+from rbfbench.model.columns import Labels, as_floats
+from rbfbench.model.encoding import Category, Classes, Encoding, Number
 
 
 def fit_encoding(table: Table, scale: Scale) -> Encoding:

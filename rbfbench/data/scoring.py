@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from rbfbench import metrics
-from rbfbench.arrays import Floats
+from rbfbench.core import metrics
+from rbfbench.core.arrays import Floats
+from rbfbench.core.samples import Samples
 from rbfbench.data.table import Table
-from rbfbench.encoding import Encoding
-from rbfbench.samples import Samples
+from rbfbench.model.encoding import Encoding
 
 Predictor = Callable[[Floats], Floats]  # from network inputs to network outputs
 

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from rbfbench.data.catalog import BUILT_IN, Scale
-from rbfbench.errors import InputError
-from rbfbench.settings import Settings, suggest
+from rbfbench.core.errors import InputError
+from rbfbench.core.settings import Settings, suggest
+from rbfbench.data.builtin.catalog import BUILT_IN, Scale
 
 MAX_ROWS = 20_000_000
 Column = str | int  # a name, or a number from 1

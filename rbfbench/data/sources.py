@@ -5,24 +5,24 @@ from pathlib import Path
 
 import numpy as np
 
-from rbfbench.arrays import Ints
-from rbfbench.columns import Labels, Values, as_floats, label
+from rbfbench.core.arrays import Ints
+from rbfbench.core.errors import InputError
+from rbfbench.core.settings import suggest
+from rbfbench.core.splitting import Split
 from rbfbench.data import advice
 from rbfbench.data.building import MAX_LEVELS, TableBuilder, rows_with_targets, total_rows
-from rbfbench.data.catalog import BUILT_IN
+from rbfbench.data.builtin.catalog import BUILT_IN
 from rbfbench.data.images import Album, open_album, pixel_columns
-from rbfbench.data.reading import open_sheet
-from rbfbench.data.reading.matching import Matched
-from rbfbench.data.reading.parsing import MAX_CELLS
-from rbfbench.data.reading.sheet import option
+from rbfbench.data.read import open_sheet
+from rbfbench.data.read.matching import Matched
+from rbfbench.data.read.parsing import MAX_CELLS
+from rbfbench.data.read.sheet import option
 from rbfbench.data.settings import DatasetSettings
 from rbfbench.data.table import Remarks, Table, listing
-from rbfbench.encoding import Reading
-from rbfbench.errors import InputError
-from rbfbench.settings import suggest
-from rbfbench.splitting import Split
+from rbfbench.model.columns import Labels, Values, as_floats, label
+from rbfbench.model.encoding import Reading
 
-_TABLES = Path(__file__).parent / "tables"
+_TABLES = Path(__file__).parent / "builtin" / "tables"
 _ABALONE_CODES = {"sex": {"M": 0.0, "F": 0.5, "I": 1.0}}
 
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rbfbench.arrays import Floats, Ints
-from rbfbench.columns import Labels, Values, as_floats, joined, typed
-from rbfbench.encoding import Reading
+from rbfbench.core.arrays import Floats, Ints
+from rbfbench.model.columns import Labels, Values, as_floats, joined, typed
+from rbfbench.model.encoding import Reading
 
 if TYPE_CHECKING:
     import pandas as pd

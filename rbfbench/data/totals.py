@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from rbfbench.arrays import Floats, Ints
-from rbfbench.columns import Labels, Values
+from rbfbench.core.arrays import Floats, Ints
+from rbfbench.model.columns import Labels, Values
 
 _TOTAL = re.compile(r"total|\bsum\b|summe|gesamt|ergebnis", re.IGNORECASE)
 _CLOSING = 3  # rows at the end that may be summaries with no such word

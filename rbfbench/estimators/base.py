@@ -12,18 +12,18 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 from threadpoolctl import ThreadpoolController
 
-from rbfbench import cores
-from rbfbench.arrays import Floats
-from rbfbench.columns import Labels, Values, label
-from rbfbench.data.catalog import Scale
+from rbfbench.core import cores
+from rbfbench.core.arrays import Floats
+from rbfbench.core.errors import InputError
+from rbfbench.core.samples import Samples
+from rbfbench.core.settings import suggest
+from rbfbench.data.builtin.catalog import Scale
 from rbfbench.data.scaling import fit_encoding
 from rbfbench.data.table import Table
-from rbfbench.encoding import Encoding
-from rbfbench.errors import InputError
-from rbfbench.model import Model
-from rbfbench.placement.sequential import Learner, Sequential
-from rbfbench.samples import Samples
-from rbfbench.settings import suggest
+from rbfbench.model.columns import Labels, Values, label
+from rbfbench.model.encoding import Encoding
+from rbfbench.model.model import Model
+from rbfbench.training.placement.sequential import Learner, Sequential
 from rbfbench.training.recipe import Recipe
 from rbfbench.training.train import train
 

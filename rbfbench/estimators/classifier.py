@@ -9,12 +9,12 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
-from rbfbench.arrays import Floats
-from rbfbench.columns import Labels, Values, label
+from rbfbench.core.arrays import Floats
+from rbfbench.core.errors import InputError
 from rbfbench.data.table import Table
-from rbfbench.encoding import Classes, Encoding
-from rbfbench.errors import InputError
 from rbfbench.estimators.base import X_CHECKS, RBFEstimator
+from rbfbench.model.columns import Labels, Values, label
+from rbfbench.model.encoding import Classes, Encoding
 
 
 class RBFClassifier(ClassifierMixin, RBFEstimator):

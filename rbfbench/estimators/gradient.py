@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rbfbench.arrays import Floats
-from rbfbench.network import Network
+from rbfbench.core.arrays import Floats
+from rbfbench.model.network import Network
 
 _CHUNK_CELLS = 2_000_000
 

@@ -7,10 +7,10 @@ from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_array, validate_data
 
-from rbfbench.arrays import Floats
-from rbfbench.columns import Values, label
+from rbfbench.core.arrays import Floats
 from rbfbench.estimators.base import X_CHECKS, RBFEstimator
 from rbfbench.estimators.gradient import input_gradient
+from rbfbench.model.columns import Values, label
 
 
 class RBFRegressor(MultiOutputMixin, RegressorMixin, RBFEstimator):

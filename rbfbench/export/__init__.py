@@ -8,11 +8,11 @@ from typing import BinaryIO
 
 import numpy as np
 
-from rbfbench.errors import InputError, import_extra
-from rbfbench.files import check_replaceable, write_atomic
-from rbfbench.model import Model
-from rbfbench.network import width_shape
-from rbfbench.settings import suggest
+from rbfbench.core.errors import InputError, import_extra
+from rbfbench.core.files import check_replaceable, write_atomic
+from rbfbench.core.settings import suggest
+from rbfbench.model.model import Model
+from rbfbench.model.network import width_shape
 
 SUFFIXES = {"python": ".py", "c": ".c", "onnx": ".onnx"}
 # An export ends in its checksum: a comment in source, and in ONNX a doc_string of 25 bytes.

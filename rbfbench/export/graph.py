@@ -7,10 +7,10 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 from rbfbench import __version__
-from rbfbench.columns import typed
-from rbfbench.encoding import Category, Encoding, Number
-from rbfbench.model import Model
-from rbfbench.network import Network
+from rbfbench.model.columns import typed
+from rbfbench.model.encoding import Category, Encoding, Number
+from rbfbench.model.model import Model
+from rbfbench.model.network import Network
 
 _OPSETS = {"": 17, "ai.onnx.ml": 2}
 _IR_VERSION = 8  # of opset 17, so that older runtimes load the file

@@ -8,8 +8,8 @@ import jinja2
 import numpy as np
 
 from rbfbench import __version__
-from rbfbench.columns import typed
-from rbfbench.model import Model
+from rbfbench.model.columns import typed
+from rbfbench.model.model import Model
 
 
 def source(model: Model, language: str, prefix: str) -> str:

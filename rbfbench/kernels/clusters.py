@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rbfbench.arrays import Floats
+from rbfbench.core.arrays import Floats
 from rbfbench.kernels.distance import squared_distances
 from rbfbench.kernels.jit import bare_kernel, inline
 from rbfbench.kernels.lanes import LANES, load, minimum, splat, store, where_less

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbfbench.arrays import Floats, Reals
+from rbfbench.core.arrays import Floats, Reals
 from rbfbench.kernels.exp2 import exp2
 from rbfbench.kernels.jit import bare_kernel, inline
 from rbfbench.kernels.lanes import Vector, aligned, load, muladd, splat, store, total

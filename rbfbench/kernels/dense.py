@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rbfbench.arrays import Floats, Ints
+from rbfbench.core.arrays import Floats, Ints
 from rbfbench.kernels.jit import kernel, summing_kernel
 
 _ACTIVE_SET_PASSES = 8

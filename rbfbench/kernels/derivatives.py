@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rbfbench.arrays import Floats, Reals
+from rbfbench.core.arrays import Floats, Reals
 from rbfbench.kernels.dense import add_products
 from rbfbench.kernels.jit import bare_kernel, inline, summing_kernel
 from rbfbench.kernels.lanes import LANES, Vector, aligned, load, muladd, splat, store, total

@@ -1,6 +1,6 @@
 """The distance from one point to a whole block of others at once."""
 
-from rbfbench.arrays import Reals
+from rbfbench.core.arrays import Reals
 from rbfbench.kernels.jit import inline
 from rbfbench.kernels.lanes import Vector, load, muladd, splat
 

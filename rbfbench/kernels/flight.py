@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rbfbench.arrays import Floats, Reals
+from rbfbench.core.arrays import Floats, Reals
 from rbfbench.kernels.cost import Rows, Scratch, sum_squares
 from rbfbench.kernels.jit import bare_kernel
 from rbfbench.kernels.layer import Shape

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rbfbench import cores
-from rbfbench.arrays import Floats, Reals, read_only
+from rbfbench.core import cores
+from rbfbench.core.arrays import Floats, Reals, read_only
 from rbfbench.kernels.jit import bare_kernel
 from rbfbench.kernels.lanes import LANES, aligned, store
 from rbfbench.kernels.layer import Shape, combine, fill_gains, respond

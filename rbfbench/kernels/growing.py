@@ -7,7 +7,7 @@ are in multiples of the rules' input and target scales.
 import math
 from typing import NamedTuple
 
-from rbfbench.arrays import Floats, Ints
+from rbfbench.core.arrays import Floats, Ints
 from rbfbench.kernels.exp2 import exp2
 from rbfbench.kernels.jit import inline
 from rbfbench.kernels.kalman import add_to_diagonal, move_parameter, panels_for

@@ -20,7 +20,7 @@ from filelock import FileLock
 from numba.core import caching, event
 from numba.core.compiler_lock import global_compiler_lock
 
-from rbfbench import clock
+from rbfbench.core import clock
 
 F = TypeVar("F", bound=Callable[..., Any])
 

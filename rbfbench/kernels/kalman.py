@@ -9,7 +9,7 @@ Entries beyond the last unit are kept at 0.
 
 import math
 
-from rbfbench.arrays import Floats, Ints
+from rbfbench.core.arrays import Floats, Ints
 from rbfbench.kernels.jit import inline
 from rbfbench.kernels.lanes import LANES, load, maximum, muladd, splat, store, total, where_less
 

@@ -16,7 +16,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from rbfbench.arrays import Reals
+from rbfbench.core.arrays import Reals
 from rbfbench.kernels.jit import intrinsic
 
 LANES = 32

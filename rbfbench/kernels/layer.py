@@ -7,7 +7,7 @@
 import math
 from typing import NamedTuple
 
-from rbfbench.arrays import Reals
+from rbfbench.core.arrays import Reals
 from rbfbench.kernels.exp2 import exp2
 from rbfbench.kernels.jit import inline
 from rbfbench.kernels.lanes import Vector, load, maximum, minimum, muladd, splat, store

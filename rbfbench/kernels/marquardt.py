@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbfbench.arrays import Floats
+from rbfbench.core.arrays import Floats
 from rbfbench.kernels.dense import box_step
 from rbfbench.kernels.derivatives import Normal, Rows, Scratch, normal_equations
 from rbfbench.kernels.jit import kernel

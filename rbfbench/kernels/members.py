@@ -1,6 +1,6 @@
 """Mutation of a chromosome that is a set of row indices."""
 
-from rbfbench.arrays import Floats, Ints
+from rbfbench.core.arrays import Floats, Ints
 from rbfbench.kernels.jit import bare_kernel, inline
 
 

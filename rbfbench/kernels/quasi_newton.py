@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbfbench.arrays import Floats
+from rbfbench.core.arrays import Floats
 from rbfbench.kernels.jit import summing_kernel
 
 _ARMIJO = 1e-4

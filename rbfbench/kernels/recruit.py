@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbfbench.arrays import Floats, Ints, Reals
+from rbfbench.core.arrays import Floats, Ints, Reals
 from rbfbench.kernels.distance import squared_distances
 from rbfbench.kernels.exp2 import exp2
 from rbfbench.kernels.jit import bare_kernel, inline

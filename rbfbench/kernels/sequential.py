@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from rbfbench.arrays import Floats, Ints
+from rbfbench.core.arrays import Floats, Ints
 from rbfbench.kernels.growing import (
     DECOUPLED,
     FULL,

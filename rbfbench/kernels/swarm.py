@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbfbench.arrays import Floats, Reals
+from rbfbench.core.arrays import Floats, Reals
 from rbfbench.kernels.jit import bare_kernel, inline
 from rbfbench.kernels.lanes import LANES, load, maximum, minimum, muladd, splat, store, where_less
 

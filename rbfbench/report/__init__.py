@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from rbfbench.files import write_csv
+from rbfbench.core.files import write_csv
 from rbfbench.report import findings
 from rbfbench.report.summary import summarize
 from rbfbench.report.view import View

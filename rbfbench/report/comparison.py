@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from rbfbench.arrays import Floats
+from rbfbench.core.arrays import Floats
 from rbfbench.report import statistics
 from rbfbench.report.ranks import mean_ranks, ranks_by_data, row_ranks
 from rbfbench.report.summary import higher_is_better

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Sequence
 from pathlib import Path
 
-from rbfbench import cores
+from rbfbench.core import cores
 from rbfbench.report import style
 from rbfbench.report.style import Plot
 

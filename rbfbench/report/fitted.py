@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from rbfbench.model import Model
+from rbfbench.model.model import Model
 from rbfbench.report.style import Plot, plain
 from rbfbench.report.view import View
 from rbfbench.results.ranking import best_trial

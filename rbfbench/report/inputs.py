@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from rbfbench.arrays import Floats
-from rbfbench.columns import Labels
-from rbfbench.encoding import Category, Number
-from rbfbench.model import Model
+from rbfbench.core.arrays import Floats
+from rbfbench.model.columns import Labels
+from rbfbench.model.encoding import Category, Number
+from rbfbench.model.model import Model
 from rbfbench.report import style
 from rbfbench.report.fitted import Fitted, thinned
 from rbfbench.report.style import MOST_SERIES, Plot, plain

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from rbfbench.files import write_atomic
+from rbfbench.core.files import write_atomic
 from rbfbench.report.tables import Table
 
 _ROWS_SHOWN = 200

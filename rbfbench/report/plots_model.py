@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
-from rbfbench import metrics
-from rbfbench.arrays import Floats
-from rbfbench.columns import Labels
-from rbfbench.encoding import Number
+from rbfbench.core import metrics
+from rbfbench.core.arrays import Floats
+from rbfbench.model.columns import Labels
+from rbfbench.model.encoding import Number
 from rbfbench.report import style
 from rbfbench.report.fitted import Fitted, thinned
 from rbfbench.report.style import MOST_PANELS, MOST_SERIES, Plot, plain

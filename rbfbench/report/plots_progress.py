@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rbfbench.arrays import Floats
+from rbfbench.core.arrays import Floats
 from rbfbench.report import style
 from rbfbench.report.plots_study import titled, trimmed
 from rbfbench.report.style import Plot, plain

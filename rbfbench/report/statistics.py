@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from rbfbench.arrays import Floats
+from rbfbench.core.arrays import Floats
 from rbfbench.report.ranks import TIE_DIGITS
 
 LEVEL = 0.05

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from rbfbench.files import write_atomic, write_csv
+from rbfbench.core.files import write_atomic, write_csv
 
 _LATEX = str.maketrans(
     {

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 from matplotlib.figure import Figure
 
-from rbfbench.network import Network
+from rbfbench.model.network import Network
 from rbfbench.report import style
 from rbfbench.report.fitted import Fitted, best_of
 from rbfbench.report.plots_model import model_surface, numeric_inputs

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from rbfbench.model import Model
+from rbfbench.model.model import Model
 from rbfbench.report.summary import higher_is_better
 from rbfbench.report.tables import spread
 from rbfbench.results import Entry, Record, Results

@@ -7,9 +7,9 @@ import pandas as pd
 from matplotlib.colors import BoundaryNorm
 from scipy.spatial import KDTree, Voronoi
 
-from rbfbench.arrays import Floats
-from rbfbench.data.functions import SURFACES
-from rbfbench.network import Network
+from rbfbench.core.arrays import Floats
+from rbfbench.data.builtin.functions import SURFACES
+from rbfbench.model.network import Network
 from rbfbench.report import style
 from rbfbench.reproduce.session import Session
 from rbfbench.results import Results

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from rbfbench.settings import Settings
+from rbfbench.core.settings import Settings
 
 Verdict = Literal[
     "reproduced", "beaten", "claim holds", "not reproduced", "not comparable", "skipped"

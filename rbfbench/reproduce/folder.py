@@ -10,8 +10,8 @@ from typing import Any
 
 import filelock
 
-from rbfbench.errors import InputError
-from rbfbench.files import write_atomic
+from rbfbench.core.errors import InputError
+from rbfbench.core.files import write_atomic
 from rbfbench.reproduce.checks import Score
 
 FORMAT = 1

@@ -5,10 +5,10 @@ from typing import Any
 import yaml
 from pydantic import Field
 
-from rbfbench import shipped
-from rbfbench.errors import InputError
+from rbfbench.core import shipped
+from rbfbench.core.errors import InputError
+from rbfbench.core.settings import Settings, suggest
 from rbfbench.reproduce.checks import Check
-from rbfbench.settings import Settings, suggest
 
 
 class Paper(Settings):

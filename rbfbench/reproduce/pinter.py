@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rbfbench.model import Model
+from rbfbench.model.model import Model
 from rbfbench.report import style
 from rbfbench.reproduce.session import Session
 from rbfbench.results import Results

@@ -7,7 +7,7 @@ from typing import get_args
 
 import pandas as pd
 
-from rbfbench.files import write_atomic
+from rbfbench.core.files import write_atomic
 from rbfbench.report.page import Page
 from rbfbench.report.tables import Table, markdown_text
 from rbfbench.reproduce.checks import Score, Verdict

@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rbfbench import config, shipped
+from rbfbench import config
+from rbfbench.core import shipped
 from rbfbench.report import style
 from rbfbench.report.page import Page
 from rbfbench.report.tables import Table

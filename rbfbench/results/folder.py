@@ -7,8 +7,8 @@ from pathlib import Path
 
 import filelock
 
-from rbfbench.errors import InputError
-from rbfbench.files import write_atomic
+from rbfbench.core.errors import InputError
+from rbfbench.core.files import write_atomic
 from rbfbench.results.manifest import NAME, Manifest
 from rbfbench.results.packing import DAMAGED, unpack
 from rbfbench.results.record import Row

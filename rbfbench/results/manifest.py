@@ -6,8 +6,8 @@ from typing import Any, Literal
 import pydantic_core
 from pydantic import BaseModel
 
-from rbfbench.errors import InputError
-from rbfbench.files import write_atomic
+from rbfbench.core.errors import InputError
+from rbfbench.core.files import write_atomic
 from rbfbench.results.packing import DAMAGED
 
 FORMAT = "rbfbench-results"

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic_core import from_json
 
-from rbfbench.errors import InputError
-from rbfbench.model import Model
+from rbfbench.core.errors import InputError
+from rbfbench.model.model import Model
 from rbfbench.results import folder
 from rbfbench.results.manifest import DataInfo, Label, Manifest
 from rbfbench.results.packing import DAMAGED, unpack

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from rbfbench.arrays import Floats, Ints
-from rbfbench.model import Model
+from rbfbench.core.arrays import Floats, Ints
+from rbfbench.model.model import Model
 from rbfbench.results.manifest import VERSION
 from rbfbench.results.packing import pack, unpack
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from rbfbench import plugins
+from rbfbench.core.errors import InputError, import_extra
 from rbfbench.data import Dataset
-from rbfbench.errors import InputError, import_extra
 from rbfbench.study import identity
 from rbfbench.study.trial import Done, Trial, carry_out, failure, limit_blas
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from rbfbench import data, plugins
 from rbfbench.config import Combination, Config
+from rbfbench.core.errors import InputError, TrainingError
 from rbfbench.data import Dataset
-from rbfbench.errors import InputError, TrainingError
 from rbfbench.results import folder
 from rbfbench.results.ranking import best_trial
 from rbfbench.results.record import Row

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from rbfbench.core.files import write_atomic, write_csv
 from rbfbench.data import Dataset
-from rbfbench.files import write_atomic, write_csv
-from rbfbench.model import write_model
+from rbfbench.model.model import write_model
 from rbfbench.results import folder
 from rbfbench.results.manifest import Manifest, Refit
 from rbfbench.results.packing import pack, unpack

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rbfbench import cores
 from rbfbench.config import Config
-from rbfbench.errors import InputError
-from rbfbench.files import write_atomic
+from rbfbench.core import cores
+from rbfbench.core.errors import InputError
+from rbfbench.core.files import write_atomic
 from rbfbench.results import Results, folder
 from rbfbench.study.options import Observer, Options
 from rbfbench.study.plan import Plan, make_plan

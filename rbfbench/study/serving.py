@@ -14,9 +14,10 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from rbfbench import clock, cores, plugins
+from rbfbench import plugins
+from rbfbench.core import clock, cores
+from rbfbench.core.errors import InputError
 from rbfbench.data import Dataset
-from rbfbench.errors import InputError
 from rbfbench.study.trial import Done, Trial, carry_out, failure, limit_blas
 
 _PR_SET_PDEATHSIG = 1

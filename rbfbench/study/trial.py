@@ -11,13 +11,14 @@ from pathlib import Path
 import numpy as np
 import threadpoolctl
 
-from rbfbench import clock, plugins
+from rbfbench import plugins
+from rbfbench.core import clock
+from rbfbench.core.errors import InputError, TrainingError
+from rbfbench.core.seeds import Stream, spawned
 from rbfbench.data import Dataset
 from rbfbench.data.dataset import Prepared
-from rbfbench.errors import InputError, TrainingError
-from rbfbench.model import Model
+from rbfbench.model.model import Model
 from rbfbench.results.record import Record, Row
-from rbfbench.seeds import Stream, spawned
 from rbfbench.training.recipe import Recipe
 from rbfbench.training.train import Trained, train
 

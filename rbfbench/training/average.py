@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from rbfbench.arrays import Floats
-from rbfbench.network import Network
-from rbfbench.optimizers.lbfgs import Lbfgs
-from rbfbench.samples import Samples
+from rbfbench.core.arrays import Floats
+from rbfbench.core.samples import Samples
+from rbfbench.model.network import Network
 from rbfbench.training.kernel_ridge import fit_kernel_ridge
+from rbfbench.training.optimizers.lbfgs import Lbfgs
 from rbfbench.training.recipe import Recipe
 from rbfbench.training.validation import Candidate, Validation, rms
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rbfbench.arrays import Floats
-from rbfbench.network import Network
-from rbfbench.objective.ledger import Budget
-from rbfbench.objective.network_cost import Objective
-from rbfbench.optimizers.base import Optimizer
-from rbfbench.optimizers.lbfgs import Lbfgs
-from rbfbench.optimizers.reseed import Reseed
-from rbfbench.samples import Samples
+from rbfbench.core.arrays import Floats
+from rbfbench.core.samples import Samples
+from rbfbench.model.network import Network
 from rbfbench.training.average import averaged
+from rbfbench.training.objective.ledger import Budget
+from rbfbench.training.objective.network_cost import Objective
+from rbfbench.training.optimizers.base import Optimizer
+from rbfbench.training.optimizers.lbfgs import Lbfgs
+from rbfbench.training.optimizers.reseed import Reseed
 from rbfbench.training.prune import pool, prune
 from rbfbench.training.recipe import Recipe
 from rbfbench.training.validation import Candidate, Validation

@@ -9,9 +9,9 @@ from functools import cache
 
 import numpy as np
 
-from rbfbench.arrays import Floats
-from rbfbench.network import Network, width_shape
-from rbfbench.samples import Samples
+from rbfbench.core.arrays import Floats
+from rbfbench.core.samples import Samples
+from rbfbench.model.network import Network, width_shape
 from rbfbench.training.validation import Validation
 
 _MOST_ROWS = 1500  # time grows as their cube

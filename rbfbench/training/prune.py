@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from rbfbench.network import Network
-from rbfbench.objective.linear import solve_weights, triangular_form
-from rbfbench.samples import Samples
+from rbfbench.core.samples import Samples
+from rbfbench.model.network import Network
+from rbfbench.training.objective.linear import solve_weights, triangular_form
 
 
 def prune(network: Network, samples: Samples, units: int, penalty: float) -> Network:

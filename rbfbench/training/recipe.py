@@ -5,17 +5,17 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
-from rbfbench.network import NetworkSettings, width_shape
-from rbfbench.objective.bounds import Bounds
-from rbfbench.objective.ledger import Budget
-from rbfbench.objective.network_cost import Strategy
-from rbfbench.optimizers import OPTIMIZERS
-from rbfbench.optimizers.base import Optimizer
-from rbfbench.optimizers.population import PopulationOptimizer
-from rbfbench.placement import PLACEMENTS
-from rbfbench.placement.base import Placement
-from rbfbench.placement.clustering import Clustering
-from rbfbench.settings import Settings
+from rbfbench.core.settings import Settings
+from rbfbench.model.network import NetworkSettings, width_shape
+from rbfbench.training.objective.bounds import Bounds
+from rbfbench.training.objective.ledger import Budget
+from rbfbench.training.objective.network_cost import Strategy
+from rbfbench.training.optimizers import OPTIMIZERS
+from rbfbench.training.optimizers.base import Optimizer
+from rbfbench.training.optimizers.population import PopulationOptimizer
+from rbfbench.training.placement import PLACEMENTS
+from rbfbench.training.placement.base import Placement
+from rbfbench.training.placement.clustering import Clustering
 
 AnyOptimizer = Annotated[SerializeAsAny[Optimizer], BeforeValidator(OPTIMIZERS.parse)]
 AnyPlacement = Annotated[SerializeAsAny[Placement], BeforeValidator(PLACEMENTS.parse)]

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbfbench.errors import TrainingError
-from rbfbench.network import Network, blank_network
-from rbfbench.objective.ledger import BudgetSpent, Ledger
-from rbfbench.objective.network_cost import Objective, Task
-from rbfbench.placement.base import Placed
-from rbfbench.samples import Samples
+from rbfbench.core.errors import TrainingError
+from rbfbench.core.samples import Samples
+from rbfbench.model.network import Network, blank_network
+from rbfbench.training.objective.ledger import BudgetSpent, Ledger
+from rbfbench.training.objective.network_cost import Objective, Task
+from rbfbench.training.placement.base import Placed
 from rbfbench.training.recipe import Recipe
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rbfbench import clock
-from rbfbench.arrays import Floats
-from rbfbench.network import Network
-from rbfbench.samples import Samples
+from rbfbench.core import clock
+from rbfbench.core.arrays import Floats
+from rbfbench.core.samples import Samples
+from rbfbench.model.network import Network
 from rbfbench.training.choice import choose
 from rbfbench.training.recipe import Recipe
 from rbfbench.training.steps import place, tune

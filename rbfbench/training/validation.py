@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rbfbench import clock, splitting
-from rbfbench.arrays import Floats
-from rbfbench.network import Network
-from rbfbench.objective.ledger import Budget
-from rbfbench.samples import Samples
+from rbfbench.core import clock, splitting
+from rbfbench.core.arrays import Floats
+from rbfbench.core.samples import Samples
+from rbfbench.model.network import Network
+from rbfbench.training.objective.ledger import Budget
 from rbfbench.training.recipe import Recipe
 from rbfbench.training.steps import Tuned, place, tune
 

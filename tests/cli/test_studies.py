@@ -98,6 +98,6 @@ def test_list_and_schema_know_plugins(cli):
 
 @pytest.fixture(autouse=True)
 def _forget_plugins(monkeypatch):
-    from rbfbench.optimizers import OPTIMIZERS
+    from rbfbench.training.optimizers import OPTIMIZERS
 
     monkeypatch.setattr(OPTIMIZERS, "entries", dict(OPTIMIZERS.entries))

@@ -1,7 +1,7 @@
 import pytest
 
 from rbfbench import config
-from rbfbench.errors import InputError
+from rbfbench.core.errors import InputError
 
 HEAD = "dataset: {name: three_peaks}\n"
 BOMB = "a: &a [1,1,1,1,1,1,1,1,1,1]\n" + "".join(

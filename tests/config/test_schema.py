@@ -3,10 +3,11 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft202012Validator
 
-from rbfbench import config, shipped
+from rbfbench import config
 from rbfbench.config import document
 from rbfbench.config.reference import reference
 from rbfbench.config.schema import json_schema
+from rbfbench.core import shipped
 
 PAPER_CONFIGS = [path for path in shipped.PAPERS.glob("*/*.yaml") if path.name != "paper.yaml"]
 

@@ -7,7 +7,7 @@ from scipy.interpolate import CubicSpline
 from sklearn import datasets
 
 from rbfbench import data
-from rbfbench.data.functions import three_peaks
+from rbfbench.data.builtin.functions import three_peaks
 
 
 def load(name, **keys):

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 import xlwt
 
-from rbfbench.data.reading.cells import number
-from rbfbench.errors import InputError
+from rbfbench.core.errors import InputError
+from rbfbench.data.read.cells import number
 
 
 def text(frame, **options):
@@ -259,7 +259,7 @@ def test_utf_8_is_never_taken_for_windows_text(read, clean):
 
 
 def test_a_file_that_starts_in_ascii_is_utf_8(read, monkeypatch):
-    monkeypatch.setattr("rbfbench.data.reading.text._SAMPLE_BYTES", 40)
+    monkeypatch.setattr("rbfbench.data.read.text._SAMPLE_BYTES", 40)
     dataset = read("name,=b,y\n" + "x,0.5,1\nz,0.3,2\n" * 9 + "é,0.1,3\n")
     assert dataset.source.inputs["name"].levels == ("x", "z", "é")
     assert "Windows" not in " ".join(dataset.notes)

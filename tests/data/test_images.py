@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from rbfbench.data.predicting import predict_file
-from rbfbench.errors import InputError
+from rbfbench.core.errors import InputError
+from rbfbench.use.predict import predict_file
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (12, 4, 6, 3), np.uint8)
 

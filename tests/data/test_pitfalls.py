@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rbfbench.data.predicting import predict_file
-from rbfbench.errors import InputError
+from rbfbench.core.errors import InputError
+from rbfbench.use.predict import predict_file
 
 
 @pytest.mark.parametrize(

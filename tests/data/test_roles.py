@@ -4,7 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from rbfbench import data
-from rbfbench.errors import InputError
+from rbfbench.core.errors import InputError
 
 
 def test_columns_by_name_or_number(read, clean):

@@ -3,7 +3,7 @@ import pytest
 from sklearn import metrics as reference
 from sklearn.linear_model import LinearRegression
 
-from rbfbench import metrics
+from rbfbench.core import metrics
 
 
 def test_class_metrics_agree_with_scikit_learn():

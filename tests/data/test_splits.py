@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rbfbench import data, splitting
-from rbfbench.errors import InputError
-from rbfbench.samples import Samples
+from rbfbench import data
+from rbfbench.core import splitting
+from rbfbench.core.errors import InputError
+from rbfbench.core.samples import Samples
 
 
 def load(name, **keys):

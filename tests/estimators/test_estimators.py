@@ -10,8 +10,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import rbfbench
 from rbfbench import RBFClassifier, RBFRegressor
-from rbfbench.optimizers import OPTIMIZERS
-from rbfbench.placement import PLACEMENTS
+from rbfbench.training.optimizers import OPTIMIZERS
+from rbfbench.training.placement import PLACEMENTS
 
 X = np.random.default_rng(0).uniform(-1, 1, (150, 2)) * [1, 100]
 Y = 5 * np.sin(2 * X[:, 0]) + (X[:, 1] / 100) ** 2

@@ -13,14 +13,14 @@ import onnxruntime
 import pandas as pd
 import pytest
 
-from rbfbench.columns import Labels
+from rbfbench.core.errors import InputError
 from rbfbench.data.scaling import fit_encoding
 from rbfbench.data.table import Table
-from rbfbench.encoding import Reading
-from rbfbench.errors import InputError
 from rbfbench.export import export
-from rbfbench.model import Model
-from rbfbench.network import Network, width_shape
+from rbfbench.model.columns import Labels
+from rbfbench.model.encoding import Reading
+from rbfbench.model.model import Model
+from rbfbench.model.network import Network, width_shape
 
 pytestmark = pytest.mark.filterwarnings("ignore:[\\s\\S]*has an unseen category")
 

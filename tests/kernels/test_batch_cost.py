@@ -6,8 +6,8 @@ import references
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rbfbench.objective.batch import BatchCost
-from rbfbench.samples import Samples
+from rbfbench.core.samples import Samples
+from rbfbench.training.objective.batch import BatchCost
 
 
 def reference_cost(network, samples, ridge):

@@ -9,7 +9,7 @@ import pytest
 import rbfbench
 
 PROBE = """
-from rbfbench import clock
+from rbfbench.core import clock
 compiled = []
 clock.on_compile.append(lambda: compiled.append(1))
 from rbfbench.kernels.probe import answer

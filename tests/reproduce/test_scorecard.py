@@ -5,10 +5,10 @@ import pytest
 from typer.testing import CliRunner
 
 from rbfbench.cli.app import app
-from rbfbench.errors import InputError
-from rbfbench.optimizers.pso import ParticleSwarm
+from rbfbench.core.errors import InputError
 from rbfbench.reproduce import folder, paper
 from rbfbench.reproduce.checks import Check, judge
+from rbfbench.training.optimizers.pso.settings import ParticleSwarm
 
 NUMBER = {"published": 1.0, "tolerance": 0.1, "better": "lower"}
 MISS = {"at_most": 1, "known_miss": {"evidence": "Because.", "recorded": 3, "tolerance": 0.5}}

@@ -13,8 +13,8 @@ import psutil
 import pytest
 
 from rbfbench import config, plugins
-from rbfbench.optimizers import OPTIMIZERS
 from rbfbench.study import Observer, Options, run_study
+from rbfbench.training.optimizers import OPTIMIZERS
 
 PATIENCE = 240  # seconds; a loaded machine with a cold kernel cache needs many
 

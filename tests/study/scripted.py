@@ -6,7 +6,7 @@ import signal
 import time
 from pathlib import Path
 
-from rbfbench import clock, cores
+from rbfbench.core import clock, cores
 from rbfbench.plugins import optimizer
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from rbfbench.errors import InputError
+from rbfbench.core.errors import InputError
 from rbfbench.results import Results
 
 

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from rbfbench import config, report
-from rbfbench.errors import InputError
-from rbfbench.model import Model
+from rbfbench.core.errors import InputError
+from rbfbench.model.model import Model
 from rbfbench.results import Results
 from rbfbench.results.ranking import best_trial
 from rbfbench.study import run_study

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from rbfbench import config, shipped
-from rbfbench.errors import InputError
+from rbfbench import config
+from rbfbench.core import shipped
+from rbfbench.core.errors import InputError
 from rbfbench.study import Options, keep_workers, run_study
 from rbfbench.training.recipe import Recipe
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from rbfbench import report
-from rbfbench.errors import InputError
+from rbfbench.core.errors import InputError
 from rbfbench.results import Results
 
 

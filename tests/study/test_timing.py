@@ -1,6 +1,7 @@
 import pytest
 
-from rbfbench import clock, config
+from rbfbench import config
+from rbfbench.core import clock
 from rbfbench.study import trial
 from rbfbench.study.plan import make_plan
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from rbfbench.arrays import Floats
+from rbfbench.core.arrays import Floats
 from rbfbench.report import style, vachkov
 from rbfbench.report.summary import summarize
 from rbfbench.report.view import View

@@ -3,17 +3,17 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from rbfbench.arrays import Floats
-from rbfbench.data.functions import three_peaks
-from rbfbench.encoding import Number
-from rbfbench.network import Network
-from rbfbench.objective.bounds import Box
-from rbfbench.objective.ledger import Budget, Ledger
-from rbfbench.objective.search import Search
-from rbfbench.optimizers.pso import ParticleSwarm
+from rbfbench.core.arrays import Floats
+from rbfbench.data.builtin.functions import three_peaks
+from rbfbench.model.encoding import Number
+from rbfbench.model.network import Network
 from rbfbench.report import style
 from rbfbench.report.plots_model import surface
 from rbfbench.reproduce.session import Session
+from rbfbench.training.objective.bounds import Box
+from rbfbench.training.objective.ledger import Budget, Ledger
+from rbfbench.training.objective.search import Search
+from rbfbench.training.optimizers.pso.settings import ParticleSwarm
 
 _SQUARE = [Number(name, offset=0, scale=1, low=0, high=1, fill=0) for name in ("x1", "x2")]
 _WALL, _WALL_HEIGHT = 0.8, 0.374

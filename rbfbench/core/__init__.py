@@ -1,0 +1,1 @@
+"""What every layer needs: errors, arrays, seeds, cores, the clock, files and settings."""

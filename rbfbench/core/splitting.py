@@ -1,0 +1,157 @@
+"""Splits of rows that honor classes, groups, order and identical inputs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from rbfbench.core.arrays import Floats, Ints
+from rbfbench.core.errors import InputError
+from rbfbench.core.samples import Samples
+
+Split = tuple[Ints, Ints]  # training rows and held-out rows, each ascending
+
+
+def identical_rows(columns: Iterable[Floats]) -> Ints:
+    """For each row, the first row that equals it in every column."""
+    hashes, shift, odd = np.zeros(1, np.uint64), np.uint64(32), np.uint64(0x9E3779B97F4A7C15)
+    for count, column in enumerate(columns):
+        bits = (column + 0.0).view(np.uint64)  # a copy, with 0.0 for -0.0
+        hashes = np.bitwise_xor(bits, hashes, out=bits)
+        for _ in range(2):
+            hashes ^= hashes >> shift
+            hashes *= odd
+        if count == 2 and np.diff(np.sort(hashes)).all():  # a few columns often tell all apart
+            return np.arange(len(hashes))
+    if np.diff(np.sort(hashes)).all():  # the usual case, and much quicker to tell
+        return np.arange(len(hashes))
+    _, first, of_row = np.unique(hashes, return_index=True, return_inverse=True)
+    return first[of_row]
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """Rows gathered in blocks that no split divides."""
+
+    of_row: Ints
+    sizes: Ints
+    classes: Ints | None  # per block
+    order: Ints | None  # per block: that of its latest row
+    row_order: Ints | None
+
+    @classmethod
+    def of(cls, together: Ints, classes: Ints | None, order: Ints | None) -> "Blocks":
+        if (together[1:] > together[:-1]).all():  # each row on its own, which needs no sorting
+            first = of_row = np.arange(len(together))
+            sizes = np.ones_like(first)
+        else:
+            _, first, of_row, sizes = np.unique(
+                together, return_index=True, return_inverse=True, return_counts=True
+            )
+        latest = None
+        if order is not None:
+            latest = np.full(len(sizes), order.min())
+            np.maximum.at(latest, of_row, order)
+        return cls(of_row, sizes, None if classes is None else classes[first], latest, order)
+
+    @property
+    def most_folds(self) -> int:
+        return len(self.sizes) - (self.order is not None)
+
+    def hold(self, rows: int, rng: np.random.Generator) -> Split:
+        """Hold out as near to `rows` as whole blocks allow, leaving a block on each side."""
+        queue = self._queue(rng)
+        if self.classes is not None and self.order is None:
+            # The last block of each class always trains.
+            last = len(queue) - 1 - np.unique(self.classes[queue][::-1], return_index=True)[1]
+            queue = np.delete(queue, last) if len(last) < len(queue) else queue[:-1]
+        else:
+            queue = queue[:-1]
+        filled = np.cumsum(self.sizes[queue])
+        count = max(1, int(np.searchsorted(filled, rows, side="right")))
+        held = np.zeros(len(self.sizes), bool)
+        held[queue[:count]] = True
+        room, rest = rows - filled[count - 1], queue[count:]
+        while room > 0 and self.order is None and len(rest := rest[self.sizes[rest] <= room]):
+            held[rest[0]] = True
+            room, rest = room - self.sizes[rest[0]], rest[1:]
+        in_test = held[self.of_row]
+        return self._split(~in_test, in_test)
+
+    def folds(self, k: int, rng: np.random.Generator) -> list[Split]:
+        """With an order, each fold trains on the past and tests on the rows that follow it."""
+        queue = self._queue(rng)
+        parts = k + (self.order is not None)
+        filled = np.cumsum(self.sizes[queue])
+        steps = np.arange(1, parts)
+        cuts = np.searchsorted(filled, steps * filled[-1] / parts, side="right")
+        # However unequal the blocks, every part gets at least one.
+        cuts = np.clip(np.maximum.accumulate(cuts - steps), 0, len(queue) - parts) + steps
+        part = np.empty(len(queue), np.int64)
+        part[queue] = np.searchsorted(cuts, np.arange(len(queue)), side="right")
+        part = part[self.of_row]
+        trains = np.not_equal if self.order is None else np.greater
+        return [self._split(trains(part, i), part == i) for i in range(k)]
+
+    def _split(self, train: np.ndarray, held: np.ndarray) -> Split:
+        """Groups can overlap in time. Then each side loses its rows beyond a common date."""
+        if (order := self.row_order) is not None and order[train].max() >= order[held].min():
+            first, last = order[train].min(), order[held].max() - 1
+            if first > last:
+                raise InputError(
+                    "No group has rows before those of the latest groups, so the data cannot be "
+                    "split by both dataset.group and dataset.order; keep one."
+                )
+            cut = np.clip(np.sort(order[train | held])[train.sum() - 1], first, last)
+            train, held = train & (order <= cut), held & (order > cut)
+        return np.flatnonzero(train), np.flatnonzero(held)
+
+    def _queue(self, rng: np.random.Generator) -> Ints:
+        """Blocks in the order to hold them out: latest first, or with classes evenly spread."""
+        if self.order is not None:
+            return np.argsort(-self.order, kind="stable")
+        queue = rng.permutation(len(self.sizes))
+        if self.classes is None:
+            return queue
+        classes = self.classes[queue]
+        counts = np.bincount(classes)
+        rank = np.empty(len(queue))
+        rank[np.argsort(classes, kind="stable")] = np.arange(len(queue))
+        rank -= (np.cumsum(counts) - counts)[classes]
+        return queue[np.argsort((rank + 0.5) / counts[classes], kind="stable")]
+
+
+def find_blocks(
+    inputs: Iterable[Floats], classes: Ints | None, groups: Ints | None, order: Ints | None
+) -> Blocks:
+    """Groups stay together; else rows of one date; else rows with identical inputs."""
+    together = groups if groups is not None else order
+    if together is None:
+        together = identical_rows(inputs)
+        if not together.any():
+            together = np.arange(len(together))
+    return Blocks.of(together, classes, order)
+
+
+def holdout(samples: Samples, fraction: float, rng: np.random.Generator) -> tuple[Samples, Samples]:
+    """(training, held out), neither empty, with rows in their given sequence."""
+    train, held = _blocks(samples).hold(round(fraction * len(samples)), rng)
+    return samples.take(train), samples.take(held)
+
+
+def kfold(samples: Samples, k: int, rng: np.random.Generator) -> list[tuple[Samples, Samples]]:
+    """`k` pairs of (training, held out), or fewer if there are too few blocks."""
+    blocks = _blocks(samples)
+    splits = blocks.folds(min(k, blocks.most_folds), rng)
+    return [(samples.take(train), samples.take(held)) for train, held in splits]
+
+
+def _blocks(samples: Samples) -> Blocks:
+    classes = samples.y.argmax(axis=1) if samples.classification else None
+    blocks = find_blocks(samples.x.T, classes, samples.groups, samples.order)
+    if len(blocks.sizes) < 2:
+        raise InputError(
+            "Nothing can be held out for validation: the training part is one sample, group or "
+            "date. Give more data, or numbers for network.units and penalty."
+        )
+    return blocks

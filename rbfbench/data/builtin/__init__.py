@@ -1,0 +1,1 @@
+"""The data sets and test functions that ship with rbfbench."""

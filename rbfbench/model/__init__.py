@@ -1,0 +1,1 @@
+"""What a trained model is: its encoding, its networks and its file."""

@@ -1,0 +1,246 @@
+"""From a user's columns to the numbers that a network sees, and back."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from rbfbench.core.arrays import Floats
+from rbfbench.core.errors import InputError
+from rbfbench.core.settings import suggest
+from rbfbench.model.columns import Labels, Values, filled_down, label, level, tidy, typed
+
+_MOST_FLAGS = 5  # in one row
+
+
+@dataclass(frozen=True)
+class Number:
+    """A numeric column, scaled as `(value - offset) / scale`."""
+
+    name: str
+    offset: float
+    scale: float
+    low: float  # the range of the training rows
+    high: float
+    fill: float  # in place of a missing value: the training median
+    kind: Literal["number"] = "number"
+
+    @property
+    def width(self) -> int:
+        return 1
+
+    def values(self, column: Any) -> Floats:
+        try:
+            if hasattr(column, "to_numpy"):  # pandas has missing values of its own
+                column = column.to_numpy(na_value=np.nan, dtype=np.float64)
+            return np.atleast_1d(np.asarray(column, np.float64))
+        except (TypeError, ValueError) as error:
+            raise InputError(f"The column '{self.name}' must hold numbers: {error}") from None
+
+    def problems(self, values: Any) -> dict[str, np.ndarray]:
+        outside = (values < self.low) | (values > self.high)
+        return {"outside the training range": outside, "missing": np.isnan(values)}
+
+
+@dataclass(frozen=True)
+class Category:
+    """A text column. The network sees `vectors[i]` for `levels[i]`, and otherwise `fill`."""
+
+    name: str
+    levels: tuple[str, ...]
+    vectors: tuple[tuple[float, ...], ...]
+    fill: tuple[float, ...]  # the mean vector of the training rows
+    kind: Literal["category"] = "category"
+
+    @property
+    def width(self) -> int:
+        return len(self.fill)
+
+    def spellings(self) -> dict[str, str]:
+        """The level for each text. pandas and spreadsheets turn 01 into 1, so that means 01 too,
+        unless it could mean another level."""
+        by_number: dict[str, list[str]] = {}
+        for text in self.levels:
+            with suppress(ValueError):
+                by_number.setdefault(label(float(text)), []).append(text)
+        plain = {key: texts[0] for key, texts in by_number.items() if key and len(texts) == 1}
+        return plain | {text: text for text in self.levels}
+
+    def values(self, column: Any) -> Labels:
+        labels = column if isinstance(column, Labels) else Labels.of(np.atleast_1d(column))
+        if set(self.levels).issuperset(labels.levels):
+            return labels
+        known = self.spellings()
+        names = [known.get(text) or known.get(level(text), level(text)) for text in labels.levels]
+        return Labels.named(labels.codes, names)
+
+    def encode(self, values: Any) -> Floats:
+        return np.array([*self.vectors, self.fill])[values.positions(self.levels)]
+
+    def problems(self, values: Any) -> dict[str, np.ndarray]:
+        missing = values.codes < 0
+        unseen = (values.positions(self.levels) < 0) & ~missing
+        return {"has an unseen category": unseen, "missing": missing}
+
+
+@dataclass(frozen=True)
+class Classes:
+    """A target with one network output per label."""
+
+    name: str
+    labels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How the training file was read, so that new files are read alike."""
+
+    missing: tuple[str, ...] = ()  # the user's own marks for a missing value
+    fill_down: tuple[str, ...] = ()  # columns whose gaps take the value above
+    image: tuple[int, int, int] | None = None  # height, width and channels
+
+    @property
+    def missing_numbers(self) -> list[float]:
+        numbers = []
+        for mark in self.missing:
+            with suppress(ValueError):
+                numbers.append(float(mark))
+        return [number for number in numbers if not np.isnan(number)]
+
+    def applied(self, name: str, values: Values) -> Values:
+        """A column as it would have been read from a file."""
+        if self.missing and isinstance(values, Labels):
+            kept = ["" if text in self.missing else text for text in values.levels]
+            values = Labels.named(values.codes, kept)
+        elif self.missing:
+            values = np.where(np.isin(values, self.missing_numbers), np.nan, values)
+        return filled_down(values) if name in self.fill_down else values
+
+
+@dataclass(frozen=True)
+class Encoding:
+    inputs: tuple[Number | Category, ...]
+    targets: tuple[Number, ...] = ()  # for regression
+    classes: Classes | None = None  # for classification
+    reading: Reading = field(default_factory=Reading)
+
+    @property
+    def input_names(self) -> list[str]:
+        return [column.name for column in self.inputs]
+
+    @property
+    def target_names(self) -> list[str]:
+        return [self.classes.name] if self.classes else [column.name for column in self.targets]
+
+    @property
+    def width(self) -> int:
+        """The number of network inputs."""
+        return sum(column.width for column in self.inputs)
+
+    @property
+    def outputs(self) -> int:
+        return len(self.classes.labels) if self.classes else len(self.targets)
+
+    @property
+    def only_numbers(self) -> bool:
+        return all(isinstance(column, Number) for column in self.inputs)
+
+    def encode(self, data: Any) -> Floats:
+        """Network inputs from a DataFrame or dict (by name) or from an array (by position)."""
+        numbers = [column for column in self.inputs if isinstance(column, Number)]
+        only_numbers = self.only_numbers
+        if only_numbers and isinstance(data, np.ndarray) and data.dtype.kind in "fiu":
+            return _scaled(self._rows(data), numbers)
+        pairs = list(zip(self.inputs, self._columns(data), strict=True))
+        raw = np.array([values for column, values in pairs if isinstance(column, Number)])
+        scaled = _scaled(raw.reshape(len(numbers), len(pairs[0][1])).T, numbers)
+        if only_numbers:
+            return scaled
+        ready = iter(scaled.T)
+        parts = [next(ready) if isinstance(c, Number) else c.encode(values) for c, values in pairs]
+        return np.ascontiguousarray(np.column_stack(parts))
+
+    def read(self, data: Any) -> Any:
+        """New rows, with their gaps found and filled down as in the training file."""
+        if self.only_numbers and not (self.reading.missing or self.reading.fill_down):
+            return data
+        pairs = zip(self.input_names, self._columns(data), strict=True)
+        return {name: self.reading.applied(name, values) for name, values in pairs}
+
+    def encode_targets(self, targets: dict[str, Values]) -> Floats:
+        if self.classes:
+            positions = Labels.of(targets[self.classes.name]).positions(self.classes.labels)
+            return (positions[:, None] == np.arange(self.outputs)).astype(np.float64)
+        return _scaled(np.array([targets[t.name] for t in self.targets]).T, self.targets)
+
+    def decode(self, outputs: Floats) -> np.ndarray:
+        """Labels, (rows,), or the targets in their own units, (rows, targets)."""
+        if self.classes:
+            return np.array(typed(self.classes.labels))[outputs.argmax(axis=1)]
+        return outputs * [t.scale for t in self.targets] + [t.offset for t in self.targets]
+
+    def flags(self, data: Any) -> np.ndarray:
+        """Per row, why its prediction deserves doubt; empty if it does not."""
+        columns = self._columns(data)
+        flags = np.full(len(columns[0]), "", object)
+        counts = np.zeros(len(flags), int)
+        for column, values in zip(self.inputs, columns, strict=True):
+            for problem, rows in column.problems(values).items():
+                if not np.count_nonzero(rows):
+                    continue
+                for row in np.flatnonzero(rows & (counts < _MOST_FLAGS)):
+                    flags[row] += f"{'; ' if counts[row] else ''}{column.name} {problem}"
+                counts += rows
+        return flags
+
+    def unseen(self, data: Any) -> dict[str, list[str]]:
+        """By column, the categories that training did not have, in rows from `read`."""
+        if self.only_numbers:
+            return {}
+        found = {
+            column.name: [text for text in values.pruned().levels if text not in column.levels]
+            for column, values in zip(self.inputs, self._columns(data), strict=True)
+            if isinstance(column, Category) and isinstance(values, Labels)
+        }
+        return {name: texts for name, texts in found.items() if texts}
+
+    def _columns(self, data: Any) -> list[Values]:
+        if hasattr(data, "keys"):
+            given = data.keys()  # iterating over a Series, as one row of a frame is, gives values
+            keys = {spell(label(key)): key for spell in (tidy, str) for key in given}
+            for name in self.input_names:
+                if name not in keys:
+                    raise InputError(f"The model needs a column '{name}'; {suggest(name, keys)}")
+            columns = [column.values(data[keys[column.name]]) for column in self.inputs]
+            if len(set(map(len, columns))) > 1:
+                raise InputError("The model's input columns must be equally long.")
+            return columns
+        rows = self._rows(data)
+        return [column.values(rows[:, k]) for k, column in enumerate(self.inputs)]
+
+    def _rows(self, data: Any) -> np.ndarray:
+        rows = data if isinstance(data, np.ndarray) else np.array(data, object)
+        if rows.ndim == 1:
+            rows = rows[:, None] if len(self.inputs) == 1 else rows[None]
+        if rows.ndim != 2 or rows.shape[1] != len(self.inputs):
+            raise InputError(
+                f"The model needs rows of {len(self.inputs)} inputs, not {rows.shape}."
+            )
+        return rows
+
+
+def _scaled(raw: np.ndarray, columns: Sequence[Number]) -> Floats:
+    """A C-ordered matrix with gaps filled: `raw` itself, if that needs no change."""
+    offset, scale, fill = np.array([(c.offset, c.scale, c.fill) for c in columns]).reshape(-1, 3).T
+    if not offset.any() and (scale == 1).all() and np.isfinite(raw).all():
+        return np.require(raw, np.float64, ["C", "W", "E"])
+    x = np.subtract(raw, offset, order="C", dtype=np.float64)
+    if not np.isfinite(x).all():
+        if (infinite := np.isinf(x).any(axis=0)).any():
+            name = columns[infinite.argmax()].name
+            raise InputError(f"The column '{name}' holds an infinite value; remove it.")
+        np.copyto(x, fill - offset, where=np.isnan(x))
+    x /= scale
+    return x

@@ -1,6 +1,0 @@
-"""What the sequential learners share: their settings, their pass, and learning from a stream."""
-
-from rbfbench.placement.sequential.learner import Learner
-from rbfbench.placement.sequential.settings import Sequential
-
-__all__ = ["Learner", "Sequential"]

@@ -1,9 +1,0 @@
-"""Where the shipped configs and experiments are: inside the wheel, or beside a clone's package."""
-
-from pathlib import Path
-
-_PACKAGE = Path(__file__).parent
-_ROOT = _PACKAGE if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent
-
-CONFIGS = _ROOT / "configs"
-PAPERS = _ROOT / "experiments" / "papers"

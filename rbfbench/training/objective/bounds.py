@@ -1,0 +1,102 @@
+"""The box that a network's parameters are searched in."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from pydantic import model_validator
+
+from rbfbench.core.arrays import Floats
+from rbfbench.core.samples import Samples
+from rbfbench.core.settings import Range, Settings
+from rbfbench.model.network import Network
+
+
+class Bounds(Settings):
+    """Ranges as [low, high], in scaled units. They bind every optimizer."""
+
+    centers: Range | None = None
+    """By default the range of each input; with a penalty, half as much again on each side."""
+    widths: Range | None = None
+    """By default from the spread of the inputs."""
+    weights: Range | None = None
+    """Covers the bias too. By default weights are free."""
+    all: Range | None = None
+    """The box of a sigmoid network: slopes, thresholds and weights."""
+
+    @model_validator(mode="after")
+    def _positive_widths(self) -> Self:
+        if self.widths is not None and self.widths[0] <= 0:
+            raise ValueError("widths must be above 0; start them at a small number such as 0.01")
+        return self
+
+    def given(self, group: str) -> tuple[float, float] | None:
+        return getattr(self, "weights" if group == "bias" else group) or self.all
+
+
+@dataclass(frozen=True)
+class Box:
+    """A range per parameter. Its two ends may be equal."""
+
+    low: Floats
+    high: Floats
+
+    def __getitem__(self, part: slice) -> "Box":
+        return Box(self.low[part], self.high[part])
+
+    @property
+    def span(self) -> Floats:
+        return self.high - self.low
+
+    def clip(self, points: Floats) -> Floats:
+        return np.minimum(np.maximum(points, self.low), self.high)
+
+    def draw(self, rng: np.random.Generator, count: int) -> Floats:
+        return rng.uniform(self.low, self.high, (count, len(self.low)))
+
+
+def _typical_ranges(network: Network, samples: Samples) -> dict[str, tuple[Floats, Floats]]:
+    low, high = samples.x.min(axis=0), samples.x.max(axis=0)
+    diagonal = np.asarray(np.linalg.norm(high - low) or 1.0)
+    extent = np.where(high > low, high - low, diagonal)
+    y_low, y_high = samples.y.min(axis=0), samples.y.max(axis=0)
+    y_span = np.where(y_high > y_low, y_high - y_low, 1.0)
+    reach = 2 * (y_span if network.bias is not None else np.maximum(abs(y_low), abs(y_high)))
+    ranges = {"weights": (-reach, reach), "bias": (y_low - y_span, y_high + y_span)}
+    if network.normalized:
+        ranges["weights"] = ranges["bias"]
+    if network.variant == "sigmoid":
+        slope = 50 / extent
+        threshold = slope @ np.maximum(abs(low), abs(high))
+        return {**ranges, "centers": (-slope, slope), "widths": (-threshold, threshold)}
+    size = extent * np.sqrt(len(extent)) if network.widths.shape[1] > 1 else diagonal
+    return {**ranges, "centers": (low, high), "widths": (size / 100, size)}
+
+
+def _roomier(name: str, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    """Wide units outside the data draw its trends best, once a penalty tames their weights."""
+    return (low, 3 * high) if name == "widths" else (1.5 * low - high / 2, 1.5 * high - low / 2)
+
+
+def boxes(
+    network: Network, samples: Samples, bounds: Bounds, placed: bool, penalized: bool
+) -> tuple[Box, Box]:
+    """For the flat parameters: the limits, infinite for free weights, and the finite region in
+    which to start and to size steps. A range from the data is widened to hold a placed network."""
+    typical = _typical_ranges(network, samples)
+    sigmoid = network.variant == "sigmoid"
+    limits, region = [], []
+    for name, values in network.groups.items():
+        given = bounds.given(name)
+        ends = np.array([np.broadcast_to(end, values.shape) for end in given or typical[name]])
+        if placed and not given:
+            ends = np.array([np.minimum(ends[0], values), np.maximum(ends[1], values)])
+        region.append(ends.reshape(2, -1).copy())
+        free = not given and (name in ("weights", "bias") or (sigmoid and name == "widths"))
+        if free:
+            ends[0], ends[1] = -np.inf, np.inf
+        elif penalized and not (given or sigmoid or network.normalized):
+            low, high = _roomier(name, *typical[name])
+            ends[0], ends[1] = np.minimum(ends[0], low), np.maximum(ends[1], high)
+        limits.append(ends.reshape(2, -1))
+    return Box(*np.hstack(limits)), Box(*np.hstack(region))

@@ -1,0 +1,127 @@
+"""Training a network as a search: which parameters are free, and what they cost."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from rbfbench.core.arrays import Floats
+from rbfbench.core.samples import Samples
+from rbfbench.model.network import Network
+from rbfbench.training.objective.bounds import Bounds, boxes
+from rbfbench.training.objective.ledger import Ledger
+from rbfbench.training.objective.search import Search
+
+if TYPE_CHECKING:
+    from rbfbench.training.objective.batch import BatchCost
+    from rbfbench.training.objective.scaled import Scaled
+
+Strategy = Literal[1, 2, 3]
+
+GRADIENT_EVALUATIONS = 2  # a cost, and a pass back that takes about as long
+# The penalty on inverse widths relative to that on weights, per input: the more inputs there are,
+# the less of its sharpness a unit needs along each.
+_SHARPNESS = 0.0015
+
+
+@dataclass(frozen=True)
+class Task:
+    """One tune step."""
+
+    samples: Samples
+    network: Network  # the placed network; when not `placed`, only its shape counts
+    placed: bool
+    strategy: Strategy
+    bounds: Bounds
+    penalty: float = 0.0
+    smoothing: float = 1.0  # a factor on the penalty's term for narrow units
+
+
+class Objective(Search):
+    """The cost `sqrt(training MSE + sum(ridge * q^2))`, where q is the flat parameter vector with
+    each Gaussian width inverted. The MSE is over rows and outputs.
+
+    A point is the tail of the flat vector (centers, widths, weights, bias) from `first` on: the
+    groups that the strategy tunes. `costs` is the fast float32 batch; `cost` is exact.
+    """
+
+    def __init__(self, task: Task, ledger: Ledger) -> None:
+        self.task = task
+        network = task.network
+        centers, widths = network.centers.size, network.widths.size
+        self.first = {3: 0, 2: centers, 1: centers + widths}[task.strategy]
+        limits, region = boxes(network, task.samples, task.bounds, task.placed, task.penalty > 0)
+        self.flat = limits.clip(network.flatten())
+        free = slice(self.first, None)
+        start = self.flat[free].copy() if task.placed else None
+        super().__init__(
+            lambda points: self.batch(points), limits[free], region[free], ledger, start
+        )
+
+    def network_at(self, point: Floats) -> Network:
+        return self.task.network.unflatten(np.concatenate([self.flat[: self.first], point]))
+
+    @property
+    def work(self) -> int:
+        """Roughly the arithmetic operations of one cost."""
+        network, samples = self.task.network, self.task.samples
+        return len(samples) * network.units * (3 * samples.x.shape[1] + samples.y.shape[1] + 12)
+
+    @cached_property
+    def spreads(self) -> Floats:
+        return self.task.samples.spreads()
+
+    @cached_property
+    def scaled(self) -> "Scaled":
+        from rbfbench.training.objective.scaled import Scaled
+
+        return Scaled(self)
+
+    @cached_property
+    def ridge(self) -> Floats:
+        """The penalty's factor for each entry of the flat vector; all 0 at penalty 0."""
+        network, y = self.task.network, self.task.samples.y
+        factors = network.unflatten(np.zeros(len(self.flat)))
+        if not self.task.penalty:
+            return factors.flatten()
+        # Weights are measured against the targets' size, and sharpness against the inputs' spread.
+        variance, squares = y.var(axis=0).mean(), self.spreads**2
+        size = variance if network.bias is not None else np.mean(y**2)
+        factors.weights[:] = variance / size / y.shape[1] if size else 1.0
+        sharpness = _SHARPNESS * self.task.smoothing * len(squares) * variance
+        if network.variant == "sigmoid":
+            factors.centers[:] = sharpness * squares
+        elif self.task.strategy > 1:
+            per_width = squares if network.widths.shape[1] > 1 else squares.sum()
+            factors.widths[:] = sharpness * per_width * network.units / len(network.widths)
+        return self.task.penalty * factors.flatten()
+
+    @cached_property
+    def batch(self) -> "BatchCost":
+        from rbfbench.training.objective.batch import BatchCost
+
+        network = self.task.network.unflatten(self.flat)
+        return BatchCost(network, self.task.samples, self.ridge, self.first)
+
+    def cost(self, point: Floats) -> float:
+        """The cost of one point inside the limits, in float64, counted against the budget."""
+        network, samples = self.network_at(point), self.task.samples
+        squares = np.mean((network.predict(samples.x) - samples.y) ** 2)
+        q = network.flatten()
+        if network.variant != "sigmoid":
+            q[network.centers.size :][: network.widths.size] = 1 / network.widths.ravel()
+        cost = float(np.nan_to_num(np.sqrt(squares + self.ridge @ q**2), nan=np.inf, posinf=np.inf))
+        self.ledger.record(point, cost)
+        return cost
+
+    def gradient(self, point: Floats) -> tuple[float, Floats]:
+        """The cost of one point and its gradient, in float64, counted as two evaluations.
+
+        A point outside the limits is evaluated at the nearest one inside.
+        """
+        scaled = self.scaled
+        q = scaled.from_point(self.limits.clip(point))
+        loss, slope = scaled.exact(q)
+        scaled.record(q, loss, min(GRADIENT_EVALUATIONS, self.ledger.remaining or 2**62))
+        return scaled.to_cost(loss), scaled.to_point_gradient(q, loss, slope)

@@ -1,0 +1,33 @@
+"""Variable projection: a search over the units alone, their weights solved inside the cost."""
+
+import numpy as np
+
+from rbfbench.core.arrays import Floats
+from rbfbench.training.objective.network_cost import Objective
+from rbfbench.training.objective.search import Search
+
+
+class Projected(Search):
+    """Points are the objective's without the weights and bias (strategies 2 and 3).
+
+    Each counts as one evaluation, and the ledger keeps the best with its weights.
+    """
+
+    def __init__(self, objective: Objective) -> None:
+        from rbfbench.training.objective.descent import suited
+
+        self._scaled, self._settle = objective.scaled, suited(objective).settle
+        units = slice(self._scaled.linear.start - objective.first)
+        self._weights = objective.limits.clip(np.zeros_like(objective.limits.low))[units.stop :]
+        start = None if objective.start is None else objective.start[units]
+        limits, region = objective.limits[units], objective.region[units]
+        super().__init__(self.costs, limits, region, objective.ledger, start)
+
+    def costs(self, points: Floats) -> Floats:
+        scaled, costs = self._scaled, np.full(len(points), np.inf)
+        for i, point in enumerate(self.limits.clip(points)):
+            q = scaled.from_point(np.append(point, self._weights))
+            loss = self._settle(q) if np.isfinite(q).all() else np.inf
+            scaled.record(q, loss, 1)
+            costs[i] = scaled.to_cost(loss)
+        return costs

@@ -1,0 +1,68 @@
+"""Where descents start: units that answer inside the data, not anywhere in the box."""
+
+import numpy as np
+
+from rbfbench.core.arrays import Floats
+from rbfbench.training.objective.scaled import Scaled
+
+
+def _by_unit(scaled: Scaled, q: Floats) -> Floats:
+    """A row per unit: its center and then its inverse widths, or its slopes and its threshold."""
+    shape = scaled.shape
+    units = np.empty((shape.units, shape.inputs + shape.width_columns))
+    units[:, : shape.inputs] = q[scaled.centers].reshape(shape.units, -1)
+    units[:, shape.inputs :] = q[scaled.widths].reshape(shape.width_rows, -1)
+    return units
+
+
+def _with_units(scaled: Scaled, q: Floats, units: Floats) -> Floats:
+    shape = scaled.shape
+    centers, widths = units[:, : shape.inputs], units[: shape.width_rows, shape.inputs :]
+    return scaled.clip(np.concatenate([centers, widths, q[scaled.linear]], axis=None))
+
+
+def _draw(scaled: Scaled, factors: Floats, rng: np.random.Generator) -> Floats:
+    """Units on random rows, each sharper than is typical by its factor."""
+    shape, x, count = scaled.shape, scaled.samples.x, len(factors)
+    rows = x[rng.choice(len(x), count, replace=count > len(x))]
+    # N units tile K dimensions N^(1/K) to a side, and distances grow as the root of K.
+    typical = shape.units ** (1 / shape.inputs) / np.sqrt(shape.inputs)
+    sharpness = typical * factors[:, None]
+    if not shape.sigmoid:
+        return np.hstack([rows, np.repeat(sharpness, shape.width_columns, axis=1)])
+    directions = rng.standard_normal(rows.shape)
+    slopes = sharpness * directions / np.linalg.norm(directions, axis=1, keepdims=True)
+    units = np.column_stack([slopes, -(slopes * rows).sum(axis=1)])
+    # Flattening a unit that is too steep for its box keeps its transition in place.
+    reach = _by_unit(scaled, np.abs(scaled.box).max(axis=0))[0] + 1e-100
+    return units / np.maximum(1, (abs(units) / reach).max(axis=1, keepdims=True))
+
+
+def fresh(scaled: Scaled, rng: np.random.Generator, widest: float = 7.0) -> Floats:
+    """All units new, up to `widest` times as wide as is typical, with weights near 0.
+
+    Wide units lead to optima where weights cancel, and narrow ones to sums of separate bumps.
+    """
+    factors = rng.lognormal(0, 0.3, scaled.shape.units) / widest ** rng.random()
+    units = _draw(scaled, factors, rng)
+    return _with_units(scaled, np.zeros(len(scaled.ridge)), units)
+
+
+def first(scaled: Scaled, rng: np.random.Generator) -> Floats:
+    """The placed network, if there is one."""
+    start = scaled.objective.start
+    return fresh(scaled, rng, widest=1.0) if start is None else scaled.from_point(start)
+
+
+def reseeded(scaled: Scaled, q: Floats, rng: np.random.Generator) -> Floats:
+    """`q` with one or two of its units drawn again."""
+    shape, units = scaled.shape, _by_unit(scaled, q)
+    slots = rng.permutation(shape.units)[: rng.integers(1, 3)]
+    keeps_width = shape.width_rows < shape.units and scaled.first == 0
+    columns = slice(shape.inputs if keeps_width else None)
+    drawn = _draw(scaled, rng.lognormal(-0.5, 0.7, len(slots)), rng)
+    if rng.random() < 0.5:  # a near twin of a unit lets the pair take shapes that one cannot
+        twins = units[rng.integers(shape.units, size=len(slots))]
+        drawn = twins + 0.1 * (drawn - twins)
+    units[slots, columns] = drawn[:, columns]
+    return _with_units(scaled, q, units)

@@ -1,0 +1,28 @@
+"""What an optimizer is."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from rbfbench.core.settings import Method
+from rbfbench.model.network import NetworkSettings
+from rbfbench.training.objective.ledger import Budget
+from rbfbench.training.objective.network_cost import Objective, Strategy
+
+
+class Optimizer(Method):
+    """A method's settings, and its search. The class docstring's first line is shown by `list`."""
+
+    def check(self, network: NetworkSettings, strategy: Strategy) -> None:
+        """Raise ValueError, with the remedy, if this optimizer cannot tune that."""
+
+    def check_size(self, parameters: int, tuned: int) -> None:
+        """Raise TrainingError, with the remedy, if such a network is too large for it."""
+
+    def unused(self, budget: Budget) -> set[str]:
+        """Its settings that have no effect under this budget."""
+        return set()
+
+    @abstractmethod
+    def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
+        """Search. The objective's ledger keeps the best point and raises BudgetSpent at a limit."""

@@ -1,0 +1,59 @@
+"""HBIACM: PSO on the better half of a population, a genetic algorithm on the worse."""
+
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from rbfbench.core.settings import PublishedMethod, Range
+from rbfbench.training.objective.bounds import Box
+from rbfbench.training.objective.search import Search
+from rbfbench.training.optimizers.ga import Breeding
+from rbfbench.training.optimizers.population import Iterations, PopulationOptimizer, Schedule, Size
+from rbfbench.training.optimizers.pso.settings import SwarmSettings
+
+
+class Hbiacm(Breeding, SwarmSettings, PublishedMethod, PopulationOptimizer):
+    """A hybrid that moves its better half by PSO and breeds its worse half anew."""
+
+    # The paper states only the 30 iterations; the rest is our reading (docs/papers/hbiacm.md).
+    paper: ClassVar[dict[str, Any]] = {
+        "iterations": 30,
+        "start_range": (-1, 1),
+        "c1": 1.5,
+        "c2": 1.5,
+        "velocity_limit": 0.2,
+        "blend": 0,
+        "mutation_end": 0.1,
+    }
+
+    name: Literal["hbiacm"] = "hbiacm"
+    population: Size = 40
+    """The number of members."""
+    iterations: Iterations = 2000
+    """How often the population is evaluated, unless a budget of evaluations or time sets that."""
+    swarm_share: float = Field(default=0.5, ge=0, le=1)
+    """The share that moves by PSO: 1 is PSO alone, 0 the genetic algorithm alone."""
+    start_range: Range | None = None
+    """Draw the first members from this range, and size steps by it, not by the parameters' own."""
+
+    def _members(self) -> int:
+        return self.population
+
+    def explore(self, search: Search, rng: np.random.Generator) -> None:
+        from rbfbench.training.optimizers.pso.swarm import Swarm, draw_keys
+
+        region = search.region
+        if self.start_range is not None:
+            region = Box(*search.limits.clip(np.array(self.start_range)[:, None]))
+        points = self.first_population(search, rng, self.population, region)
+        swarm = Swarm(self, points, search.limits, region.span)
+        for step, iterations in Schedule(search.ledger, self.population, self.iterations).steps():
+            costs = search.costs(swarm.position)
+            swarm.remember(costs)
+            worse = costs.argsort(kind="stable")[round(self.swarm_share * self.population) :]
+            parents = swarm.position[worse]
+            swarm.move(self.inertia(step, iterations), draw_keys(rng, 1)[0])
+            if len(worse):
+                children = self.breed(parents, costs[worse], region.span, step / iterations, rng)
+                swarm.replace(worse, search.limits.clip(children))

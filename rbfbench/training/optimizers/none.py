@@ -1,0 +1,17 @@
+"""No tune step."""
+
+from typing import Literal
+
+import numpy as np
+
+from rbfbench.training.objective.network_cost import Objective
+from rbfbench.training.optimizers.base import Optimizer
+
+
+class NoOptimizer(Optimizer):
+    """Keep the network as it was placed."""
+
+    name: Literal["none"] = "none"
+
+    def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
+        objective.ledger.record(objective.start, 0.0, evaluations=0)

@@ -1,0 +1,38 @@
+"""What a placement is."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+
+from rbfbench.core.arrays import Floats
+from rbfbench.core.samples import Samples
+from rbfbench.core.settings import Method
+from rbfbench.model.network import Network, NetworkSettings
+
+
+@dataclass(frozen=True)
+class Placed:
+    network: Network  # complete, weights included
+    curves: dict[str, Floats] = field(default_factory=dict)  # such as units against samples seen
+    chosen: dict[str, float] = field(default_factory=dict)  # settings derived from the data
+
+
+class Placement(Method):
+    """A method's settings, and its work. The class docstring's first line is shown by `list`."""
+
+    # A growing or GRNN placement finds its own size, and by default nothing is tuned after it.
+    sizes_itself: ClassVar[bool] = False
+
+    def adapt(self, network: NetworkSettings) -> NetworkSettings:
+        """The network that this placement makes of the one asked for. Raise ValueError, with the
+        remedy, if they do not go together. Adapting twice must change nothing."""
+        return network
+
+    def check_size(self, network: NetworkSettings, rows: int) -> None:
+        """Raise TrainingError, with the remedy, if it cannot work on this many training rows."""
+
+    @abstractmethod
+    def place(self, samples: Samples, network: NetworkSettings, rng: np.random.Generator) -> Placed:
+        """`network.units` is a number unless the placement sizes itself."""

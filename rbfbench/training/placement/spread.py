@@ -1,0 +1,43 @@
+"""What the placements with one width for all units share: scales from the data, and its choice."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from rbfbench.core.arrays import Floats
+from rbfbench.core.samples import Samples
+from rbfbench.core.splitting import kfold
+
+Splits = list[tuple[Samples, Samples]]  # (training, held out)
+
+# MATLAB's `spread` is the distance at which a unit answers 0.5.
+WIDTH_PER_SPREAD = float(1 / np.sqrt(2 * np.log(2)))
+FOLDS = 5
+_SCALE_ROWS = 400
+_TRIAL_ROWS = 1500
+
+
+def median_distance(x: Floats) -> float:
+    """The median distance between rows that differ, among a few hundred; 1 if none do."""
+    from scipy.spatial.distance import pdist
+
+    distances = pdist(x[:: -(-len(x) // _SCALE_ROWS)])
+    return float(np.median(distances[distances > 0])) if distances.any() else 1.0
+
+
+def validation_splits(samples: Samples, rng: np.random.Generator) -> Splits:
+    """Five folds of small data, whose held-out rows would otherwise be too few; one of large."""
+    return kfold(samples, FOLDS, rng)[: max(1, _TRIAL_ROWS // len(samples))]
+
+
+def validated_width(
+    error: Callable[[Splits, float], float], samples: Samples, rng: np.random.Generator
+) -> float:
+    """The width with the lowest `error(splits, width)`: the best of the median distance times
+    1, 1/2, ..., 1/64, or its neighbor half an octave away."""
+    splits = validation_splits(samples.at_most(_TRIAL_ROWS, rng), rng)
+    widths = median_distance(samples.x) / 2.0 ** np.arange(7)
+    errors = {width: error(splits, width) for width in widths}
+    best = min(errors, key=errors.__getitem__)
+    errors |= {width: error(splits, width) for width in (best * 2**0.5, best / 2**0.5)}
+    return float(min(errors, key=errors.__getitem__))

@@ -1,0 +1,160 @@
+"""A model's predictions for a file, a chunk at a time."""
+
+import codecs
+import csv
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from rbfbench.core.errors import InputError
+from rbfbench.core.files import check_replaceable, inert, replacing
+from rbfbench.data.read import open_sheet
+from rbfbench.data.read.cells import are_bare
+from rbfbench.data.read.matching import Matched
+from rbfbench.data.read.sheet import Cells, Chunk, Sheet, column_names
+from rbfbench.data.settings import FileSettings
+from rbfbench.data.table import Remarks
+from rbfbench.model.columns import label
+from rbfbench.model.encoding import Number
+from rbfbench.model.model import Model
+
+FLAG_COLUMN = "warning"
+_ASIDE = "may be a total or a note"
+_IMAGES_AT_ONCE = 200
+
+
+@dataclass
+class Predicted:
+    rows: int = 0
+    flagged: int = 0  # rows with a warning
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Source:
+    sheet: Sheet
+    parts: Iterator[tuple[Chunk, Any]]  # the cells to copy, and the model's inputs
+    marks: dict[str, str] = field(default_factory=dict)  # decimal marks, filled as they are met
+
+
+def predict_file(
+    model: Model, path: Path, out: Path, settings: FileSettings | None = None
+) -> Predicted:
+    """Write each row of `path` to the CSV file `out`, with its prediction and any warning."""
+    settings = settings or FileSettings()
+    if not path.exists():
+        raise InputError(f"There is no file {path}; correct the path.")
+    if out.exists() and out.samefile(path):
+        raise InputError(f"{out} is the input, which is never overwritten; choose another --out.")
+    if out.suffix.lower() in (".xlsx", ".xls", ".parquet", ".npz", ".json"):
+        raise InputError("Predictions are written as CSV; give --out a file name ending in .csv.")
+    if (source := _images(model, path)) is not None:
+        return _write(model, source, out)
+    sizes = {
+        c.name: max(abs(c.low), abs(c.high)) if isinstance(c, Number) else None
+        for c in model.encoding.inputs
+    }
+    with open_sheet(path, settings, list(sizes)) as sheet:
+        sheet.every_row = True
+        matched = Matched(sheet, sizes, model.encoding.reading, settings.decimal)
+        parts = ((chunk, matched.read(chunk)) for chunk in sheet.chunks)
+        return _write(model, _Source(sheet, parts, matched.parser.marks), out)
+
+
+def _images(model: Model, path: Path) -> _Source | None:
+    if (shape := model.encoding.reading.image) is None:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder, but the model takes a table; give its file.")
+        return None
+    from rbfbench.data.images import open_album
+
+    if (album := open_album(path)) is None:
+        return None
+    rows = range(len(album.names))
+    pages = (album.take(rows[k : k + _IMAGES_AT_ONCE]) for k in rows[::_IMAGES_AT_ONCE])
+    parts = (
+        (Chunk((), [p.names]), p.pixels((shape[1], shape[0]), shape[2] == 1)[0]) for p in pages
+    )
+    return _Source(Sheet(album.where, ["image"], iter(())), parts)
+
+
+def _write(model: Model, source: _Source, out: Path) -> Predicted:
+    """The output keeps the input's delimiter and decimal mark, so the same program opens it."""
+    sheet, encoding = source.sheet, model.encoding
+    added = [f"predicted_{name}" for name in encoding.target_names]
+    added += [f"score_{name}" for name in (encoding.classes.labels if encoding.classes else ())]
+    added.append(FLAG_COLUMN)
+    # Where the input already has such a column, it is the old one that gets another name.
+    names = column_names([*added, *sheet.names], sheet.where, Remarks())[len(added) :] + added
+    delimiter = "\t" if out.suffix.lower() == ".tsv" else (sheet.delimiter or " ").replace(" ", ",")
+    header = _lines([[inert(name)] for name in names], delimiter)[0]
+    check_replaceable(
+        out,
+        lambda old: old.readline(1 << 22).removeprefix(codecs.BOM_UTF8) == header.encode(),
+        "a file of predictions with these very columns",
+    )
+    result, mark = Predicted(), None
+    try:
+        with (
+            replacing(out) as scratch,
+            scratch.open(
+                "w", encoding="utf-8" if sheet.plain_encoding else "utf-8-sig", newline=""
+            ) as file,
+        ):
+            file.write(header)
+            for chunk, inputs in source.parts:
+                mark = mark or ("," if set(source.marks.values()) == {","} else ".")
+                flags = encoding.flags(inputs).tolist()
+                for row in chunk.aside:
+                    flags[row] = "; ".join(filter(None, [_ASIDE, flags[row]]))
+                new = [*_predictions(model, inputs, mark), _copied(flags)]
+                file.write("".join(_extended(chunk, new, delimiter, sheet.delimiter)))
+                result.rows += len(flags)
+                result.flagged += len(flags) - flags.count("")
+    except OSError as error:
+        raise InputError(f"Writing {out} failed: {error.strerror}; choose another --out.") from None
+    result.notes, result.warnings = sheet.remarks.notes, sheet.remarks.warnings
+    return result
+
+
+def _extended(
+    chunk: Chunk, new: list[Sequence[object]], delimiter: str, was: str | None
+) -> list[str]:
+    """The chunk's rows as lines of CSV, with the new columns."""
+    if chunk.text is None or delimiter != was:
+        return _lines([*map(_copied, chunk.columns), *new], delimiter)
+    rows = [line[:-1] for line in chunk.text]
+    if any(_copied(cells) != cells for cells in chunk.columns if isinstance(cells, list)):
+        rows = [delimiter.join(str(inert(cell)) for cell in row.split(delimiter)) for row in rows]
+    return [f"{row}{delimiter}{end}" for row, end in zip(rows, _lines(new, delimiter), strict=True)]
+
+
+def _lines(columns: list[Sequence[object]], delimiter: str) -> list[str]:
+    lines: list[str] = []
+    writer = csv.writer(
+        SimpleNamespace(write=lines.append), delimiter=delimiter, lineterminator="\n"
+    )
+    writer.writerows(zip(*columns, strict=True))
+    return lines
+
+
+def _predictions(model: Model, inputs: Any, mark: str) -> list[Sequence[object]]:
+    outputs, columns = model.outputs(inputs), []
+    if classes := model.encoding.classes:
+        columns.append(_copied([classes.labels[k] for k in outputs.argmax(axis=1)]))
+    else:
+        outputs = model.encoding.decode(outputs)
+    return columns + [[repr(v).replace(".", mark) for v in values] for values in outputs.T.tolist()]
+
+
+def _copied(cells: Cells) -> Sequence[object]:
+    if isinstance(cells, np.ndarray):
+        return [label(value) for value in cells.tolist()]
+    if not "".join(cells).encode().translate(None, b"0123456789.,e") or are_bare(cells):
+        return cells
+    return [inert(cell) for cell in cells]

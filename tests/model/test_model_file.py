@@ -1,0 +1,95 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from rbfbench.core.errors import InputError
+from rbfbench.model.model import Model
+
+STORED = Path(__file__).parent / "model_v1.json"
+
+
+def test_a_file_of_version_1_still_predicts():
+    rows = {"mix": ["dry", "wet", "new"], "load": [14, 10, np.nan]}
+    x = np.array([[2, 0], [0, 1], [0.5, 0.25]])
+    unit = np.exp(-np.square(x - [1, 0]).sum(axis=1) / (2 * 2.0**2))
+    with pytest.warns(UserWarning, match="'mix' has an unseen category, such as 'new'"):
+        np.testing.assert_allclose(Model.load(STORED).predict(rows), 100 + 5 * (3 * unit - 1))
+
+
+@pytest.mark.parametrize("target", ["strength", "mix", ["load", "strength"]])
+def test_a_saved_model_predicts_the_same(read, clean, model_of, tmp_path, target):
+    model = model_of(read(clean, target=target).prepare(0, 1))
+    model.save(tmp_path / "model.json")
+    loaded = Model.load(tmp_path / "model.json")
+    assert loaded.encoding == model.encoding
+    array = clean[model.encoding.input_names].to_numpy()
+    for rows in (clean.iloc[:, ::-1], clean.convert_dtypes(), array, array.tolist()):
+        np.testing.assert_array_equal(loaded.predict(rows), model.predict(clean))
+
+
+def test_units_may_share_one_width_per_input():
+    content = Model.load(STORED).to_dict()
+    content["network"] |= {"variant": "classical", "widths": [[1, 2]], "weights": [[1], [2]]}
+    content["network"]["centers"] = [[0, 0], [1, 1]]
+    assert Model.from_dict(content).network.widths.shape == (1, 2)
+
+
+def test_numeric_labels_come_back_as_numbers(read, clean, model_of):
+    clean["strength"] = [10.0, 2.0] * 20
+    prepared = read(clean, task="classification", test=0).prepare(0, 1)
+    assert model_of(prepared, 40, 0.01).predict(clean).tolist() == [10, 2] * 20
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        (lambda text: text[:-40], "truncated"),
+        (lambda text: text.replace("[[3.0]]", "[[3.1]]"), "edited"),
+        (lambda text: text.replace('"checksum"', '"sum"'), "edited"),
+        (lambda text: text.replace('"version": 1', '"version": 2'), "newer.*upgrade"),
+        (lambda text: "[1, 2]", "not an rbfbench model"),
+    ],
+)
+def test_a_changed_file_is_refused_with_the_reason(tmp_path, change, reason):
+    (tmp_path / "m.json").write_text(change(STORED.read_text()))
+    with pytest.raises(InputError, match=reason):
+        Model.load(tmp_path / "m.json")
+
+
+def test_white_space_is_no_edit(tmp_path):
+    (tmp_path / "m.json").write_text(json.dumps(json.loads(STORED.read_text()), indent=4))
+    assert Model.load(tmp_path / "m.json").network.units == 1
+
+
+@pytest.mark.parametrize(
+    "change", [{"weights": [[1, 2]]}, {"widths": [[np.nan]]}, {"basis": "cubic"}, {"centers": 3}]
+)
+def test_an_inconsistent_network_never_reaches_a_kernel(change):
+    content = Model.load(STORED).to_dict()
+    content["network"] |= change
+    with pytest.raises(InputError, match="damaged"):
+        Model.from_dict(content)
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        (pd.DataFrame({"Load": [1], "mix": ["wet"]}), "did you mean 'Load'"),
+        ({"load": ["heavy"], "mix": ["wet"]}, "must hold numbers"),
+        ({"load": [np.inf], "mix": ["wet"]}, "infinite"),
+        ({"load": [1, 2], "mix": ["wet"]}, "equally long"),
+        (np.ones((2, 3)), "rows of 2 inputs"),
+    ],
+)
+def test_unusable_rows_are_refused(rows, cause):
+    with pytest.raises(InputError, match=cause):
+        Model.load(STORED).predict(rows)
+
+
+def test_one_row_may_be_a_dict_or_a_series():
+    model, row = Model.load(STORED), {"load": 14, "mix": "dry"}
+    expected = model.predict(pd.DataFrame([row])).tolist()
+    assert model.predict(row).tolist() == model.predict(pd.Series(row)).tolist() == expected
