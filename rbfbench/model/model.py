@@ -65,7 +65,7 @@ class Model:
                 "variant": network.variant,
                 "normalized": network.normalized,
                 "bias": None,
-                **{name: group.tolist() for name, group in network.groups.items()},
+                **{name: group.tolist() for name, group in network.arrays.items()},
             },
         }
 

@@ -1,14 +1,15 @@
 """The one kind of network that every method trains, and its output."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from rbfbench.core.arrays import Floats
 from rbfbench.core.samples import Samples
-from rbfbench.core.settings import Settings
+from rbfbench.core.settings import Settings, suggest
+from rbfbench.model.basis import BASES, Basis, basis_named
 
 if TYPE_CHECKING:
     from rbfbench.kernels.layer import Shape
@@ -22,22 +23,38 @@ class NetworkSettings(Settings):
     """The kind and size of network to train."""
 
     variant: Variant = "reduced"
-    """Gaussian units with a width per unit and input (classical), per unit (reduced) or for all
+    """Radial units with a width per unit and input (classical), per unit (reduced) or for all
     (simplified); or sigmoid units."""
+    basis: str = Field(default="gaussian", json_schema_extra={"enum": [*BASES]})
+    """The radial basis function."""
     units: Annotated[int, Field(ge=1, le=_MOST_ASKED)] | Literal["auto"] = "auto"
     """The number of units; `auto` chooses it on validation rows, inside the trial."""
     normalized: bool = False
-    """Divide each Gaussian by the sum of all."""
+    """Divide each unit's response by the sum of all. The basis must be one that decays."""
     bias: bool | None = None
     """Add a constant to each output. On by default; sigmoid and normalized networks have none."""
+    linear: bool = False
+    """Add a linear term in the inputs."""
     width: float | None = Field(default=None, gt=0)
     """A fixed width, in scaled units, in place of the width rule. No strategy tunes it."""
+
+    @field_validator("basis")
+    @classmethod
+    def _known(cls, name: str) -> str:
+        if name not in BASES:
+            raise ValueError(f"unknown basis {name!r}; {suggest(name, BASES)}")
+        return name
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         sigmoid = self.variant == "sigmoid"
         if sigmoid and (self.normalized or self.width is not None):
             raise ValueError("sigmoid units have no width and cannot be normalized; drop that key")
+        if sigmoid and self.basis != "gaussian":
+            raise ValueError("sigmoid units have no radial basis; drop basis, or change variant")
+        if self.normalized and self.basis in BASES and not BASES[self.basis].decays:
+            decaying = ", ".join(name for name, basis in BASES.items() if basis.decays)
+            raise ValueError(f"{self.basis} units cannot be normalized; these can: {decaying}")
         self.bias = self.bias is not False and not (sigmoid or self.normalized)
         return self
 
@@ -48,9 +65,9 @@ def width_shape(variant: Variant, units: int, inputs: int) -> tuple[int, int]:
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """`y = bias + h @ weights`, for N units, K inputs and M outputs.
+    """`y = h @ weights + x @ linear + bias`, for N units, K inputs and M outputs.
 
-    A Gaussian unit is `h_j = exp(-sum_k (x_k - centers_jk)^2 / (2 widths_jk^2))`, with `widths`
+    A radial unit is `h_j = basis(sum_k ((x_k - centers_jk) / widths_jk)^2)`, with `widths`
     broadcast against `centers`. A sigmoid unit is `h_j = sigmoid(centers_j . x + widths_j)`: the
     same two arrays hold its slopes and its threshold.
     """
@@ -61,36 +78,46 @@ class Network:
     weights: Floats  # (N, M)
     bias: Floats | None = None  # (M,)
     normalized: bool = False
+    basis: str = "gaussian"  # "sigmoid" for that variant
+    linear: Floats | None = None  # (K, M)
+
+    def __post_init__(self) -> None:
+        if self.variant == "sigmoid":
+            object.__setattr__(self, "basis", "sigmoid")
+
+    @property
+    def basis_function(self) -> Basis:
+        return basis_named(self.basis)
 
     @property
     def units(self) -> int:
         return len(self.centers)
 
     @property
-    def groups(self) -> dict[str, Floats]:
+    def arrays(self) -> dict[str, Floats]:
         """The parameter arrays, in the order of the flat vector."""
-        groups = {"centers": self.centers, "widths": self.widths, "weights": self.weights}
-        return groups if self.bias is None else {**groups, "bias": self.bias}
+        names = ("centers", "widths", "weights", "linear", "bias")
+        return {name: array for name in names if (array := getattr(self, name)) is not None}
 
     @property
     def parameters(self) -> int:
-        return sum(group.size for group in self.groups.values())
+        return sum(group.size for group in self.arrays.values())
 
     def flatten(self) -> Floats:
-        return np.concatenate([group.ravel() for group in self.groups.values()], dtype=np.float64)
+        return np.concatenate([group.ravel() for group in self.arrays.values()], dtype=np.float64)
 
     def per_parameter(self, default: float, /, **given: Floats | float) -> Floats:
         """A flat vector with each group's given value, broadcast, and `default` for the others."""
-        parts = [np.full(a.shape, given.get(name, default)) for name, a in self.groups.items()]
+        parts = [np.full(a.shape, given.get(name, default)) for name, a in self.arrays.items()]
         return np.concatenate(parts, axis=None)
 
     def unflatten(self, flat: Floats) -> "Network":
         """A network of this shape with the parameters `flat`."""
         groups, start = {}, 0
-        for name, group in self.groups.items():
+        for name, group in self.arrays.items():
             groups[name] = flat[start : start + group.size].reshape(group.shape).copy()
             start += group.size
-        return Network(self.variant, normalized=self.normalized, **groups)
+        return replace(self, **groups)
 
     def kernel_shape(self) -> "Shape":
         from rbfbench.kernels.layer import Shape
@@ -120,7 +147,17 @@ class Network:
         x = np.asarray(x)
         if x.ndim != 2 or x.shape[1] != self.centers.shape[1]:
             raise ValueError(f"expected rows of {self.centers.shape[1]} inputs, not {x.shape}")
-        return evaluate(self.kernel_shape(), self.flatten(), x, hidden)
+        if self.basis in ("gaussian", "sigmoid") and self.linear is None:
+            return evaluate(self.kernel_shape(), self.flatten(), x, hidden)
+        r2 = (((x[:, None] - self.centers) / self.widths) ** 2).sum(axis=2)
+        h: Floats = self.basis_function.value(r2)
+        if self.normalized:
+            h = self.basis_function.relative.value(r2, nearest=r2.min(axis=1, keepdims=True))
+            h /= h.sum(axis=1, keepdims=True)
+        if hidden:
+            return h
+        y = h @ self.weights + (0 if self.bias is None else self.bias)
+        return y if self.linear is None else y + x @ self.linear
 
 
 def blank_network(settings: NetworkSettings, samples: Samples) -> Network:
@@ -133,4 +170,6 @@ def blank_network(settings: NetworkSettings, samples: Samples) -> Network:
         weights=np.zeros((units, outputs)),
         bias=np.zeros(outputs) if settings.bias else None,
         normalized=settings.normalized,
+        basis=settings.basis,
+        linear=np.zeros((inputs, outputs)) if settings.linear else None,
     )

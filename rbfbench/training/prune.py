@@ -33,7 +33,7 @@ def pool(networks: list[Network], samples: Samples, penalty: float) -> Network:
     if len(networks) == 1 or first.variant == "simplified" or first.normalized:
         return first  # their units mean nothing apart from each other
     centers, widths, weights = (
-        np.vstack([network.groups[name] for network in networks])
+        np.vstack([network.arrays[name] for network in networks])
         for name in ("centers", "widths", "weights")
     )
     pooled = Network(first.variant, centers, widths, weights, first.bias)

@@ -46,7 +46,7 @@ class BatchCost:
         factors = network.unflatten(ridge)
         # These parameters can absorb the targets' mean, unless the penalty pulls them to 0.
         absorbing = "weights" if network.normalized else "bias"
-        centered = absorbing in factors.groups and not factors.groups[absorbing].any()
+        centered = absorbing in factors.arrays and not factors.arrays[absorbing].any()
         x_mean, y_mean = x.mean(axis=0) * (not sigmoid), y.mean(axis=0) * centered
         self._x, self._y = _Framed(x, x_mean), _Framed(y, y_mean)
         x_size, y_size = self._x.size, self._y.size

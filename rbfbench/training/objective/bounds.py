@@ -86,7 +86,7 @@ def boxes(
     typical = _typical_ranges(network, samples)
     sigmoid = network.variant == "sigmoid"
     limits, region = [], []
-    for name, values in network.groups.items():
+    for name, values in network.arrays.items():
         given = bounds.given(name)
         ends = np.array([np.broadcast_to(end, values.shape) for end in given or typical[name]])
         if placed and not given:

@@ -44,7 +44,7 @@ class Scaled:
             x_spread = np.full_like(x_spread, math.sqrt(np.mean(x_spread**2)))
         x_spread = np.where(x_spread > 0, x_spread, x_spread.max() or 1.0)
         shifted = "weights" if network.normalized and not task.penalty else "bias"
-        y_mean = y.mean(axis=0) * (shifted in network.groups)
+        y_mean = y.mean(axis=0) * (shifted in network.arrays)
         y_spread = math.sqrt(np.mean((y - y_mean) ** 2)) or 1.0
         x = x - self._x_mean
         x /= x_spread  # in place, since a second copy of many rows is slow to allocate

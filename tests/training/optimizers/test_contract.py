@@ -38,7 +38,7 @@ def error(result, samples=None):
 @pytest.mark.parametrize(("name", "strategy"), CASES)
 def test_keeps_to_bounds_and_budget_and_reports_its_best(name, strategy):
     result = run(name, strategy=strategy, bounds=TIGHT)
-    for group, values in result.network.groups.items():
+    for group, values in result.network.arrays.items():
         low, high = TIGHT.get(group, TIGHT["weights"])
         assert low <= values.min() <= values.max() <= high
     assert 0 < result.evaluations <= 333
