@@ -13,8 +13,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Exits with 0 when done, 1 if a trial or check failed, 2 on bad input, 130 if interrupted."""
     atexit.register(gc.freeze)  # a last collection of numba, pandas and matplotlib takes 0.5 s
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a column's name may not fit the locale
-            stream.reconfigure(errors="backslashreplace")
+        if isinstance(stream, io.TextIOWrapper):
+            # Redirected output may be read back as a config, so it is UTF-8 on every system.
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         _dispatch(arguments)
     except KeyboardInterrupt:
@@ -26,7 +28,7 @@ def _dispatch(arguments: Sequence[str] | None) -> None:
     from rbfbench.cli.app import app
 
     try:
-        app(arguments, prog_name="rbfbench")
+        app(arguments, prog_name="rbfbench", windows_expand_args=False)
     except InputError as error:
         terminal.error(str(error))
         sys.exit(2)

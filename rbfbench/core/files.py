@@ -67,4 +67,6 @@ def write_csv(path: Path, frame: "pd.DataFrame") -> None:
         if column.dtype.kind == "O":
             safe[position] = column.astype(object).map(inert)
     names = [str(inert(name)) for name in frame.columns]
-    write_atomic(path, safe.to_csv(index=False, header=names, lineterminator="\n"))
+    text = safe.to_csv(index=False, header=names, lineterminator="\n")
+    # Excel reads UTF-8 only behind a byte order mark. Scripts are spared it where it is needless.
+    write_atomic(path, text.encode("utf-8" if text.isascii() else "utf-8-sig"))

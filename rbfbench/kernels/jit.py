@@ -55,8 +55,16 @@ class _Cache(caching.FunctionCache):
     def lock(self) -> FileLock:
         return FileLock(Path(self.cache_path, f"{self._impl.filename_base}.lock"))
 
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # a damaged file, which unpickling reports in many ways
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
     def save_overload(self, signature: Any, result: Any) -> None:
-        with contextlib.suppress(OSError):  # a full disk only costs the next run a compilation
+        with contextlib.suppress(Exception):  # a full disk only costs the next run a compilation
             super().save_overload(signature, result)
 
 

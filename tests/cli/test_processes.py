@@ -56,6 +56,13 @@ def test_run_from_a_script_without_a_main_guard(cli, setting):
     assert python("script.py", setting).stdout == "started\n"
 
 
+def test_redirected_output_is_utf8_whatever_the_locale(cli):
+    Path("named.yaml").write_text("{name: Ω°, dataset: sinc}", encoding="utf-8")
+    command = [sys.executable, "-m", "rbfbench", "validate", "named.yaml", "--resolved"]
+    output = subprocess.check_output(command, env=ENVIRONMENT | {"PYTHONIOENCODING": "cp1252"})
+    assert "name: Ω°" in output.decode()
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_a_terminal_shows_a_bar_and_ctrl_c_ends_a_long_trial(cli):
     Path("mine.py").write_text(ENDLESS)

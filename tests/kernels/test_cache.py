@@ -50,3 +50,12 @@ def test_a_kernel_compiles_once_and_again_when_its_helper_changes(kernels, tmp_p
 def test_kernels_run_when_the_cache_cannot_be_written(kernels, tmp_path):
     (tmp_path / "file").touch()
     assert probe(tmp_path, tmp_path / "file" / "cache") == ["1", "True"]
+
+
+@pytest.mark.parametrize(("suffix", "kept"), [("nbi", 0), ("nbc", 100)])
+def test_a_damaged_cache_is_rebuilt(kernels, tmp_path, suffix, kept):
+    probe(tmp_path, tmp_path / "cache")
+    (file,) = (tmp_path / "cache").rglob(f"*.{suffix}")
+    file.write_bytes(file.read_bytes()[:kept])
+    assert probe(tmp_path, tmp_path / "cache") == ["1", "True"]
+    assert probe(tmp_path, tmp_path / "cache") == ["1", "False"]
