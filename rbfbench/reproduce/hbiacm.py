@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rbfbench.core.progress import Curve
 from rbfbench.report import style
 from rbfbench.report.plots_progress import costs_at
 from rbfbench.report.tables import spread
@@ -164,7 +165,7 @@ def _draw_growth(session: Session, trials: Trials) -> None:
     for axes, (dataset, paper) in zip(panels, datasets.items(), strict=True):
         for index, method in enumerate(LEARNERS):
             records = trials.records(dataset, method)
-            if curves := [record.curves["units against samples seen"] for record in records]:
+            if curves := [record.curves[Curve.GROWTH] for record in records]:
                 axes.plot(*np.mean(curves, axis=0).T, label=method, **style.line(index))
         axes.set(title=paper["title"], xlabel="samples seen", ylim=(0, None))
     panels[0].set_ylabel("units")

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from rbfbench.core.arrays import Floats, Ints
+from rbfbench.core.arrays import Ints
+from rbfbench.core.progress import Curve, Curves, History
 from rbfbench.model.model import Model
 from rbfbench.results.manifest import VERSION
 from rbfbench.results.packing import pack, unpack
@@ -21,8 +22,8 @@ class Record:
     model: Model
     train_rows: Ints  # positions in the data set; ascending once stored
     test_rows: Ints
-    history: Floats  # rows of (evaluations, seconds, best cost in scaled units); may be empty
-    curves: dict[str, Floats]  # each is rows of (x, y)
+    history: History  # may be empty
+    curves: Curves  # each is rows of (x, y)
 
     def to_bytes(self) -> bytes:
         return pack(
@@ -45,8 +46,8 @@ class Record:
             model=Model.from_dict(stored["model"]),
             train_rows=_from_bits(stored["train_rows"]),
             test_rows=_from_bits(stored["test_rows"]),
-            history=np.array(stored["history"], float).reshape(-1, 3),
-            curves={name: np.array(curve, float) for name, curve in stored["curves"].items()},
+            history=History.of(stored["history"]),
+            curves={Curve(name): np.array(rows, float) for name, rows in stored["curves"].items()},
         )
 
 

@@ -142,8 +142,8 @@ def _validated_in(unit: float, trained: Trained) -> Trained:
     if trained.validation_error is None:
         return trained
     curves = {
-        name: curve * (1, unit) if "error against" in name else curve
-        for name, curve in trained.curves.items()
+        curve: rows * (1, unit) if curve.is_error else rows
+        for curve, rows in trained.curves.items()
     }
     return replace(trained, validation_error=trained.validation_error * unit, curves=curves)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rbfbench.core.arrays import Floats
+from rbfbench.core.progress import Curve, Curves
 from rbfbench.core.samples import Samples
 from rbfbench.model.network import Network
 from rbfbench.training.average import averaged
@@ -39,7 +40,7 @@ class Choice:
     start: Network | None = None  # for the last tune step, in place of the recipe's placement
     validation_error: float | None = None
     chosen: dict[str, float] = field(default_factory=dict)
-    curves: dict[str, Floats] = field(default_factory=dict)
+    curves: Curves = field(default_factory=dict)
     history: Floats = field(default_factory=lambda: np.empty((0, 3)))  # of descents on all rows
     evaluations: int = 0
     seconds: float = 0.0
@@ -71,7 +72,7 @@ class _Chooser:
         self.warm = recipe.strategy > 1 and recipe.optimizer.name in ("auto", "lm", "lbfgs")
         self.local = self.warm and recipe.optimizer.name == "auto"
         self.exact = _EXACT * float(np.sqrt(samples.y.var(axis=0).mean()))
-        self.curves: dict[str, Floats] = {}
+        self.curves: Curves = {}
         self.history = np.empty((0, 3))
 
     def choose(self, units: bool, penalty: bool, grows: bool) -> Choice:
@@ -153,7 +154,7 @@ class _Chooser:
             while not self.validation.exhausted and (candidate := next(heavier, None)):
                 tried.append(candidate)
         curve = sorted((each.penalty, each.reported) for each in tried)
-        self.curves["validation error against penalty"] = np.array(curve)
+        self.curves[Curve.VALIDATION_BY_PENALTY] = np.array(curve)
         return min(tried, key=lambda each: each.error)
 
     def _grown(self, recipe: Recipe, sizes: list[int]) -> list[Candidate]:
@@ -172,11 +173,11 @@ class _Chooser:
     def _size(self, tried: list[Candidate]) -> Candidate:
         """The smallest that is close to the best even when given no benefit of the doubt."""
         sizes = [each.networks[0].units for each in tried]
-        for name, errors in {
-            "validation": [each.reported for each in tried],
-            "training": [each.reported_training for each in tried],
+        for curve, errors in {
+            Curve.VALIDATION_BY_UNITS: [each.reported for each in tried],
+            Curve.TRAINING_BY_UNITS: [each.reported_training for each in tried],
         }.items():
-            self.curves[f"{name} error against units"] = np.column_stack([sizes, errors])
+            self.curves[curve] = np.column_stack([sizes, errors])
         best = min(tried, key=lambda each: each.error)
         close = (c for c in tried if c.error <= self.exact or c.excess_over(best) <= _GAIN)
         return next(close, best)

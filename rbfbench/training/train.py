@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rbfbench.core import clock
-from rbfbench.core.arrays import Floats
+from rbfbench.core.progress import Curves, History
 from rbfbench.core.samples import Samples
 from rbfbench.model.network import Network
 from rbfbench.training.choice import choose
@@ -16,13 +16,13 @@ from rbfbench.training.steps import place, tune
 @dataclass(frozen=True)
 class Trained:
     network: Network
-    history: Floats  # rows of (evaluations, seconds, best cost in scaled units); may be empty
+    history: History  # may be empty
     evaluations: int  # those spent on choosing units and penalty included
     seconds: float  # compilation left out
     on_bounds: int = 0  # tuned parameters that ended on a bound
     validation_error: float | None = None  # RMSE in scaled units, or the share of wrong classes
     chosen: dict[str, float] = field(default_factory=dict)  # settings found from the data
-    curves: dict[str, Floats] = field(default_factory=dict)  # each is rows of (x, y)
+    curves: Curves = field(default_factory=dict)  # each is rows of (x, y)
 
 
 def train(recipe: Recipe, samples: Samples, seed: np.random.SeedSequence) -> Trained:
@@ -36,8 +36,9 @@ def train(recipe: Recipe, samples: Samples, seed: np.random.SeedSequence) -> Tra
         start, chosen, curves = placed.network, placed.chosen | chosen, placed.curves | curves
     network, ledger, on_bounds = tune(choice.recipe, samples, start, rng)
     own = ledger.history() if ledger.evaluations else np.empty((0, 3))
-    history = np.vstack([choice.history, own + np.array([choice.evaluations, choice.seconds, 0])])
-    history[:, 2] = np.minimum.accumulate(history[:, 2])
+    later = own + np.array([choice.evaluations, choice.seconds, 0])
+    history = History.of(np.vstack([choice.history, later]))
+    np.minimum.accumulate(history.cost, out=history.cost)
     return Trained(
         network=network,
         history=history,

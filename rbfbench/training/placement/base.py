@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from rbfbench.core.arrays import Floats
+from rbfbench.core.progress import Curves
 from rbfbench.core.samples import Samples
 from rbfbench.core.settings import Method
 from rbfbench.model.network import Network, NetworkSettings
@@ -15,7 +15,7 @@ from rbfbench.model.network import Network, NetworkSettings
 @dataclass(frozen=True)
 class Placed:
     network: Network  # complete, weights included
-    curves: dict[str, Floats] = field(default_factory=dict)  # such as units against samples seen
+    curves: Curves = field(default_factory=dict)  # such as units against samples seen
     chosen: dict[str, float] = field(default_factory=dict)  # settings derived from the data
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from rbfbench.core.arrays import Floats
+from rbfbench.core.progress import Curve
 from rbfbench.core.samples import Samples
 from rbfbench.core.settings import PublishedMethod
 from rbfbench.model.network import MAX_UNITS, Network, NetworkSettings
@@ -90,7 +91,7 @@ class Bugmann(PublishedMethod, Placement):
         centers, weights = (np.hstack(list(blocks)).T[:count].copy() for blocks in units[:2])
         widths = np.array([[width]])
         learned_network = Network("simplified", centers, widths, weights, None, network.normalized)
-        return Placed(learned_network, {"units against samples seen": np.array(seen, float)})
+        return Placed(learned_network, {Curve.GROWTH: np.array(seen, float)})
 
     def _tolerance(self, samples: Samples) -> Floats | float:
         if samples.classification:

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from rbfbench.core.arrays import Floats, Ints
+from rbfbench.core.progress import Curve
 from rbfbench.core.samples import Samples
 from rbfbench.core.settings import PublishedMethod
 from rbfbench.model.network import MAX_UNITS, NetworkSettings
@@ -78,7 +79,7 @@ class Sequential(Placement, PublishedMethod):
         found = self.defaults(x, y, network.normalized)
         rules = self.model_copy(update=found).rules(x.shape[1], network.normalized)
         single = Pass(rules, x.shape[1], y.shape[1])
-        curves = {"units against samples seen": _curve(single.feed(x, y))}
+        curves = {Curve.GROWTH: _curve(single.feed(x, y))}
         if "filter" in found:
             found["decoupled"] = found.pop("filter") == "decoupled"
         chosen = {name: float(value) for name, value in found.items()}
