@@ -3,7 +3,7 @@
 import pandas as pd
 
 from rbfbench.cli import terminal
-from rbfbench.report import remarks
+from rbfbench.report import Report
 from rbfbench.report.tables import cell, label_cell, spreads
 from rbfbench.results import Results
 
@@ -24,12 +24,12 @@ _FILES = {
 }
 
 
-def show(results: Results, summary: pd.DataFrame) -> None:
+def show(report: Report) -> None:
+    results = report.results
     terminal.say("")
-    _table(results, summary)
-    answer, warnings = remarks(results, summary)
-    terminal.say("\n" + " ".join(answer))
-    for warning in warnings:
+    _table(results, report.summary)
+    terminal.say("\n" + " ".join(report.findings.answer))
+    for warning in report.findings.warnings:
         terminal.warn(warning)
     terminal.say(f"\nResults are in {results.directory}", "bold")
     for name, content in _FILES.items():

@@ -52,7 +52,7 @@ class Request:
 
         from rbfbench.cli import outcome
 
-        outcome.show(done.results, done.summary)
+        outcome.show(done.report)
         if done.moved_to is not None:
             terminal.say(f"The earlier tables and models are now in {done.moved_to}")
         if done.failed:
@@ -106,5 +106,5 @@ def report(
         results = Results.open(directory)
         if pdf:
             results.manifest.report["pdf"] = True
-        summary = build(results)
-    outcome.show(results, summary)
+        built = build(results)
+    outcome.show(built)

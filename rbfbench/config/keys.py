@@ -22,6 +22,17 @@ class ReportSettings(Settings):
     """Write each figure as PDF as well as PNG."""
     figures: list[Literal["vachkov"]] = Field(default_factory=list)
     """Extra sets of figures: `vachkov` draws that paper's figures 8 to 16."""
+    column_width: float = Field(default=90, ge=50, le=500)
+    """The width of a figure with one panel, in millimeters."""
+    page_width: float | None = Field(default=None, ge=50, le=500)
+    """The width of a figure with several panels in a row, in millimeters. By default two columns,
+    up to 190."""
+    font_size: float = Field(default=8, ge=4, le=16)
+    """The size of the text in figures, in points."""
+    metric: str | None = Field(default=None, examples=["mae", "train_rmse", "seconds"])
+    """The score that is compared and ranked, such as `mae`, `r2`, `auc` or `seconds`. It is taken
+    on the test rows unless it starts with `train_`; `rmse_<target>` is one target's. By default
+    the RMSE, the accuracy or, with a rare class, the average precision."""
     control: str | None = None
     """The method that the others are tested against; by default the first."""
     target: float | None = Field(default=None, ge=0)

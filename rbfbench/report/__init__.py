@@ -1,26 +1,43 @@
 """Tables, statistics and figures from a results folder. Nothing here trains."""
 
-import pandas as pd
+from functools import cached_property
 
 from rbfbench.core.files import write_csv
-from rbfbench.report import findings
+from rbfbench.report.findings import Findings, findings_of
 from rbfbench.report.summary import summarize
 from rbfbench.report.view import View
 from rbfbench.results import Results
 
 
-def build(results: Results, figures: bool = True) -> pd.DataFrame:
-    """Write summary.csv and return it; with `figures`, also tables/, figures/ and report.html."""
-    summary = summarize(results)
-    write_csv(results.directory / "summary.csv", summary)
+class Report:
+    """What a study found. The page and the terminal share it, so each test is run once.
+
+    Attributes
+    ----------
+    results : Results
+    summary : DataFrame
+        The contents of summary.csv, a row per combination.
+    """
+
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.summary = summarize(results)
+
+    @cached_property
+    def view(self) -> View:
+        return View(self.results, self.summary)
+
+    @cached_property
+    def findings(self) -> Findings:
+        return findings_of(self.view)
+
+
+def build(results: Results, figures: bool = True) -> Report:
+    """Write summary.csv and, with `figures`, also tables/, figures/ and report.html."""
+    report = Report(results)
+    write_csv(results.directory / "summary.csv", report.summary)
     if figures:
-        from rbfbench.report.publish import publish
+        from rbfbench.report.study_page import write_page  # imports matplotlib
 
-        publish(View(results, summary))
-    return summary
-
-
-def remarks(results: Results, summary: pd.DataFrame) -> tuple[list[str], list[str]]:
-    """The study's answer in a few sentences, and its warnings."""
-    view = View(results, summary)
-    return findings.remarks(view, findings.compare(view))
+        write_page(report.view, report.findings)
+    return report

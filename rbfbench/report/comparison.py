@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rbfbench.core.arrays import Floats
-from rbfbench.report import statistics
+from rbfbench.report import significance
 from rbfbench.report.ranks import mean_ranks, ranks_by_data, row_ranks
 from rbfbench.report.summary import higher_is_better
 from rbfbench.report.tables import Table, cell
@@ -28,7 +28,7 @@ class Comparison:
         self.warnings: list[str] = []
         if (asked := view.options.get("control")) is not None:
             self._choose_control(str(asked))
-        self._needed = statistics.runs_needed(len(self.methods) - 1)
+        self._needed = significance.runs_needed(len(self.methods) - 1)
         tests = [test for row in self.grid for test in self._test(row)]
         self.tests = pd.DataFrame(tests, columns=_COLUMNS)
         if (self.tests["verdict"] == _TOO_FEW).any():
@@ -67,12 +67,12 @@ class Comparison:
             for name, own in losses.items()
             if own.notna().any() or control.notna().any()  # else nothing ran that could tie
         }
-        found = [statistics.wilcoxon(a.to_numpy(), b.to_numpy()) for a, b in pairs.values()]
-        adjusted = statistics.holm(np.array([test.p for test in found]))
+        found = [significance.wilcoxon(a.to_numpy(), b.to_numpy()) for a, b in pairs.values()]
+        adjusted = significance.holm(np.array([test.p for test in found]))
         tests: list[tuple[object, ...]] = []
         for (name, (own, _)), test, p in zip(pairs.items(), found, adjusted, strict=True):
             verdict = "=" if len(own) >= self._needed else _TOO_FEW
-            if p < statistics.LEVEL:
+            if p < significance.LEVEL:
                 verdict = "+" if test.ahead > test.behind else "−"
             tests.append((row, name, len(own), test.ahead, test.behind, test.p, p, verdict))
         return tests
@@ -82,9 +82,9 @@ class Comparison:
         return ranks_by_data(self.view).to_numpy()
 
     @cached_property
-    def friedman(self) -> statistics.Friedman | None:
+    def friedman(self) -> significance.Friedman | None:
         ranks = self._ranks
-        return statistics.friedman(ranks) if len(ranks) > 1 and len(self.methods) > 2 else None
+        return significance.friedman(ranks) if len(ranks) > 1 and len(self.methods) > 2 else None
 
     def answer(self) -> list[str]:
         counts = Counter(self.tests["verdict"])
@@ -95,7 +95,7 @@ class Comparison:
                 f"in {counts['+']} of {len(self.tests)} comparisons and worse in {counts['−']}."
             )
         if test := self.friedman:
-            verdict = "differ" if test.p < statistics.LEVEL else "cannot be told apart"
+            verdict = "differ" if test.p < significance.LEVEL else "cannot be told apart"
             sentences.append(
                 f"Over {len(self._ranks)} data sets the methods {verdict} (Friedman's "
                 f"χ² = {test.chi_squared:.3g}, p = {test.p:.2g}; Nemenyi's critical difference in "
@@ -123,7 +123,7 @@ class Comparison:
         caption = (
             f"Mean ± s.d. over trials; the best is in bold. Against {self.control}: better (+), "
             "not told apart (=), worse (−) or too few runs to tell (?), by Wilcoxon's paired test "
-            f"at {statistics.LEVEL} with Holm's correction within each row. A failed run enters no "
+            f"at {significance.LEVEL} with Holm's correction within each row. A failed run enters no "
             f"mean, but loses its pair, and a method with more failures ranks behind. {remark}"
         ).strip()
         frame = pd.DataFrame(rows, columns=["problem", "score", *self.methods])

@@ -1,6 +1,7 @@
 """A study in words: its answer, and what a reader must be warned of."""
 
 import math
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from rbfbench.report.ranks import mean_ranks
@@ -16,19 +17,22 @@ _TARGETS_TOLD = 6
 _UNEQUAL = 1.1  # a budget is not always a whole number of generations
 
 
-def compare(view: View) -> "Comparison | None":
+@dataclass(frozen=True)
+class Findings:
+    """A study's answer in a few sentences, its warnings, and the tests behind them."""
+
+    answer: list[str]
+    warnings: list[str]
+    comparison: "Comparison | None" = None
+
+
+def findings_of(view: View) -> Findings:
     if not view.contenders or not view.any_finished:
-        return None
+        return Findings(_answer(view), _warnings(view))
     from rbfbench.report.comparison import Comparison  # SciPy's statistics are slow to import
 
-    return Comparison(view)
-
-
-def remarks(view: View, comparison: "Comparison | None") -> tuple[list[str], list[str]]:
-    """The answer in a few sentences, and the warnings."""
-    if comparison is None:
-        return _answer(view), _warnings(view)
-    return _answer(view) + comparison.answer(), _warnings(view) + comparison.warnings
+    tests = Comparison(view)
+    return Findings(_answer(view) + tests.answer(), _warnings(view) + tests.warnings, tests)
 
 
 def _answer(view: View) -> list[str]:

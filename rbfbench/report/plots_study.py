@@ -13,7 +13,7 @@ from rbfbench.report.style import MOST_PANELS, MOST_SERIES, Plot, plain
 from rbfbench.report.view import Grid, View, is_number, words
 
 if TYPE_CHECKING:
-    from rbfbench.report.statistics import Friedman
+    from rbfbench.report.significance import Friedman
 
 _MOST_DOTS = 30  # per combination; more runs are shown as a band
 _MOST_BOXES = 24

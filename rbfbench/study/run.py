@@ -19,6 +19,7 @@ from rbfbench.study.workers import LocalWorkers
 if TYPE_CHECKING:
     import pandas as pd
 
+    from rbfbench.report import Report
     from rbfbench.study.cluster import Cluster
 
 _MOST_JOBS_PER_CORE = 4  # a mistyped --jobs must not fill the memory with processes
@@ -27,11 +28,15 @@ _MOST_JOBS_PER_CORE = 4  # a mistyped --jobs must not fill the memory with proce
 @dataclass(frozen=True)
 class Outcome:
     results: Results
-    summary: "pd.DataFrame"
+    report: "Report"
     trained: int
     reused: int
     failed: int
     moved_to: Path | None  # where the earlier tables, figures and models went
+
+    @property
+    def summary(self) -> "pd.DataFrame":
+        return self.report.summary
 
 
 def run_study(
@@ -53,10 +58,10 @@ def run_study(
 
         from rbfbench import report
 
-        summary = report.build(results, figures=options.figures)
+        built = report.build(results, figures=options.figures)
     failed = sum(row["status"] != "ok" for row in plan.rows.values())
     trained = len(plan.rows) - plan.reused - failed
-    return Outcome(results, summary, trained, plan.reused, failed, moved_to)
+    return Outcome(results, built, trained, plan.reused, failed, moved_to)
 
 
 def _train(plan: Plan, out: Path, options: Options, observer: Observer) -> None:

@@ -9,8 +9,9 @@ import pytest
 from rbfbench import config, report
 from rbfbench.report import inputs, plots_progress, plots_study, style, vachkov
 from rbfbench.report.comparison import Comparison
+from rbfbench.report.findings import findings_of
 from rbfbench.report.fitted import best_of
-from rbfbench.report.settings import table as settings_table
+from rbfbench.report.settings_table import table as settings_table
 from rbfbench.report.view import View
 from rbfbench.results import Results
 from rbfbench.study import Options, run_study
@@ -30,7 +31,7 @@ def figures(view):
 
 
 def warnings(view):
-    return " ".join(report.remarks(view.results, view.summary)[1])
+    return " ".join(findings_of(view).warnings)
 
 
 @pytest.fixture(scope="module")
@@ -207,7 +208,7 @@ SINC = {"dataset": {"name": "sinc", "points": 30, "test": 0.3}, **SOLVED}
 
 
 def answer(view):
-    return " ".join(report.remarks(view.results, view.summary)[0])
+    return " ".join(findings_of(view).answer)
 
 
 def test_the_number_of_runs_can_be_swept(tmp_path):

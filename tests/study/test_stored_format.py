@@ -37,7 +37,7 @@ def test_it_opens_whole(stored):
 
 
 def test_its_report_is_built_without_its_plugin(stored):
-    summary = report.build(Results.open(stored))
+    summary = report.build(Results.open(stored)).summary
     assert list(summary["failed"]) == [0, 0, 2]
     assert summary["test_rmse_mean"][1] == pytest.approx(0.2228, abs=1e-4)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from rbfbench.report import statistics
+from rbfbench.report import significance
 
 # Table 6: AUC of C4.5, C4.5+m, C4.5+cf and C4.5+m+cf. The two 0.975 of "voting" are ranked 2 and 3
 # there, so the first gets a digit that was not printed.
@@ -19,13 +19,13 @@ AUC = np.loadtxt(
 
 
 def test_wilcoxon_gives_the_published_rank_sums():
-    test = statistics.wilcoxon(-AUC[:, 1], -AUC[:, 0])
+    test = significance.wilcoxon(-AUC[:, 1], -AUC[:, 0])
     assert (test.ahead, test.behind) == (93, 12)
     assert test.p < 0.05
 
 
 def test_friedman_gives_the_published_ranks_and_critical_difference():
-    test = statistics.friedman(-AUC)
+    test = significance.friedman(-AUC)
     published = np.array([3.143, 2.000, 2.893, 1.964])
     assert test.mean_ranks == pytest.approx(published, abs=5e-4)
     assert test.critical_difference == pytest.approx(1.25, abs=5e-3)
@@ -37,38 +37,40 @@ def test_friedman_gives_the_published_ranks_and_critical_difference():
 
 
 def test_holm_rejects_the_published_two_of_three():
-    assert statistics.holm(np.array([0.607, 0.016, 0.019])) == pytest.approx([0.607, 0.048, 0.048])
+    assert significance.holm(np.array([0.607, 0.016, 0.019])) == pytest.approx(
+        [0.607, 0.048, 0.048]
+    )
 
 
 @pytest.mark.parametrize("gains", [[1, -2, 3, 4, 5, 6.5, 7], [0, 1, 1, -1, 2, 3], [2, 1]])
 def test_few_pairs_get_scipys_p_value(gains):
-    ours = statistics.wilcoxon(-np.array(gains, float), np.zeros(len(gains)))
+    ours = significance.wilcoxon(-np.array(gains, float), np.zeros(len(gains)))
     assert ours.p == pytest.approx(stats.wilcoxon(gains, zero_method="zsplit").pvalue)
 
 
 def test_a_failed_run_loses_by_the_most():
-    test = statistics.wilcoxon(np.array([1, 1, 1, np.nan]), np.array([2.0, 3, 400, 5]))
+    test = significance.wilcoxon(np.array([1, 1, 1, np.nan]), np.array([2.0, 3, 400, 5]))
     assert (test.ahead, test.behind) == (6, 4)
 
 
 def test_rounding_is_no_difference():
     losses = np.linspace(1, 2, 20)
-    assert statistics.wilcoxon(losses * (1 - 1e-12), losses).p == 1
+    assert significance.wilcoxon(losses * (1 - 1e-12), losses).p == 1
 
 
 @pytest.mark.parametrize("comparisons", [1, 4, 8])
 def test_runs_needed_is_the_fewest_that_can_be_significant(comparisons):
     def adjusted(runs):
-        return comparisons * statistics.wilcoxon(np.zeros(runs), np.arange(runs) + 1.0).p
+        return comparisons * significance.wilcoxon(np.zeros(runs), np.arange(runs) + 1.0).p
 
-    needed = statistics.runs_needed(comparisons)
+    needed = significance.runs_needed(comparisons)
     assert adjusted(needed) < 0.05 <= adjusted(needed - 1)
 
 
 def test_cliques_are_the_widest_spans():
-    test = statistics.Friedman(np.array([1, 1.5, 2.2, 5]), 20, 0.001, critical_difference=1)
+    test = significance.Friedman(np.array([1, 1.5, 2.2, 5]), 20, 0.001, critical_difference=1)
     assert test.cliques() == [(1, 1.5), (1.5, 2.2)]
 
 
 def test_methods_that_always_tie_do_not_differ():
-    assert statistics.friedman(np.ones((4, 3))).p == 1
+    assert significance.friedman(np.ones((4, 3))).p == 1

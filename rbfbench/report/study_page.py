@@ -10,7 +10,7 @@ from rbfbench.report import (
     plots_model,
     plots_progress,
     plots_study,
-    settings,
+    settings_table,
     style,
     vachkov,
 )
@@ -23,10 +23,10 @@ from rbfbench.report.view import View
 _FIGURE_SETS = {"vachkov": vachkov.plots}
 
 
-def publish(view: View) -> None:
+def write_page(view: View, found: findings.Findings) -> None:
     results = view.results
-    comparison = findings.compare(view)
-    page = Page(results.name, *findings.remarks(view, comparison))
+    comparison = found.comparison
+    page = Page(results.name, found.answer, [*found.warnings])
     remark = " ".join(findings.unused_axes(view) + findings.unequal_budgets(view))
     page.tables = [overview.scores(view, remark), *overview.per_target(view)]
     if comparison is not None:
@@ -43,7 +43,7 @@ def publish(view: View) -> None:
             plots[:0] = plots_study.critical_difference(comparison.friedman, comparison.methods)
         save_all(plots, results.directory / "figures", bool(view.options.get("pdf")))
     page.figures = {plot.name: plot.caption for plot in plots}
-    page.tables.append(settings.table(view))
+    page.tables.append(settings_table.table(view))
     for table in page.tables:
         table.write(results.directory / "tables")
     page.write(results.directory)
