@@ -18,6 +18,7 @@ NUMPY: Operations = {
     "divide": operator.truediv,
     "negative": operator.neg,
     "maximum": np.maximum,
+    "minimum": np.minimum,
     "exp": np.exp,
     "log": np.log,
     "sqrt": np.sqrt,
@@ -84,7 +85,7 @@ def number(value: float) -> Expression:
     return Expression("number", (float(value),))
 
 
-exp, log, sqrt, maximum = map(_method, ("exp", "log", "sqrt", "maximum"))
+exp, log, sqrt, maximum, minimum = map(_method, ("exp", "log", "sqrt", "maximum", "minimum"))
 
 #: The backend whose values are expressions again: for substituting and rewriting.
 SYMBOLIC: Operations = {name: _method(name) for name in NUMPY} | {"number": number}

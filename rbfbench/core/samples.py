@@ -8,6 +8,16 @@ from rbfbench.core.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
+class Column:
+    """What one column of `Samples.x` or `Samples.y` stands for."""
+
+    number: bool = True  # a measured number, as against a part of a category's code
+    zero: float = 0.0  # where the raw value 0 lies: raw = (value - zero) * scale
+    scale: float = 1.0
+    free: bool = False  # whether training may choose a transform for it
+
+
+@dataclass(frozen=True)
 class Samples:
     """Encoded, scaled and finite training rows, as C-contiguous float64."""
 
@@ -16,6 +26,8 @@ class Samples:
     classification: bool = False
     groups: Ints | None = None  # rows of one group stay on one side of any split
     order: Ints | None = None  # ranks; the last rows by rank are the ones held out
+    inputs: tuple[Column, ...] = ()  # one for each column of x; if empty, none is free
+    targets: tuple[Column, ...] = ()  # likewise for y
 
     def __len__(self) -> int:
         return len(self.x)

@@ -15,7 +15,7 @@ from rbfbench.core.seeds import Stream, spawned
 from rbfbench.core.splitting import Blocks, Split, find_blocks
 from rbfbench.data import scoring
 from rbfbench.data.builtin.catalog import BUILT_IN, Scale
-from rbfbench.data.scaling import fit_encoding
+from rbfbench.data.scaling import check_transforms, described, fit_encoding
 from rbfbench.data.settings import DatasetSettings
 from rbfbench.data.table import Table
 from rbfbench.model.columns import as_floats
@@ -66,7 +66,8 @@ class Dataset:
         s, test = self.settings, self.settings.held_out
         split = "own" if isinstance(test, str) else float(test), s.folds, s.same_split, s.shuffle
         key = self.source.digest(), split, self.scale, s.scale_on, s.errors, s.noise
-        return hashlib.sha256(repr(key).encode()).hexdigest()
+        transform = "" if s.transform == "none" else repr(s.transform)
+        return hashlib.sha256((repr(key) + transform).encode()).hexdigest()
 
     @property
     def inputs(self) -> list[str]:
@@ -105,9 +106,21 @@ class Dataset:
         elif table.order is not None:
             train = train[np.argsort(table.order[train], kind="stable")]
         part = table.take(train)
-        encoding = fit_encoding(table if self.settings.scale_on == "all" else part, self.scale)
+        seen, transform = (
+            table if self.settings.scale_on == "all" else part,
+            self.settings.transform,
+        )
+        encoding = fit_encoding(seen, self.scale, transform)
         x, y = encoding.encode(part.inputs), encoding.encode_targets(part.targets)
-        samples = Samples(x, y, self.classification, part.groups, part.order)
+        samples = Samples(
+            x,
+            y,
+            self.classification,
+            part.groups,
+            part.order,
+            inputs=described(encoding.inputs, transform),
+            targets=described(encoding.targets, transform),
+        )
         return Prepared(table, train, test, encoding, samples)
 
     def split(self, seed: int, run: int, fold: int | None = 0) -> Split:
@@ -129,7 +142,7 @@ class Dataset:
         """`train_<metric>` and, with test rows, `test_<metric>`; and the constant predictor's
         as `constant_train_rmse` and so on, or `constant_train_accuracy`."""
         constant = scoring.constant(prepared.samples)
-        return self._score({"": model.network.predict, "constant_": constant}, prepared)
+        return self._score({"": model.sum.predict, "constant_": constant}, prepared)
 
     def linear_score(self, prepared: Prepared) -> dict[str, float]:
         """The linear baseline: `linear_train_rmse` and so on, or `linear_train_accuracy`."""
@@ -150,6 +163,7 @@ class Dataset:
         update = {"test": test, "folds": None if folds == 1 else folds}
         dataset = replace(self, settings=settings.model_copy(update=update))
         dataset._check_split()
+        check_transforms(table, settings.transform)
         return dataset
 
     def _check_split(self) -> None:

@@ -1,37 +1,121 @@
 """Finding an encoding from training rows."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from rbfbench.core.arrays import Floats
+from rbfbench.core.errors import InputError
+from rbfbench.core.samples import Column
+from rbfbench.core.settings import suggest
 from rbfbench.data.builtin.catalog import Scale
+from rbfbench.data.settings import Power, TransformSetting
 from rbfbench.data.table import Table
 from rbfbench.model.columns import Labels, as_floats
 from rbfbench.model.encoding import Category, Classes, Encoding, Number
+from rbfbench.model.transforms import Transform
+
+_EXPONENTS = {"log": 0.0, "sqrt": 0.5}
+_REACH = 1000.0  # a named transform is exact up to this factor beyond the training values
+_WIDE = 1e4  # the ratio of a column's ends from which centering costs its small values digits
 
 
-def fit_encoding(table: Table, scale: Scale) -> Encoding:
+def fit_encoding(table: Table, scale: Scale, transform: TransformSetting = "none") -> Encoding:
+    """The encoding of these training rows, with the transforms that the setting names."""
+    check_transforms(table, transform)
     inputs = [
         _category(name, values, table.codes.get(name))
         if isinstance(values, Labels)
-        else _number(name, values, scale)
+        else _transformed(name, values, scale, _asked(transform, name))
         for name, values in table.inputs.items()
     ]
-    numbers = [column for column in inputs if isinstance(column, Number)]
+    numbers = [c for c in inputs if isinstance(c, Number) and not c.transform]
     if scale == "shared" and numbers:
         low, high = min(n.low for n in numbers), max(n.high for n in numbers)
         inputs = [
             replace(column, offset=low, scale=high - low or 1.0)
-            if isinstance(column, Number)
+            if isinstance(column, Number) and not column.transform
             else column
             for column in inputs
         ]
     if (labels := table.classes) is not None:
         seen = tuple(labels.levels[code] for code in np.flatnonzero(labels.counts()))
         return Encoding(tuple(inputs), (), Classes(next(iter(table.targets)), seen), table.reading)
-    targets = tuple(_number(name, as_floats(v), scale) for name, v in table.targets.items())
+    targets = tuple(
+        _transformed(name, as_floats(v), scale, _asked(transform, name), target=True)
+        for name, v in table.targets.items()
+    )
     return Encoding(tuple(inputs), targets, None, table.reading)
+
+
+def described(
+    columns: Sequence[Number | Category], transform: TransformSetting
+) -> tuple[Column, ...]:
+    """What training is told of an encoding's `inputs` or `targets`."""
+    return tuple(
+        Column(True, -c.offset / c.scale, c.scale, _asked(transform, c.name) == "auto")
+        if isinstance(c, Number)
+        else Column(number=False)
+        for c in columns
+        for _ in range(c.width)
+    )
+
+
+def check_transforms(table: Table, transform: TransformSetting) -> None:
+    """Refuse a transform that is named for a column which cannot have it."""
+    columns = table.inputs | table.targets
+    for name, asked in transform.items() if isinstance(transform, dict) else ():
+        if name not in columns:
+            raise InputError(
+                f"dataset.transform names '{name}', which is no input or target; "
+                f"{suggest(name, columns)}"
+            )
+        if asked in ("none", "auto"):
+            continue
+        values = columns[name]
+        if isinstance(values, Labels):
+            raise InputError(f"'{name}' holds categories; remove it from dataset.transform.")
+        takes_zero = asked != "power" and float(_EXPONENTS.get(str(asked), asked)) > 0
+        bad = values < 0 if takes_zero and (values > 0).any() else values <= 0
+        if bad.any():
+            raise InputError(
+                f"The transform {asked} needs positive values, but '{name}' has {bad.sum():,} "
+                f"that are not, such as {values[bad][0]:g}. Remove it from dataset.transform, or "
+                "list a mark for gaps under dataset.missing."
+            )
+
+
+def _asked(transform: TransformSetting, name: str) -> Power:
+    return transform.get(name, "none") if isinstance(transform, dict) else transform
+
+
+def _transformed(
+    name: str, values: Floats, scale: Scale, asked: Power, target: bool = False
+) -> Number:
+    plain = _number(name, values, scale)
+    if asked == "auto" and plain.high / _WIDE > plain.low > 0:
+        return replace(plain, offset=0.0)  # so that a logarithm in training is exact
+    if asked in ("none", "auto") or plain.high <= 0:
+        return plain
+    known = values[~np.isnan(values)]
+    power = _most_normal(known) if asked == "power" else float(_EXPONENTS.get(str(asked), asked))
+    reach = 2.0 if target and power < 0 else _REACH  # undoing a negative power has a pole
+    transform = Transform.fitted(known, power, target=target, reach=reach)
+    transform = replace(transform, offset=0.0 if power else -math.log(transform.unit), scale=1.0)
+    mapped = _number(name, transform.apply(known), scale)
+    return replace(plain, offset=mapped.offset, scale=mapped.scale, transform=transform)
+
+
+def _most_normal(values: Floats) -> float:
+    """The Box-Cox power of the highest likelihood, to two decimals."""
+    from scipy.optimize import minimize_scalar
+    from scipy.stats import boxcox_llf
+
+    if not np.ptp(values):
+        return 1.0
+    return round(float(minimize_scalar(lambda p: -boxcox_llf(p, values), bounds=(-2, 2)).x), 2)
 
 
 def _number(name: str, values: Floats, scale: Scale) -> Number:

@@ -13,6 +13,8 @@ from rbfbench.data.builtin.catalog import BUILT_IN, Scale
 MAX_ROWS = 20_000_000
 Column = str | int  # a name, or a number from 1
 Fill = Literal["median", "down", "ignore"]
+Power = Literal["none", "auto", "log", "sqrt", "power"] | Annotated[float, Field(ge=-4, le=4)]
+TransformSetting = Literal["none", "auto"] | dict[str, Power]
 Pixels = Annotated[int, Field(ge=1, le=512)]
 
 
@@ -88,6 +90,12 @@ class DatasetSettings(FileSettings, _Source):
     """Scaling of the inputs and of each regression target: `minmax` to [0, 1], `standard` to mean
     0 and s.d. 1, or `shared`, one [0, 1] range for all inputs, as suits pixels. By default
     `standard` for regression tables, `minmax` for classification tables, else `none`."""
+    transform: TransformSetting = "none"
+    """Transforms of numeric inputs and targets, by column name, such as `{load: log}`. Each is
+    `log`, `sqrt`, an exponent, `power` (the exponent that makes the column most nearly normal),
+    `auto` or `none`. `auto`, for one column or all, leaves it to training: `basis: auto` learns
+    powers, and a named basis takes the logarithm of a positive, skewed column that spans over two
+    decades. Errors stay in the target's own units."""
     scale_on: Literal["train", "all"] = "train"
     """`all` takes scaling and fill values from the test rows too. Only to follow a paper."""
     errors: Literal["original", "scaled"] = "original"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any, Literal
 
 import numpy as np
@@ -11,13 +12,14 @@ from rbfbench.core.arrays import Floats
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
 from rbfbench.model.columns import Labels, Values, filled_down, label, level, tidy, typed
+from rbfbench.model.transforms import Transform, applied, slopes, undo_slopes, undone
 
 _MOST_FLAGS = 5  # in one row
 
 
 @dataclass(frozen=True)
 class Number:
-    """A numeric column, scaled as `(value - offset) / scale`."""
+    """A numeric column, scaled as `(value - offset) / scale` after its transform, if any."""
 
     name: str
     offset: float
@@ -26,6 +28,7 @@ class Number:
     high: float
     fill: float  # in place of a missing value: the training median
     kind: Literal["number"] = "number"
+    transform: Transform | None = None  # one that `dataset.transform` names
 
     @property
     def width(self) -> int:
@@ -147,10 +150,32 @@ class Encoding:
     def only_numbers(self) -> bool:
         return all(isinstance(column, Number) for column in self.inputs)
 
+    @property
+    def numbers(self) -> list[Number]:
+        return [column for column in self.inputs if isinstance(column, Number)]
+
+    @property
+    def number_positions(self) -> list[int]:
+        """Where each of `numbers` lies among the network inputs."""
+        starts = accumulate((column.width for column in self.inputs), initial=0)
+        return [k for k, c in zip(starts, self.inputs, strict=False) if isinstance(c, Number)]
+
+    def input_slopes(self, x: Floats) -> Floats:
+        """The derivative of each encoded number by its raw value, at the encoded rows `x`."""
+        numbers = self.numbers
+        raw = _unscaled(x[:, self.number_positions], numbers)
+        return slopes(tuple(c.transform for c in numbers), raw) / [c.scale for c in numbers]
+
+    def target_slopes(self, outputs: Floats) -> Floats:
+        """The derivative of `decode`, for regression."""
+        scale, offset = np.array([(t.scale, t.offset) for t in self.targets]).T
+        return (
+            undo_slopes(tuple(t.transform for t in self.targets), outputs * scale + offset) * scale
+        )
+
     def encode(self, data: Any) -> Floats:
         """Network inputs from a DataFrame or dict (by name) or from an array (by position)."""
-        numbers = [column for column in self.inputs if isinstance(column, Number)]
-        only_numbers = self.only_numbers
+        numbers, only_numbers = self.numbers, self.only_numbers
         if only_numbers and isinstance(data, np.ndarray) and data.dtype.kind in "fiu":
             return _scaled(self._rows(data), numbers)
         pairs = list(zip(self.inputs, self._columns(data), strict=True))
@@ -179,7 +204,7 @@ class Encoding:
         """Labels, (rows,), or the targets in their own units, (rows, targets)."""
         if self.classes:
             return np.array(typed(self.classes.labels))[outputs.argmax(axis=1)]
-        return outputs * [t.scale for t in self.targets] + [t.offset for t in self.targets]
+        return _unscaled(outputs, self.targets)
 
     def flags(self, data: Any) -> np.ndarray:
         """Per row, why its prediction deserves doubt; empty if it does not."""
@@ -234,6 +259,11 @@ class Encoding:
 def _scaled(raw: np.ndarray, columns: Sequence[Number]) -> Floats:
     """A C-ordered matrix with gaps filled: `raw` itself, if that needs no change."""
     offset, scale, fill = np.array([(c.offset, c.scale, c.fill) for c in columns]).reshape(-1, 3).T
+    transforms = tuple(column.transform for column in columns)
+    if any(transforms):
+        with np.errstate(invalid="ignore"):  # an infinite value is refused below
+            mapped = applied(transforms, np.where(np.isnan(raw), fill, raw).astype(np.float64))
+        raw = np.where(np.isinf(raw), raw, mapped)
     if not offset.any() and (scale == 1).all() and np.isfinite(raw).all():
         return np.require(raw, np.float64, ["C", "W", "E"])
     x = np.subtract(raw, offset, order="C", dtype=np.float64)
@@ -244,3 +274,8 @@ def _scaled(raw: np.ndarray, columns: Sequence[Number]) -> Floats:
         np.copyto(x, fill - offset, where=np.isnan(x))
     x /= scale
     return x
+
+
+def _unscaled(x: Floats, columns: Sequence[Number]) -> Floats:
+    values = x * [c.scale for c in columns] + [c.offset for c in columns]
+    return undone(tuple(column.transform for column in columns), values)

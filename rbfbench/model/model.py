@@ -1,50 +1,106 @@
-"""A network with its encoding, and the model file."""
+"""A trained model: the encoding of a user's columns, joined to a sum of groups of units."""
 
-import hashlib
-import json
 import warnings
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from rbfbench.core.arrays import Floats
 from rbfbench.core.errors import InputError
-from rbfbench.core.files import write_atomic
+from rbfbench.model import file
+from rbfbench.model.basis import BASES
 from rbfbench.model.encoding import Encoding, Number
+from rbfbench.model.groups import Group, GroupSum
 from rbfbench.model.network import Network, width_shape
-
-FORMAT = "rbfbench-model"
-VERSION = 1
-_BASIS = dict.fromkeys(("classical", "reduced", "simplified"), "gaussian") | {"sigmoid": "sigmoid"}
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Takes a DataFrame or dict, matched by column name, or an array of inputs in order."""
+    """A model that predicts from a user's own columns.
+
+    Its methods take a DataFrame or a dict, matched by column name, or an array of inputs in order.
+
+    Parameters
+    ----------
+    encoding : Encoding
+        How columns become numbers, and outputs become targets or labels.
+    sum : GroupSum or Network
+        What training returned.
+
+    Examples
+    --------
+    >>> model = Model.load("results/model.json")  # doctest: +SKIP
+    >>> model.predict({"load": [14.0], "mix": ["dry"]})  # doctest: +SKIP
+    """
+
+    __pydantic_config__: ClassVar = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
 
     encoding: Encoding
-    network: Network
+    sum: GroupSum
+
+    def __post_init__(self) -> None:
+        if isinstance(self.sum, Network):
+            object.__setattr__(self, "sum", GroupSum.of(self.sum))
+
+    @property
+    def groups(self) -> tuple[Group, ...]:
+        """The groups of units, each with its `network`, `inputs`, `outputs` and `transforms`."""
+        return self.sum.groups
+
+    @property
+    def network(self) -> Network:
+        """The network of a model that has one group."""
+        if len(self.groups) > 1:
+            raise AttributeError(
+                f"This model is a sum of {len(self.groups)} groups of units, so it has no single "
+                "network; use model.groups[i].network."
+            )
+        return self.groups[0].network
+
+    @property
+    def units(self) -> int:
+        return self.sum.units
+
+    @property
+    def parameters(self) -> int:
+        return self.sum.parameters
 
     def outputs(self, data: Any) -> Floats:
-        """The network's own outputs, (rows, outputs): scaled targets, or one per class."""
-        return self._outputs(data, warn=False)
+        """The outputs before decoding, (rows, outputs): scaled targets, or one per class."""
+        return self.sum.predict(self.encoded(data, warn=False))
 
     def predict(self, data: Any, *, warn: bool = True) -> np.ndarray:
         """Labels or values in the target's own units: (rows,), or (rows, targets) for several."""
-        predicted = self.encoding.decode(self._outputs(data, warn))
+        predicted = self.encoding.decode(self.sum.predict(self.encoded(data, warn)))
         return predicted[:, 0] if len(self.encoding.targets) == 1 else predicted
 
     def scores(self, data: Any) -> Floats:
         """A score per label of `encoding.classes`. The largest wins; they are not probabilities."""
         if self.encoding.classes is None:
             raise InputError("Only a classifier has class scores; use predict.")
-        return self._outputs(data, warn=True)
+        return self.sum.predict(self.encoded(data))
 
-    def _outputs(self, data: Any, warn: bool) -> Floats:
+    def gradient(self, data: Any) -> Floats:
+        """The slope of each target along each numeric input, in their own units.
+
+        Returns
+        -------
+        array of shape (rows, targets, numeric inputs)
+        """
+        encoding = self.encoding
+        if encoding.classes is not None:
+            raise InputError("Only a regression model has a gradient.")
+        x = self.encoded(data)
+        slopes = self.sum.gradient(x)[:, :, encoding.number_positions]
+        slopes *= encoding.input_slopes(x)[:, None]
+        return slopes * encoding.target_slopes(self.sum.predict(x))[:, :, None]
+
+    def encoded(self, data: Any, warn: bool = True) -> Floats:
+        """New rows as the groups see them, (rows, encoded inputs)."""
         rows = self.encoding.read(data)
         for name, texts in self.encoding.unseen(rows).items() if warn else ():
             warnings.warn(
@@ -52,93 +108,47 @@ class Model:
                 "are predicted for the training rows' mix of categories.",
                 stacklevel=3,
             )
-        return self.network.predict(self.encoding.encode(rows))
+        return self.encoding.encode(rows)
 
     def to_dict(self) -> dict[str, Any]:
-        network = self.network
-        return {
-            "format": FORMAT,
-            "version": VERSION,
-            "encoding": _adapter().dump_python(self.encoding, mode="json"),
-            "network": {
-                "basis": _BASIS[network.variant],
-                "variant": network.variant,
-                "normalized": network.normalized,
-                "bias": None,
-                **{name: group.tolist() for name, group in network.arrays.items()},
-            },
-        }
+        """The content of the model file, without its checksum."""
+        return file.to_content(self)
 
     @classmethod
     def from_dict(cls, content: Any) -> "Model":
-        _check_format(content)
+        """The model that `to_dict` described, in this or an earlier version of the format."""
         try:
-            encoding = _adapter().validate_python(content["encoding"])
-            _check_encoding(encoding)
-            return cls(encoding, _network(content["network"], encoding))
+            model = _adapter().validate_python(file.from_content(content))
+            _check_encoding(model.encoding)
+            _check_sum(model.sum, model.encoding)
+            return model
+        except InputError:
+            raise
         except ValidationError as error:
             first = error.errors()[0]
-            reason = f"encoding.{'.'.join(map(str, first['loc']))}: {first['msg']}"
+            reason = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
         except KeyError as error:
             reason = f"it lacks {error}"
-        except (TypeError, ValueError, OverflowError) as error:
+        except (TypeError, ValueError, OverflowError, RecursionError) as error:
             reason = str(error)
         raise InputError(f"the model is damaged ({reason}); restore it or train it again")
 
     def save(self, path: str | Path) -> None:
-        write_model(self.to_dict(), Path(path))
+        """Write the model file."""
+        file.write_model(self.to_dict(), Path(path))
 
     @classmethod
     def load(cls, path: str | Path) -> "Model":
-        """The file is plain data: loading it never runs code."""
+        """Read a model file. It is plain data: loading it never runs code."""
         try:
-            content = json.loads(Path(path).read_bytes())
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror}; give the path of a model.json") from None
-        except (ValueError, RecursionError) as error:
-            raise InputError(
-                f"{path} is truncated or not a model file: it is not valid JSON ({error})"
-            ) from None
-        try:
-            _check_format(content)
-            if content.pop("checksum", None) != _checksum(content):
-                raise InputError(
-                    "the model was edited or damaged after it was saved (its checksum does not "
-                    "match); restore it or train it again"
-                )
-            return cls.from_dict(content)
+            return cls.from_dict(file.read_model(Path(path)))
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
 
 
-def write_model(content: dict[str, Any], path: Path) -> None:
-    """The file of a model that is given as `Model.to_dict` made it."""
-    content = content | {"checksum": _checksum(content)}
-    entries = (f'"{key}": {json.dumps(v, allow_nan=False)}' for key, v in content.items())
-    write_atomic(path, "{\n" + ",\n".join(entries) + "\n}\n")
-
-
 @cache
-def _adapter() -> TypeAdapter[Encoding]:
-    return TypeAdapter(Encoding)
-
-
-def _checksum(content: dict[str, Any]) -> str:
-    canonical = json.dumps(content, sort_keys=True, separators=(",", ":"))
-    return hashlib.sha256(canonical.encode()).hexdigest()
-
-
-def _check_format(content: Any) -> None:
-    if not isinstance(content, dict) or content.get("format") != FORMAT:
-        raise InputError("this is not an rbfbench model; give a results folder's model.json")
-    version = content.get("version")
-    if not isinstance(version, int) or version < 1:
-        raise InputError(f"the model is damaged: its format version is {version!r}")
-    if version > VERSION:
-        raise InputError(
-            f"the model has format version {version}, newer than this rbfbench reads "
-            f"({VERSION}); upgrade rbfbench"
-        )
+def _adapter() -> TypeAdapter[Model]:
+    return TypeAdapter(Model)
 
 
 def _check_encoding(encoding: Encoding) -> None:
@@ -146,31 +156,39 @@ def _check_encoding(encoding: Encoding) -> None:
         raise ValueError("it needs inputs, and either targets or classes")
     for column in (*encoding.inputs, *encoding.targets):
         if isinstance(column, Number):
-            valid = column.scale > 0 and np.isfinite([column.offset, column.fill]).all()
+            valid = column.scale > 0
         else:
-            table = np.array([*column.vectors, column.fill])
-            valid = len(table) == len(column.levels) + 1 and np.isfinite(table).all()
+            valid = len(np.array([*column.vectors, column.fill])) == len(column.levels) + 1
         if not valid:
             raise ValueError(f"the encoding of '{column.name}' is invalid")
 
 
-def _network(content: dict[str, Any], encoding: Encoding) -> Network:
-    variant, units = content["variant"], len(content["centers"])
-    if _BASIS.get(variant) != content["basis"]:
-        raise ValueError(f"there is no {variant} network of {content['basis']} units")
-    shapes: dict[str, tuple[int, ...]] = {
-        "centers": (units, encoding.width),
-        "widths": width_shape(variant, units, encoding.width),
-        "weights": (units, encoding.outputs),
+def _check_sum(whole: GroupSum, encoding: Encoding) -> None:
+    """Kernels trust the shapes, so a file's must fit together."""
+    outputs = {output for group in whole.groups for output in group.outputs}
+    if outputs != {*range(encoding.outputs)} or len(whole.transforms) not in (0, len(outputs)):
+        raise ValueError("its groups and transforms must match its outputs")
+    for group in whole.groups:
+        inputs = len(group.inputs)
+        known = {k for k in group.inputs if 0 <= k < encoding.width}
+        if len(known) != inputs or len(group.transforms) not in (0, inputs):
+            raise ValueError("a group's inputs and transforms must match the encoding")
+        _check_network(group.network, inputs, len(set(group.outputs)))
+
+
+def _check_network(network: Network, inputs: int, outputs: int) -> None:
+    if network.basis not in BASES and network.variant != "sigmoid":
+        raise ValueError(f"there is no basis '{network.basis}'")
+    units = network.units
+    shapes = {
+        "centers": (units, inputs),
+        "widths": width_shape(network.variant, units, inputs),
+        "weights": (units, outputs),
+        "linear": (inputs, outputs),
+        "bias": (outputs,),
     }
-    if variant == "classical" and len(content["widths"]) == 1:  # shared by all units
-        shapes["widths"] = (1, encoding.width)
-    if content["bias"] is not None:
-        shapes["bias"] = (encoding.outputs,)
-    groups = {name: np.array(content[name], np.float64) for name in shapes}
-    for name, group in groups.items():
-        if units == 0:  # JSON cannot tell the shape of an empty matrix
-            groups[name] = group = group.reshape(shapes[name])
-        if group.shape != shapes[name] or not np.isfinite(group).all():
-            raise ValueError(f"its {name} must be finite and of shape {shapes[name]}")
-    return Network(variant, normalized=bool(content["normalized"]), **groups)
+    if network.variant == "classical" and len(network.widths) == 1:  # shared by all units
+        shapes["widths"] = (1, inputs)
+    for name, array in network.arrays.items():
+        if array.shape != shapes[name]:
+            raise ValueError(f"its {name} must have the shape {shapes[name]}")

@@ -8,7 +8,7 @@ import numpy as np
 
 from rbfbench.core.files import write_atomic, write_csv
 from rbfbench.data import Dataset
-from rbfbench.model.model import write_model
+from rbfbench.model.file import write_model
 from rbfbench.results import folder
 from rbfbench.results.manifest import Manifest, Refit
 from rbfbench.results.packing import pack, unpack

@@ -109,10 +109,10 @@ def _train(trial: Trial, dataset: Dataset) -> Record:
     if plugins.digest(recipe.optimizer) != trial.plugin:
         raise TrainingError(f"the plugin {recipe.optimizer.name} has changed since the study began")
     trained = train(recipe, prepared.samples, seed)
-    if not np.isfinite(trained.network.flatten()).all():
+    if not (model := Model(prepared.encoding, trained.network)).sum.is_finite:
         raise TrainingError("training ended with parameters that are not finite")
     # Score the model as it will be read back, so that the errors are the saved model's.
-    model = Model.from_dict(Model(prepared.encoding, trained.network).to_dict())
+    model = Model.from_dict(model.to_dict())
     scores = dataset.score(model, prepared)
     if not math.isfinite(scores.get("train_rmse", 0.0)):
         raise TrainingError("the trained network's error is not finite")
@@ -121,8 +121,8 @@ def _train(trial: Trial, dataset: Dataset) -> Record:
     if not dataset.classification and validates_in_own_units(dataset):
         trained = _validated_in(model.encoding.targets[0].scale, trained)
     measured = {
-        "units": model.network.units,
-        "parameters": model.network.parameters,
+        "units": model.units,
+        "parameters": model.parameters,
         "train_rows": len(prepared.train_rows),
         "test_rows": len(prepared.test_rows),
         **scores,

@@ -31,7 +31,7 @@ def test_a_saved_model_predicts_the_same(read, clean, model_of, tmp_path, target
 
 
 def test_units_may_share_one_width_per_input():
-    content = Model.load(STORED).to_dict()
+    content = json.loads(STORED.read_text(encoding="utf-8"))
     content["network"] |= {"variant": "classical", "widths": [[1, 2]], "weights": [[1], [2]]}
     content["network"]["centers"] = [[0, 0], [1, 1]]
     assert Model.from_dict(content).network.widths.shape == (1, 2)
@@ -49,7 +49,7 @@ def test_numeric_labels_come_back_as_numbers(read, clean, model_of):
         (lambda text: text[:-40], "truncated"),
         (lambda text: text.replace("[[3.0]]", "[[3.1]]"), "edited"),
         (lambda text: text.replace('"checksum"', '"sum"'), "edited"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer.*upgrade"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "newer.*upgrade"),
         (lambda text: "[1, 2]", "not an rbfbench model"),
     ],
 )
@@ -65,10 +65,10 @@ def test_white_space_is_no_edit(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "change", [{"weights": [[1, 2]]}, {"widths": [[np.nan]]}, {"basis": "cubic"}, {"centers": 3}]
+    "change", [{"weights": [[1, 2]]}, {"widths": [[np.nan]]}, {"basis": "quartic"}, {"centers": 3}]
 )
 def test_an_inconsistent_network_never_reaches_a_kernel(change):
-    content = Model.load(STORED).to_dict()
+    content = json.loads(STORED.read_text(encoding="utf-8"))
     content["network"] |= change
     with pytest.raises(InputError, match="damaged"):
         Model.from_dict(content)

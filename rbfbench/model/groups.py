@@ -1,0 +1,119 @@
+"""What training returns: groups of units, summed on the targets' transformed scale."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rbfbench.core.arrays import Floats
+from rbfbench.model.network import Network
+from rbfbench.model.transforms import Transforms, applied, slopes, undo_slopes, undone
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """A network that sees some of the encoded inputs, and adds to some of the outputs.
+
+    Parameters
+    ----------
+    network : Network
+        It may have no units, and be a bias and a linear term alone.
+    inputs, outputs : tuple of int
+        The positions of the network's inputs and outputs among those of the whole model.
+    transforms : tuple of Transform or None
+        One for each of `inputs`, applied before the network sees it; empty if there are none.
+    """
+
+    network: Network
+    inputs: tuple[int, ...]
+    outputs: tuple[int, ...]
+    transforms: Transforms = ()
+
+    @classmethod
+    def of(cls, network: Network, transforms: Transforms = ()) -> "Group":
+        """The group that has all inputs and all outputs."""
+        inputs, outputs = network.centers.shape[1], network.weights.shape[1]
+        return cls(network, tuple(range(inputs)), tuple(range(outputs)), transforms)
+
+    def seen(self, x: Floats) -> Floats:
+        """The network's own inputs, from all encoded ones."""
+        return applied(self.transforms, self._taken(x))
+
+    def times(self, factor: float | Floats) -> "Group":
+        """This group with its outputs multiplied by a number, or by one for each, as in a blend."""
+        arrays = self.network.arrays
+        linear = {n: arrays[n] * factor for n in ("weights", "linear", "bias") if n in arrays}
+        return replace(self, network=replace(self.network, **linear))  # type: ignore[arg-type]
+
+    def gradient(self, x: Floats) -> Floats:
+        """The slopes of its own outputs along its own inputs, (rows, outputs, inputs)."""
+        inner = slopes(self.transforms, self._taken(x))
+        return self.network.gradient(self.seen(x)) * inner[:, None]
+
+    def _taken(self, x: Floats) -> Floats:
+        return x if self.inputs == tuple(range(x.shape[1])) else x[:, self.inputs]
+
+
+@dataclass(frozen=True, eq=False)
+class GroupSum:
+    """From `Samples.x` to `Samples.y`: the groups are summed, then each transform is undone.
+
+    Parameters
+    ----------
+    groups : tuple of Group
+        Each output must have at least one.
+    transforms : tuple of Transform or None
+        One for each output; empty if there are none.
+    """
+
+    groups: tuple[Group, ...]
+    transforms: Transforms = ()
+
+    @classmethod
+    def of(cls, network: Network) -> "GroupSum":
+        """One network, with no transforms."""
+        return cls((Group.of(network),))
+
+    @property
+    def outputs(self) -> int:
+        return 1 + max(max(group.outputs) for group in self.groups)
+
+    @property
+    def units(self) -> int:
+        return sum(group.network.units for group in self.groups)
+
+    @property
+    def parameters(self) -> int:
+        return sum(group.network.parameters for group in self.groups)
+
+    @property
+    def is_finite(self) -> bool:
+        return all(np.isfinite(group.network.flatten()).all() for group in self.groups)
+
+    def summed(self, x: Floats) -> Floats:
+        """The sum itself, on the transformed scale: (rows, outputs)."""
+        first, every = self.groups[0], tuple(range(self.outputs))
+        if len(self.groups) == 1 and first.outputs == every:
+            return first.network.predict(first.seen(x))
+        total = np.zeros((len(x), len(every)))
+        for group in self.groups:
+            total[:, group.outputs] += group.network.predict(group.seen(x))
+        return total
+
+    def predict(self, x: Floats) -> Floats:
+        """The outputs on the scale of `Samples.y`: (rows, outputs)."""
+        return undone(self.transforms, self.summed(x))
+
+    def summed_gradient(self, x: Floats) -> Floats:
+        """The derivative of `summed`: (rows, outputs, inputs)."""
+        total = np.zeros((len(x), self.outputs, x.shape[1]))
+        for group in self.groups:
+            outputs, inputs = np.ix_(group.outputs, group.inputs)
+            total[:, outputs, inputs] += group.gradient(x)
+        return total
+
+    def gradient(self, x: Floats) -> Floats:
+        """The derivative of `predict`: (rows, outputs, inputs)."""
+        total = self.summed_gradient(x)
+        if any(self.transforms):
+            total *= undo_slopes(self.transforms, self.summed(x))[:, :, None]
+        return total
