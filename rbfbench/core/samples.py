@@ -28,9 +28,14 @@ class Samples:
     order: Ints | None = None  # ranks; the last rows by rank are the ones held out
     inputs: tuple[Column, ...] = ()  # one for each column of x; if empty, none is free
     targets: tuple[Column, ...] = ()  # likewise for y
+    weights: Floats | None = None  # positive, with mean 1: how much each row's squared error counts
 
     def __len__(self) -> int:
         return len(self.x)
+
+    @property
+    def row_weights(self) -> Floats:
+        return np.ones(len(self)) if self.weights is None else self.weights
 
     def spreads(self) -> Floats:
         """Each input's standard deviation, raised where a few rows lie far out; 0 if constant."""
@@ -44,6 +49,7 @@ class Samples:
             y=self.y[rows],
             groups=None if self.groups is None else self.groups[rows],
             order=None if self.order is None else self.order[rows],
+            weights=None if self.weights is None else self.weights[rows],
         )
 
     def at_most(self, rows: int, rng: np.random.Generator) -> "Samples":
