@@ -3,6 +3,7 @@
 import functools
 import zlib
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from rbfbench.config.keys import TrialKeys
 from rbfbench.config.layer import Key, Layer, dotted, is_drawn, values_of
 from rbfbench.config.validation import validate
 from rbfbench.core.seeds import Stream, spawned
+from rbfbench.data.builtin.catalog import BUILT_IN
 from rbfbench.data.settings import DatasetSettings
 from rbfbench.training.recipe import Recipe
 
@@ -82,13 +84,26 @@ def combine(labels: dict[str, Label], layer: Layer, source: str) -> Combination:
         for key, (low, high) in between.items():
             if isinstance(typed.get(key), float):
                 between[key] = float(low), float(high)
-    recipe = recipe.with_default_penalty(trial.dataset.is_table)
-    return Combination(labels, trial.dataset, trial.runs, trial.seed, recipe, between, inner)
+    dataset = _scaled_for(recipe, trial.dataset)
+    recipe = recipe.with_default_penalty(_is_noisy(dataset))
+    return Combination(labels, dataset, trial.runs, trial.seed, recipe, between, inner)
 
 
 def _recipe(layer: Layer, drawn: dict[Key, float], data: DatasetSettings | None = None) -> Recipe:
     recipe = validate(Recipe, values_of(layer) | drawn, layer, "config")
-    return recipe if data is None else recipe.with_default_penalty(data.is_table)
+    return recipe if data is None else recipe.with_default_penalty(_is_noisy(data))
+
+
+def _is_noisy(data: DatasetSettings) -> bool:
+    return data.is_table or data.noise > 0
+
+
+def _scaled_for(recipe: Recipe, data: DatasetSettings) -> DatasetSettings:
+    """Scale a table to [0, 1] by default when the bounds on its centers are meant for that."""
+    pixels = BUILT_IN[data.name].scale if data.name else Path(data.path or "").is_dir()
+    if recipe.bounds.miss_standardized_data and data.is_table and not (data.scale or pixels):
+        return data.model_copy(update={"scale": "minmax"})
+    return data
 
 
 def _ends(key: Key, layer: Layer) -> tuple[float, float]:

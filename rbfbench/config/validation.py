@@ -13,7 +13,7 @@ from rbfbench.config.layer import Key, Layer, dotted, nest, overlap
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
 
-_SECTIONS = ("network", "optimizer", "bounds", "budget", "report")
+_SECTIONS = ("network", "optimizer", "bounds", "constraints", "budget", "report")
 _SHOWN = 5
 _EXPECTED = {
     "int_type": "a whole number",

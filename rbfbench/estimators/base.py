@@ -71,7 +71,7 @@ class RBFEstimator(BaseEstimator):
             recipe = Recipe.model_validate({"network": given(_NETWORK_KEYS), **given(_RECIPE_KEYS)})
         except ValidationError as error:
             raise InputError(_described(error)) from None
-        return recipe.with_default_penalty(table=True)
+        return recipe.with_default_penalty(noisy=True)
 
     def _streams(self) -> bool:
         """Whether a sequential learner does all the work, so that it can go on later."""
@@ -115,7 +115,8 @@ class RBFEstimator(BaseEstimator):
         self.model_ = Model(encoding, copy.deepcopy(self.learner_.network))
 
     def _encoding(self, table: Table) -> Encoding:
-        scale: Any = self.scale or self.default_scale
+        unit_range = self._recipe().bounds.miss_standardized_data
+        scale: Any = self.scale or ("minmax" if unit_range else self.default_scale)
         if scale not in get_args(Scale):
             raise InputError(f"Unknown scale {scale!r}; {suggest(scale, get_args(Scale))}")
         return fit_encoding(table, scale)

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 from rbfbench.core.settings import Settings
 from rbfbench.model.network import NetworkSettings, width_shape
 from rbfbench.training.objective.bounds import Bounds
+from rbfbench.training.objective.constraints import Constraints
 from rbfbench.training.objective.ledger import Budget
 from rbfbench.training.objective.network_cost import Strategy
 from rbfbench.training.optimizers import OPTIMIZERS
@@ -36,12 +37,15 @@ class Recipe(Settings):
     """`auto` by default; after a growing or GRNN placement `none`, unless a strategy is given."""
     bounds: Bounds = Field(default_factory=Bounds)
     """Ranges of the parameters."""
+    constraints: Constraints = Field(default_factory=Constraints)
+    """Conditions on the weights."""
     budget: Budget = Field(default_factory=Budget)
     """One budget for every optimizer."""
     penalty: Annotated[float, Field(ge=0)] | Literal["auto"] | None = None
     """Keeps the network smooth. At 0 the tune step minimizes exactly the training RMSE; `auto`
-    chooses on validation rows. The default is `auto` when the optimizer `auto` trains on a table,
-    else 0."""
+    chooses on validation rows. The default is `auto` when the optimizer `auto` trains on a table or
+    on a function with `noise`, and 0 otherwise. Under `budget.evaluations` it is 0 for every
+    optimizer, so that all minimize the same cost."""
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -63,6 +67,8 @@ class Recipe(Settings):
             start = "placed" if grows or self.strategy == 3 else "random"
             self.optimizer = self.optimizer.model_copy(update={"start": start})
         self.optimizer.check(self.network, self.strategy)
+        if self.constraints.weights:
+            self.optimizer.check_constraints(self.constraints, self.bounds)
         return self
 
     def _check_sigmoid(self) -> None:
@@ -112,9 +118,9 @@ class Recipe(Settings):
     def with_units(self, units: int) -> Self:
         return self.model_copy(update={"network": self.network.model_copy(update={"units": units})})
 
-    def with_default_penalty(self, table: bool) -> Self:
-        """A global search on measured data would otherwise fit the noise."""
+    def with_default_penalty(self, noisy: bool) -> Self:
+        """Penalize `auto` on noisy data, unless a budget of evaluations makes it a comparison."""
         if self.penalty is not None:
             return self
-        penalty = "auto" if table and self.optimizer.name == "auto" else 0.0
-        return self.model_copy(update={"penalty": penalty})
+        penalized = noisy and self.optimizer.name == "auto" and self.budget.evaluations is None
+        return self.model_copy(update={"penalty": "auto" if penalized else 0.0})

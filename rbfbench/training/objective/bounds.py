@@ -1,7 +1,7 @@
 """The box that a network's parameters are searched in."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import model_validator
@@ -16,11 +16,13 @@ class Bounds(Settings):
     """Ranges as [low, high], in scaled units. They bind every optimizer."""
 
     centers: Range | None = None
-    """By default the range of each input; with a penalty, half as much again on each side."""
+    """By default the range of each input; for a descent with a penalty, half as much again on each
+    side. A range that starts at -0.5 or above makes `minmax` a table's default `dataset.scale`."""
     widths: Range | None = None
     """By default from the spread of the inputs."""
-    weights: Range | None = None
-    """Covers the bias too. By default weights are free."""
+    weights: Range | Literal["free"] | None = None
+    """Covers the bias too. By default, exact solves and descents have free weights, and population
+    optimizers and plugins share a box from the targets' range; `free` lets them leave it."""
     all: Range | None = None
     """The box of a sigmoid network: slopes, thresholds and weights."""
 
@@ -31,7 +33,14 @@ class Bounds(Settings):
         return self
 
     def given(self, group: str) -> tuple[float, float] | None:
-        return getattr(self, "weights" if group == "bias" else group) or self.all
+        """The range that the user set for one of a network's arrays."""
+        ends = getattr(self, group if group in ("centers", "widths") else "weights")
+        return None if ends == "free" else ends or self.all
+
+    @property
+    def miss_standardized_data(self) -> bool:
+        """Whether the centers' range leaves out the lower third or more of standardized inputs."""
+        return self.centers is not None and self.centers[0] >= -0.5
 
 
 @dataclass(frozen=True)

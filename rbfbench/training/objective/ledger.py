@@ -46,6 +46,7 @@ class Ledger:
         self.evaluations = 0
         self.best_cost = math.inf
         self.best_point: Floats | None = None
+        self.chosen: dict[str, float] = {}  # settings that the search took from the data
         self._started = clock.now()
         self._recorded_at = 0.0
         self._improvements: list[Floats] = []

@@ -6,6 +6,8 @@ import numpy as np
 
 from rbfbench.core.settings import Method
 from rbfbench.model.network import NetworkSettings
+from rbfbench.training.objective.bounds import Bounds
+from rbfbench.training.objective.constraints import Constraints
 from rbfbench.training.objective.ledger import Budget
 from rbfbench.training.objective.network_cost import Objective, Strategy
 
@@ -15,6 +17,13 @@ class Optimizer(Method):
 
     def check(self, network: NetworkSettings, strategy: Strategy) -> None:
         """Raise ValueError, with the remedy, if this optimizer cannot tune that."""
+
+    def check_constraints(self, constraints: Constraints, bounds: Bounds) -> None:
+        """Raise ValueError, with the remedy, if this optimizer cannot keep to these constraints."""
+        raise ValueError(
+            f"{self.name} cannot keep to constraints.weights; drop them, or use a population "
+            "optimizer such as pso"
+        )
 
     def check_size(self, parameters: int, tuned: int) -> None:
         """Raise TrainingError, with the remedy, if such a network is too large for it."""
