@@ -38,7 +38,9 @@ def tune(
         bounds = bounds.model_copy(update={"widths": (width, width)})
     network = start or blank_network(recipe.network, samples)
     placed, penalty = start is not None, recipe.fixed_penalty
-    task = Task(samples, network, placed, recipe.strategy, bounds, penalty, smoothing)
+    task = Task(
+        samples, network, placed, recipe.strategy, bounds, penalty, smoothing, recipe.constraints
+    )
     objective = Objective(task, Ledger(recipe.budget))
     with contextlib.suppress(BudgetSpent):
         recipe.optimizer.minimize(objective, rng)

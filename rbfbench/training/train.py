@@ -46,6 +46,6 @@ def train(recipe: Recipe, samples: Samples, seed: np.random.SeedSequence) -> Tra
         seconds=clock.now() - started,
         on_bounds=on_bounds,
         validation_error=choice.validation_error,
-        chosen=chosen,
+        chosen=chosen | ledger.chosen,
         curves=curves,
     )

@@ -3,6 +3,7 @@ dataset: {scale: minmax, scale_on: all, errors: scaled}
 runs: 50
 seed: 1
 placement: {name: gap, preset: paper, filter: decoupled}
+bounds: {weights: free}
 datasets:
   abalone, S = 1e-6: {name: abalone, test: 1177, placement.space_size: 1e-6}
   abalone, kappa = 0.8: {name: abalone, test: 1177, placement.kappa: 0.8}

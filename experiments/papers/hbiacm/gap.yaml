@@ -3,6 +3,7 @@ dataset: {scale: minmax, scale_on: all, errors: scaled}
 runs: 50
 seed: 1
 placement: {name: gap, preset: paper, filter: decoupled}
+bounds: {weights: free}
 datasets:
   abalone: {name: abalone, test: 1177, placement.space_size: 1}
   boston: {name: boston, test: 25, placement.space_size: 1.5676e-6}

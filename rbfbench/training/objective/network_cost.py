@@ -1,6 +1,6 @@
 """Training a network as a search: which parameters are free, and what they cost."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
@@ -10,6 +10,7 @@ from rbfbench.core.arrays import Floats
 from rbfbench.core.samples import Samples
 from rbfbench.model.network import Network
 from rbfbench.training.objective.bounds import Bounds, boxes
+from rbfbench.training.objective.constraints import Constraints
 from rbfbench.training.objective.ledger import Ledger
 from rbfbench.training.objective.search import Search
 
@@ -36,6 +37,7 @@ class Task:
     bounds: Bounds
     penalty: float = 0.0
     smoothing: float = 1.0  # a factor on the penalty's term for narrow units
+    constraints: Constraints = field(default_factory=Constraints)
 
 
 class Objective(Search):
