@@ -1,6 +1,7 @@
 """Trials and their scheduling: from a config to a finished results folder."""
 
-from rbfbench.study.options import Observer, Options
+from rbfbench.study.observer import Observer
+from rbfbench.study.options import Options
 from rbfbench.study.plan import Plan, plan_study
 from rbfbench.study.run import Outcome, run_study
 from rbfbench.study.workers import keep_workers

@@ -11,7 +11,8 @@ from rbfbench.core import cores
 from rbfbench.core.errors import InputError
 from rbfbench.core.files import write_atomic
 from rbfbench.results import Results, folder
-from rbfbench.study.options import Observer, Options
+from rbfbench.study.observer import Observer
+from rbfbench.study.options import Options
 from rbfbench.study.plan import Plan, make_plan
 from rbfbench.study.publish import publish
 from rbfbench.study.workers import LocalWorkers

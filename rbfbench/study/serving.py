@@ -1,6 +1,5 @@
 """The life of a local worker process."""
 
-import builtins
 import contextlib
 import ctypes
 import gc
@@ -12,7 +11,6 @@ import threading
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
 
 from rbfbench import plugins
 from rbfbench.core import clock, cores
@@ -39,7 +37,6 @@ def serve(pipe: Connection, datasets: dict[str, Dataset]) -> None:
     threading.Thread(target=_die_with_parent, daemon=True).start()
     gc.freeze()  # collecting what a fork inherited would copy all of its pages
     limit_blas()
-    _keep_imports_off_the_clock()
     clock.on_compile[:] = [lambda: pipe.send(None)]
     with contextlib.suppress(EOFError, ConnectionError):
         while True:
@@ -65,19 +62,3 @@ def _die_with_parent() -> None:
     if (parent := multiprocessing.parent_process()) is not None:
         parent.join()
         os._exit(1)
-
-
-def _keep_imports_off_the_clock() -> None:
-    """Methods import their libraries on first use, which would inflate a worker's first trial."""
-    load = builtins.__import__
-
-    def timed(name: str, globals: Any = None, *args: Any, **options: Any) -> Any:
-        if not (globals and globals.get("__name__", "").startswith("rbfbench")):
-            return load(name, globals, *args, **options)
-        started = clock.now()
-        try:
-            return load(name, globals, *args, **options)
-        finally:
-            clock.compile_seconds += clock.now() - started
-
-    builtins.__import__ = timed

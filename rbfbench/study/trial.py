@@ -12,19 +12,17 @@ import numpy as np
 import threadpoolctl
 
 from rbfbench import plugins
-from rbfbench.core import clock
 from rbfbench.core.errors import InputError, TrainingError
 from rbfbench.core.seeds import Stream, spawned
 from rbfbench.data import Dataset
 from rbfbench.data.dataset import Prepared
 from rbfbench.model.model import Model
 from rbfbench.results.record import Record, Row
+from rbfbench.study.warm_up import warm_up
 from rbfbench.training.recipe import Recipe
 from rbfbench.training.train import Trained, train
 
 _SMALL = 10_000  # cells of a data set whose splits are worth keeping
-_LOADED = 0.002  # seconds off the clock, from which a trial has loaded a kernel or a library
-_BRIEF = 0.1  # seconds of a trial, below which the first calls into new code distort its time
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +60,7 @@ def limit_blas() -> None:
 def carry_out(trial: Trial, dataset: Dataset) -> Done:
     """Whatever goes wrong in here fails this trial alone."""
     try:
-        record = _train_warm(trial, dataset)
+        record = _train(trial, dataset)
         return Done(record.row, record.to_bytes())
     except (TrainingError, InputError) as error:
         return failure(str(error))
@@ -91,16 +89,6 @@ def _prepare(trial: Trial, dataset: Dataset) -> Prepared:
     return replace(kept, samples=own)
 
 
-def _train_warm(trial: Trial, dataset: Dataset) -> Record:
-    """First calls into new code take up to 20 ms, so a brief trial that made some is timed again.
-    A plugin may have effects of its own, and is never run twice."""
-    started, off_the_clock = clock.now(), clock.compile_seconds
-    record = _train(trial, dataset)
-    cold = clock.compile_seconds - off_the_clock > _LOADED
-    again = cold and clock.now() - started < _BRIEF and trial.plugin is None
-    return _train(trial, dataset) if again else record
-
-
 def _train(trial: Trial, dataset: Dataset) -> Record:
     prepared = _prepare(trial, dataset)
     fold = 0 if trial.fold is None else trial.fold + 1
@@ -108,6 +96,7 @@ def _train(trial: Trial, dataset: Dataset) -> Record:
     recipe = Recipe.model_validate(json.loads(trial.recipe))
     if plugins.digest(recipe.optimizer) != trial.plugin:
         raise TrainingError(f"the plugin {recipe.optimizer.name} has changed since the study began")
+    warm_up(recipe, prepared.samples)
     trained = train(recipe, prepared.samples, seed)
     if not (model := Model(prepared.encoding, trained.network)).sum.is_finite:
         raise TrainingError("training ended with parameters that are not finite")

@@ -1,0 +1,26 @@
+"""Who hears of a study's progress."""
+
+from rbfbench.results.record import Row
+from rbfbench.study.plan import Plan
+
+
+class Observer:
+    """Override what you want to hear of. Every call comes on the caller's thread.
+
+    Workers start quickest while no other thread runs, so start a progress bar's in `planned`.
+    """
+
+    def planned(self, plan: Plan) -> None:
+        """Training is about to begin."""
+
+    def compiling(self) -> None:
+        """Kernels are not in this machine's cache yet. Told once a study."""
+
+    def finished(self, label: str, row: Row) -> None:
+        """A trial has been trained and stored, or has failed: see `status` and `error`."""
+
+    def trained(self) -> None:
+        """No trial is left; the tables and figures come next."""
+
+    def note(self, text: str) -> None:
+        """Something else that the user should know."""
