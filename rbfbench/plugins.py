@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import create_model
 
+from rbfbench.core import clock
 from rbfbench.core.arrays import Floats
 from rbfbench.core.errors import InputError, TrainingError
 from rbfbench.training.objective.ledger import Budget
@@ -69,7 +70,8 @@ class Plugin(CountingOptimizer):
         problem, function = Problem(search, budget, rng, start), type(self).function
         settings = {key: value for key, value in self if key not in Plugin.model_fields}
         try:
-            result = function(problem, **settings)
+            with clock.watched(search.ledger.budget.seconds):
+                result = function(problem, **settings)
         except (Exception, SystemExit) as error:
             cause = _describe(error, function.__code__.co_filename)
             raise TrainingError(f"the plugin {self.name} raised {cause}") from error

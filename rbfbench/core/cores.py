@@ -9,6 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 # Below this many multiply-adds a part is over before another thread has woken.
 _WORK_PER_THREAD = 1_000_000
 
+# A threaded BLAS adds in an order that depends on its thread count, so workers use one.
+ONE_BLAS_THREAD = dict.fromkeys(
+    ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+
 _threads = 1
 
 
@@ -16,6 +21,14 @@ def available() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def limit_blas() -> None:
+    """Hold this process's BLAS libraries to one thread, those that load later included."""
+    import threadpoolctl
+
+    os.environ.update(ONE_BLAS_THREAD)
+    threadpoolctl.threadpool_limits(1)
 
 
 @contextlib.contextmanager

@@ -9,7 +9,6 @@ import functools
 import hashlib
 import os
 import re
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -116,18 +115,11 @@ def intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
 class _StopClock(event.Listener):
     """numba holds its compiler lock, re-entrantly, while it compiles or loads."""
 
-    depth = 0
-    since = 0.0
-
     def on_start(self, _: event.Event) -> None:
-        if self.depth == 0:
-            self.since = time.perf_counter()
-        self.depth += 1
+        clock.pause()
 
     def on_end(self, _: event.Event) -> None:
-        self.depth -= 1
-        if self.depth == 0:
-            clock.compile_seconds += time.perf_counter() - self.since
+        clock.resume()
 
 
 class _Announce(event.Listener):

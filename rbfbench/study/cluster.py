@@ -1,25 +1,31 @@
 """Trials on a Dask cluster, which needs the same rbfbench but no shared file system."""
 
 import contextlib
+import ctypes
 import itertools
 import logging
+import math
 import platform
+import queue
 import shutil
 import tempfile
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from rbfbench import plugins
+from rbfbench.core import clock, cores
 from rbfbench.core.errors import InputError, import_extra
 from rbfbench.data import Dataset
 from rbfbench.study import identity
-from rbfbench.study.trial import Done, Trial, carry_out, failure, limit_blas
+from rbfbench.study.trial import HUNG, Done, Trial, carry_out, failure
 
 distributed = import_extra("distributed", "dask")
 
 _CONNECT_SECONDS = 10
 _IN_FLIGHT = 1000  # trials that the scheduler holds at a time
+_KILLED = failure("every worker that tried this trial died; it may need more memory")
 
 
 class _Supplies(distributed.WorkerPlugin):  # type: ignore[name-defined]
@@ -31,7 +37,7 @@ class _Supplies(distributed.WorkerPlugin):  # type: ignore[name-defined]
         self.code = (identity.source_digest(), identity.packages())
 
     def setup(self, worker: Any) -> None:
-        limit_blas()
+        cores.limit_blas()
         self.folder = Path(tempfile.mkdtemp(dir=worker.local_directory))
         self.files = []
         for index, (name, source) in enumerate(self.sources):
@@ -59,7 +65,33 @@ def _carry_out(trial: Trial, supplies_name: str) -> Done:
     if _loaded is not supplies:
         plugins.load(supplies.files)
         _loaded = supplies
-    return carry_out(trial, supplies.datasets[trial.data])
+    run = carry_out if trial.plugin is None else _carry_out_watched
+    return run(trial, supplies.datasets[trial.data])
+
+
+def _carry_out_watched(trial: Trial, dataset: Dataset) -> Done:
+    """Dask's worker must stay alive, so a plugin gets a thread that can be left behind."""
+    messages: queue.SimpleQueue[Done | float] = queue.SimpleQueue()
+    thread = threading.Thread(target=lambda: messages.put(carry_out(trial, dataset)), daemon=True)
+
+    def tell(seconds_left: float) -> None:
+        if threading.current_thread() is thread:
+            messages.put(seconds_left)
+
+    clock.on_deadline.append(tell)
+    thread.start()
+    try:
+        message: Done | float = math.inf
+        while not isinstance(message, Done):
+            message = messages.get(timeout=None if message == math.inf else max(0, message))
+        return message
+    except queue.Empty:
+        # It ends at its next line of Python, and so takes no time from later trials.
+        stop = ctypes.pythonapi.PyThreadState_SetAsyncExc
+        stop(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit))
+        return HUNG
+    finally:
+        clock.on_deadline.remove(tell)
 
 
 class Cluster:
@@ -98,6 +130,17 @@ class Cluster:
         if not trials:
             return
         self.start(len(trials))
+        # Dask blames every trial that a dead worker held, so those get another try, one at a time.
+        blamed = []
+        for trial, done in self._run(trials, _IN_FLIGHT):
+            if done is _KILLED:
+                blamed.append(trial)
+            else:
+                yield trial, done
+        if blamed:
+            yield from self._run(blamed, 1)
+
+    def _run(self, trials: Sequence[Trial], at_once: int) -> Iterator[tuple[Trial, Done]]:
         waiting = iter(trials)
         running: dict[Any, Trial] = {}
         finished = distributed.as_completed(loop=self._client.loop)
@@ -109,7 +152,7 @@ class Cluster:
             finished.update(futures)
 
         with self._talking():
-            submit(_IN_FLIGHT)
+            submit(at_once)
         for futures in finished.batches():
             with self._talking():
                 submit(len(futures))
@@ -143,5 +186,5 @@ class Cluster:
 
 def _failed(error: BaseException) -> Done:
     if isinstance(error, distributed.KilledWorker):
-        return failure("every worker that tried this trial died; it may need more memory")
+        return _KILLED
     return failure(f"{type(error).__name__} on the cluster: {error}")

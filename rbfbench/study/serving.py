@@ -16,7 +16,7 @@ from rbfbench import plugins
 from rbfbench.core import clock, cores
 from rbfbench.core.errors import InputError
 from rbfbench.data import Dataset
-from rbfbench.study.trial import Done, Trial, carry_out, failure, limit_blas
+from rbfbench.study.trial import Done, Trial, carry_out, failure
 
 _PR_SET_PDEATHSIG = 1
 
@@ -30,14 +30,16 @@ class Order:
 
 
 def serve(pipe: Connection, datasets: dict[str, Dataset]) -> None:
-    """Answer each Order with a Done, and send None whenever a kernel has to be compiled."""
+    """Answer each Order with a Done. Before that, send None whenever a kernel has to be compiled,
+    and the seconds left whenever a deadline changes."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     threading.Thread(target=_die_with_parent, daemon=True).start()
     gc.freeze()  # collecting what a fork inherited would copy all of its pages
-    limit_blas()
+    cores.limit_blas()
     clock.on_compile[:] = [lambda: pipe.send(None)]
+    clock.on_deadline[:] = [pipe.send]
     with contextlib.suppress(EOFError, ConnectionError):
         while True:
             pipe.send(_answer(pipe.recv(), datasets))
@@ -54,7 +56,8 @@ def _answer(order: Order, datasets: dict[str, Dataset]) -> Done:
     except InputError as error:
         return failure(str(error))
     finally:
-        sys.stdout.flush()  # what a plugin printed would be lost when the worker is killed
+        # What a plugin printed would be lost when the worker is killed.
+        print(end="", flush=True)  # unlike sys.stdout.flush(), this works with no console
 
 
 def _die_with_parent() -> None:

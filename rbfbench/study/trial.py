@@ -3,13 +3,11 @@
 import functools
 import json
 import math
-import os
 import traceback
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import threadpoolctl
 
 from rbfbench import plugins
 from rbfbench.core.errors import InputError, TrainingError
@@ -49,12 +47,7 @@ def failure(message: str) -> Done:
     return Done({"status": "failed", "error": message})
 
 
-def limit_blas() -> None:
-    """A threaded BLAS adds in an order that depends on its thread count, so workers use one."""
-    for library in ("OPENBLAS", "MKL", "OMP"):  # for those that have not been loaded yet
-        os.environ[f"{library}_NUM_THREADS"] = "1"
-    os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
-    threadpoolctl.threadpool_limits(1)
+HUNG = failure("the plugin ran far past budget.seconds without asking for a cost, and was stopped")
 
 
 def carry_out(trial: Trial, dataset: Dataset) -> Done:

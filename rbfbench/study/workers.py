@@ -5,22 +5,28 @@ fails one trial instead of the study. Only the parent writes to the results fold
 """
 
 import contextlib
+import math
 import multiprocessing
+import os
 import signal
 import sys
 import threading
+import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.connection import wait
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
+from rbfbench.core import cores
 from rbfbench.data import Dataset
 from rbfbench.study.serving import Order, serve
-from rbfbench.study.trial import Done, Trial, failure
+from rbfbench.study.trial import HUNG, Done, Trial, failure
 
 _NEAR_THE_END = 10  # trials left for each worker
+_PIPES_PER_WAIT = 60  # Windows cannot wait on more than 63 at once
 
 _kept: list["_Worker"] | None = None  # idle workers, inside `keep_workers`
 
@@ -44,12 +50,33 @@ def _forking() -> Iterator[None]:
 
 @contextlib.contextmanager
 def _spawning() -> Iterator[None]:
-    """Hide the user's script, which a spawned process would otherwise run again."""
+    """Hide the user's script, which a spawned process would otherwise run again. Accelerate, the
+    BLAS of macOS, reads its thread limit only as NumPy loads, so the worker must inherit that."""
     main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    before = {name: os.environ[name] for name in cores.ONE_BLAS_THREAD if name in os.environ}
+    os.environ.update(cores.ONE_BLAS_THREAD)
     try:
         yield
     finally:
         sys.modules["__main__"] = main
+        for name in cores.ONE_BLAS_THREAD:
+            del os.environ[name]
+        os.environ.update(before)
+
+
+def _readable(pipes: list[Any]) -> list[Any]:
+    """The pipes that hold a message, after a short wait for one."""
+    batches = [pipes[i : i + _PIPES_PER_WAIT] for i in range(0, len(pipes), _PIPES_PER_WAIT)]
+    timeout = 1 if len(batches) == 1 else 0.001
+    return [pipe for batch in batches for pipe in wait(batch, timeout)]
+
+
+def _death(exit_code: int) -> Done:
+    if exit_code >= 0:
+        return failure(f"the worker process died (exit status {exit_code})")
+    killed = -exit_code == getattr(signal, "SIGKILL", None)
+    hint = "; if memory ran out, lower --jobs" if killed else ""
+    return failure(f"the worker process died ({signal.strsignal(-exit_code)}){hint}")
 
 
 class _Worker:
@@ -64,6 +91,7 @@ class _Worker:
         self.datasets = set(inherited)
         self.plugins: tuple[Path, ...] | None = None
         self.trials: deque[Trial] = deque()  # the first is running
+        self.deadline = math.inf
 
     def give(self, trial: Trial, threads: int, dataset: Dataset, files: tuple[Path, ...]) -> None:
         new_data = None if trial.data in self.datasets else dataset
@@ -74,17 +102,27 @@ class _Worker:
         with contextlib.suppress(ConnectionError):  # `take` finds that it died
             self.pipe.send(order)
 
-    def take(self, readable: bool) -> Done | None:
-        """Its next message, or a failure if it has died."""
+    def take(self, readable: bool, on_compile: Callable[[], None]) -> Done | None:
+        """The end of its running trial, if that has come. Dying or hanging fails the trial."""
+        if not readable and self.process.is_alive():
+            if time.monotonic() < self.deadline or self.pipe.poll():
+                return None
+            self.stop()
+            return HUNG
         with contextlib.suppress(EOFError, OSError):
             if readable or self.pipe.poll():
-                return self.pipe.recv()
+                message = self.pipe.recv()
+                if isinstance(message, Done):
+                    return message
+                if message is None:
+                    on_compile()
+                else:
+                    self.deadline = time.monotonic() + message
+                return None
         self.process.join(1)
-        code = self.process.exitcode or 0
+        exit_code = self.process.exitcode or 0
         self.stop()
-        cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
-        hint = "; if memory ran out, lower --jobs" if cause == "Killed" else ""
-        return failure(f"the worker process died ({cause}){hint}")
+        return _death(exit_code)
 
     def stop(self) -> None:
         self.process.kill()
@@ -131,12 +169,9 @@ class LocalWorkers:
         waiting = deque(trials)
         self._hand_out(waiting)
         while busy := [worker for worker in self._workers if worker.trials]:
-            ready = wait([worker.pipe for worker in busy], timeout=1)
+            ready = _readable([worker.pipe for worker in busy])
             for worker in busy:
-                if worker.pipe not in ready and worker.process.is_alive():
-                    continue
-                if (done := worker.take(worker.pipe in ready)) is None:
-                    self._on_compile()
+                if (done := worker.take(worker.pipe in ready, self._on_compile)) is None:
                     continue
                 trial = worker.trials.popleft()
                 while worker.pipe.closed and worker.trials:  # it died before it began them

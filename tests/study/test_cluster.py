@@ -92,3 +92,25 @@ def test_an_unreachable_scheduler_is_named(lab):
     assert status == 2
     assert address in output
     assert "Traceback" not in output
+
+
+def test_a_hanging_plugin_fails_alone(lab, cluster):
+    cluster.add_worker()
+    lab.cue("wait 1")
+    one_run = ["--set", "runs=1", "--set", "budget.seconds=0.2"]
+    assert lab.finish(lab.command("--scheduler", cluster.address, *one_run))[0] == 1
+    assert list(Results.open(lab.out).trials["status"]) == ["failed", "ok", "ok"]
+
+
+def test_trials_blamed_for_another_one_s_crash_are_tried_again(lab, monkeypatch):
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__WORKER_SATURATION", "inf")
+    cluster = Cluster(lab)
+    worker = cluster.add_worker()
+    lab.cue("die 1")
+    process = lab.command("--scheduler", cluster.address, "--set", "runs=1")
+    for _ in range(2):  # beside the others, and then alone
+        worker.wait(240)
+        worker = cluster.add_worker()
+    assert lab.finish(process)[0] == 1
+    assert list(Results.open(lab.out).trials["status"]) == ["failed", "ok", "ok"]

@@ -142,3 +142,14 @@ def test_a_dead_worker_does_not_fail_the_trials_queued_behind_it(lab):
     outcome = lab.run("runs=1", "sweep.optimizer.tag=1..30", jobs=1)
     assert list(outcome.results.trials.query("status != 'ok'")["optimizer.tag"]) == [2]
     assert len(lab.started()) == 30
+
+
+@pytest.mark.parametrize("cue", ["wait", "freeze"])
+def test_a_plugin_that_hangs_past_its_seconds_fails_alone(lab, cue):
+    lab.cue(f"{cue} 1")
+    hurry = "from rbfbench.core import clock; clock._GRACE_SECONDS = 1.0"
+    status, _ = lab.finish(lab.command("--set", "budget.seconds=0.5", first=hurry))
+    trials = Results.open(lab.out).trials
+    assert status == 1
+    assert list(trials["status"]) == ["failed"] * 2 + ["ok"] * 4
+    assert "budget.seconds" in trials["error"][0]
