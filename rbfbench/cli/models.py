@@ -51,17 +51,23 @@ def export(
     model: ModelFile,
     out: Annotated[
         Path | None,
-        Option("--out", metavar="FILE", help="A .py, .c or .onnx file; rbf_model.* by default."),
+        Option("--out", metavar="FILE", help="A .py, .c, .m, .xlsx or .onnx file."),
     ] = None,
     form: Annotated[
         str | None,
-        Option("--format", metavar="FORMAT", help="python, c or onnx; by default from --out."),
+        Option("--format", metavar="FORMAT", help="python, c, matlab, excel or onnx."),
     ] = None,
     prefix: Annotated[
         str, Option("--prefix", metavar="NAME", help="Starts every name in C.")
     ] = "rbf",
+    float32: Annotated[
+        bool, Option("--float32", help="Use float in place of double in C.")
+    ] = False,
 ) -> None:
-    """Write a model as a Python function, a C function or ONNX."""
+    """Write a model as a function in Python, C or MATLAB, as a workbook, or as ONNX.
+
+    The suffix of --out picks the format. Without --out, the file is rbf_model.*.
+    """
     from rbfbench import export as exports
     from rbfbench.api import load
 
@@ -71,7 +77,7 @@ def export(
         if out.exists():
             raise InputError(f"{out} exists already. To replace it, give --out {out}")
     loaded = load(model)
-    exports.export(loaded, out, form, prefix)
-    if caveat := exports.caveat(loaded):
+    exports.export(loaded, out, form, prefix, float32=float32)
+    for caveat in exports.caveats(loaded, float32):
         terminal.warn(caveat)
     terminal.say(f"Wrote {out}")

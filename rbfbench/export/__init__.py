@@ -2,47 +2,89 @@
 
 import hashlib
 import re
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
-
-import numpy as np
 
 from rbfbench.core.errors import InputError, import_extra
 from rbfbench.core.files import check_replaceable, write_atomic
 from rbfbench.core.settings import suggest
+from rbfbench.export.precision import coarse_inputs, needs_double
 from rbfbench.model.model import Model
-from rbfbench.model.network import width_shape
 
-SUFFIXES = {"python": ".py", "c": ".c", "onnx": ".onnx"}
-# An export ends in its checksum: a comment in source, and in ONNX a doc_string of 25 bytes.
-_SEALS = {
-    "python": b"\n\n# rbfbench %b\n",
-    "c": b"\n/* rbfbench %b */\n",
-    "onnx": b"\x32\x19rbfbench %b",
+
+@dataclass(frozen=True)
+class _Form:
+    suffix: str
+    seal: bytes  # an export ends in its checksum, in a place that the format leaves free
+
+
+_FORMS = {
+    "python": _Form(".py", b"\n\n# rbfbench %b\n"),
+    "c": _Form(".c", b"\n/* rbfbench %b */\n"),
+    "matlab": _Form(".m", b"\n%% rbfbench %b\n"),
+    "excel": _Form(".xlsx", b"\x19\x00rbfbench %b"),  # the zip file's comment, of 25 bytes
+    "onnx": _Form(".onnx", b"\x32\x19rbfbench %b"),  # a doc_string of 25 bytes
 }
+SUFFIXES = {name: form.suffix for name, form in _FORMS.items()}
 
 
-def export(model: Model, path: str | Path, form: str | None = None, prefix: str = "rbf") -> None:
-    """Write `python`, `c` or `onnx`: by default, what the suffix of `path` says.
+def export(
+    model: Model,
+    path: str | Path,
+    form: str | None = None,
+    prefix: str = "rbf",
+    *,
+    float32: bool = False,
+) -> None:
+    """Write a model in a form that predicts without rbfbench.
 
-    `prefix` starts every name in C, so that one program can hold several models.
+    Parameters
+    ----------
+    model : Model
+    path : str or Path
+        An existing file is replaced only if it is an unedited export.
+    form : {"python", "c", "matlab", "excel", "onnx"}, optional
+        By default, what the suffix of `path` says.
+    prefix : str
+        Starts every name in C, so that one program can hold several models.
+    float32 : bool
+        Use `float` in place of `double` in C.
     """
-    form = form_of(Path(path), form)
+    path = Path(path)
+    form = form_of(path, form)
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,30}", prefix):
         raise InputError(f"'{prefix}' cannot start a name in C; use letters, digits and _.")
-    check_replaceable(Path(path), _is_unedited, "an unedited export")
-    model = _with_a_unit(model)
+    if form == "matlab" and not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,62}", path.stem):
+        raise InputError(
+            f"MATLAB calls a function by its file's name, and '{path.stem}' cannot be one. Start "
+            "it with a letter, and use letters, digits and _."
+        )
+    if float32 and form != "c":
+        raise InputError("--float32 is only for C; remove it, or end the name in .c.")
+    check_replaceable(path, _is_unedited, "an unedited export")
+    content = _content(model, form, path.stem if form == "matlab" else prefix, float32)
+    try:
+        write_atomic(path, _sealed(content, _FORMS[form].seal))
+    except OSError as error:
+        raise InputError(
+            f"Writing {path} failed: {error.strerror}; choose another --out."
+        ) from None
+
+
+def _content(model: Model, form: str, name: str, float32: bool) -> bytes:
     if form == "onnx":
         import_extra("onnx", "onnx")
         from rbfbench.export.graph import graph
 
-        content = graph(model)
-    else:
-        from rbfbench.export.source import source
+        return graph(model)
+    if form == "excel":
+        from rbfbench.export.workbook import workbook
 
-        content = source(model, form, prefix).encode()
-    write_atomic(Path(path), _sealed(content, _SEALS[form]))
+        return workbook(model)[:-2]  # the length of the comment, which the seal gives
+    from rbfbench.export.source import source
+
+    return source(model, form, name, float32).encode()
 
 
 def _sealed(content: bytes, seal: bytes) -> bytes:
@@ -50,43 +92,40 @@ def _sealed(content: bytes, seal: bytes) -> bytes:
 
 
 def _is_unedited(file: BinaryIO) -> bool:
-    old = file.read()
-    return any(_sealed(old[: -len(_sealed(b"", seal))], seal) == old for seal in _SEALS.values())
+    old, seals = file.read(), [form.seal for form in _FORMS.values()]
+    return any(_sealed(old[: -len(_sealed(b"", seal))], seal) == old for seal in seals)
 
 
-def caveat(model: Model) -> str | None:
-    """What the caller of an export must do to get the numbers of `predict`."""
-    names = [
-        name for name in model.encoding.reading.fill_down if name in model.encoding.input_names
-    ]
-    if not names:
-        return None
-    return (
-        f"The model fills gaps in {', '.join(names)} from the row above. An export sees each row "
-        "alone and fills them from the training rows, so carry the last value forward yourself."
-    )
+def caveats(model: Model, float32: bool = False) -> list[str]:
+    """What the user of an export must know to get the numbers of `predict`."""
+    encoding, found = model.encoding, []
+    if names := [name for name in encoding.reading.fill_down if name in encoding.input_names]:
+        found.append(
+            f"The model fills gaps in {', '.join(names)} from the row above. An export sees each "
+            "row alone and fills them from the training rows, so carry the last value forward "
+            "yourself."
+        )
+    if float32 and needs_double(model):
+        found.append(
+            "This model's weights cancel beyond the precision of a float, so the function takes "
+            "and returns floats but computes in double. For floats throughout, fit it with fewer "
+            "units (--units) or a larger penalty."
+        )
+    if float32 and (names := coarse_inputs(model)):
+        found.append(
+            f"A float cannot resolve the training range of {', '.join(names)}. Subtract a "
+            "constant from it before fitting, or drop --float32."
+        )
+    return found
 
 
 def form_of(path: Path | None, form: str | None) -> str:
-    if form is not None and form not in SUFFIXES:
-        raise InputError(f"Unknown format '{form}'; {suggest(form, SUFFIXES)}")
-    if form is not None or path is None:
-        return form or "python"
+    """The form that is named, by its name or its suffix, or else the one of the path."""
     by_suffix = {suffix: name for name, suffix in SUFFIXES.items()}
-    if path.suffix.lower() not in by_suffix:
-        raise InputError(f"End the name {path} in .py, .c or .onnx, or give --format.")
-    return by_suffix[path.suffix.lower()]
-
-
-def _with_a_unit(model: Model) -> Model:
-    """C has no empty arrays, so a network that was pruned to nothing gets a unit of weight 0."""
-    network, inputs = model.network, model.encoding.width
-    if network.units:
-        return model
-    idle = replace(
-        network,
-        centers=np.zeros((1, inputs)),
-        widths=np.ones(width_shape(network.variant, 1, inputs)),
-        weights=np.zeros((1, model.encoding.outputs)),
-    )
-    return Model(model.encoding, idle)
+    if form is not None:
+        if form not in SUFFIXES and f".{form}" not in by_suffix:
+            raise InputError(f"Unknown format '{form}'; {suggest(form, SUFFIXES)}")
+        return by_suffix.get(f".{form}", form)
+    if path is not None and path.suffix.lower() not in by_suffix:
+        raise InputError(f"End the name {path} in one of {', '.join(by_suffix)}, or give --format.")
+    return "python" if path is None else by_suffix[path.suffix.lower()]

@@ -1,12 +1,16 @@
 """A model as an ONNX graph, in float64."""
 
 import json
+from functools import partial
 from typing import Any
 
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 from rbfbench import __version__
+from rbfbench.core.arrays import Floats
+from rbfbench.core.expression import Expression
+from rbfbench.export.formulas import decoded, response
 from rbfbench.model.columns import typed
 from rbfbench.model.encoding import Category, Encoding, Number
 from rbfbench.model.model import Model
@@ -14,12 +18,26 @@ from rbfbench.model.network import Network
 
 _OPSETS = {"": 17, "ai.onnx.ml": 2}
 _IR_VERSION = 8  # of opset 17, so that older runtimes load the file
+_OPERATORS = {
+    "add": "Add",
+    "subtract": "Sub",
+    "multiply": "Mul",
+    "divide": "Div",
+    "negative": "Neg",
+    "maximum": "Max",
+    "minimum": "Min",
+    "exp": "Exp",
+    "log": "Log",
+    "sqrt": "Sqrt",
+}
 
 
 class _Builder:
     def __init__(self) -> None:
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
+        self.operations: dict[str, Any] = {key: partial(self, op) for key, op in _OPERATORS.items()}
+        self.operations["number"] = self._constant
 
     def __call__(self, operator: str, *operands: Any, name: str = "", **attributes: Any) -> str:
         """Add a node and return its output's name. An operand is such a name, or an array."""
@@ -38,10 +56,10 @@ def graph(model: Model) -> bytes:
     """It takes `numbers` and `categories`, each (rows, columns) and present only if there are such
     columns. It gives `predicted`, and `scores` for classes. The metadata names the columns."""
     add, encoding = _Builder(), model.encoding
-    numbers = [column for column in encoding.inputs if isinstance(column, Number)]
+    numbers = encoding.numbers
     categories = [column for column in encoding.inputs if isinstance(column, Category)]
     x = _encoded(add, encoding, numbers, categories)
-    results = _decoded(add, encoding, _outputs(add, model.network, x))
+    results = _decoded(add, model, _summed(add, model, x))
     names = {
         "numbers": [column.name for column in numbers],
         "categories": [column.name for column in categories],
@@ -78,7 +96,8 @@ def _encoded(
         for mark in encoding.reading.missing_numbers:
             is_known = add("And", is_known, add("Not", add("Equal", "numbers", mark)))
         filled = add("Where", is_known, "numbers", _floats(numbers, "fill"))
-        centered = add("Sub", filled, _floats(numbers, "offset"))
+        mapped = _transformed(add, filled, [c.transform and c.transform.forward for c in numbers])
+        centered = add("Sub", mapped, _floats(numbers, "offset"))
         parts.append(add("Div", centered, _floats(numbers, "scale")))
     for position, column in enumerate(categories):
         if column.levels:
@@ -99,29 +118,62 @@ def _encoded(
     return add("Gather", add("Concat", *parts, axis=1), order, axis=1)
 
 
-def _outputs(add: _Builder, network: Network, x: str) -> str:
-    if network.variant == "sigmoid":
-        activation = add("Add", add("MatMul", x, network.centers.T), network.widths.ravel())
-        responses = add("Reciprocal", add("Add", add("Exp", add("Neg", activation)), 1.0))
+def _transformed(add: _Builder, x: str, formulas: list[Expression | None]) -> str:
+    """Each column under its formula, if it has one."""
+    if not any(formulas):
+        return x
+    columns = [add("Gather", x, [k], axis=1) for k in range(len(formulas))]
+    pairs = zip(formulas, columns, strict=True)
+    return add("Concat", *(f(c, add.operations) if f else c for f, c in pairs), axis=1)
+
+
+def _summed(add: _Builder, model: Model, x: str) -> str:
+    total = None
+    for group in model.groups:
+        taken = add("Gather", x, list(group.inputs), axis=1)
+        z = _transformed(add, taken, [t and t.forward for t in group.transforms])
+        part = _group(add, group.network, z, np.eye(model.encoding.outputs)[list(group.outputs)])
+        total = add("Add", total, part) if total else part
+    return str(total)
+
+
+def _group(add: _Builder, network: Network, z: str, spread: Floats) -> str:
+    """`spread` takes the network's outputs to their places among the model's."""
+    linear = network.linear
+    if linear is None and not network.units:  # the result still needs a row for each row
+        linear = np.zeros((network.centers.shape[1], len(spread)))
+    terms = [] if linear is None else [add("MatMul", z, linear @ spread)]
+    if network.units:
+        terms.append(add("MatMul", _responses(add, network, z), network.weights @ spread))
+    total = add("Add", *terms) if len(terms) > 1 else terms[0]
+    return total if network.bias is None else add("Add", total, network.bias @ spread)
+
+
+def _responses(add: _Builder, network: Network, z: str) -> str:
+    if network.basis_function.radial:
+        steps = add("Div", add("Sub", add("Unsqueeze", z, [1]), network.centers), network.widths)
+        argument = add("ReduceSumSquare", steps, axes=[2], keepdims=0)
     else:
-        offsets = add("Sub", add("Unsqueeze", x, [1]), network.centers)
-        steps = add("Div", offsets, network.widths)
-        exponents = add("Mul", add("ReduceSumSquare", steps, axes=[2], keepdims=0), -0.5)
-        responses = add("Softmax" if network.normalized else "Exp", exponents)
-    outputs = add("MatMul", responses, network.weights)
-    return outputs if network.bias is None else add("Add", outputs, network.bias)
+        argument = add("Add", add("MatMul", z, network.centers.T), network.widths.ravel())
+    if not network.normalized:
+        return response(network)(argument, add.operations)
+    nearest = add("ReduceMin", argument, axes=[1])
+    responses = response(network)(argument, add.operations, nearest=nearest)
+    return add("Div", responses, add("ReduceSum", responses, [1]))
 
 
-def _decoded(add: _Builder, encoding: Encoding, outputs: str) -> list[Any]:
-    describe = helper.make_tensor_value_info
+def _decoded(add: _Builder, model: Model, outputs: str) -> list[Any]:
+    describe, encoding = helper.make_tensor_value_info, model.encoding
     matrix: list[str | int] = ["rows", encoding.outputs]
     if encoding.classes is None:
-        scaled = add("Mul", outputs, _floats(encoding.targets, "scale"))
-        add("Add", scaled, _floats(encoding.targets, "offset"), name="predicted")
+        add("Identity", _transformed(add, outputs, [*decoded(model)]), name="predicted")
         return [describe("predicted", TensorProto.DOUBLE, matrix)]
     labels = np.array(typed(encoding.classes.labels))
     labels = labels if labels.dtype.kind in "if" else np.array(encoding.classes.labels, object)
-    add("Identity", outputs, name="scores")
+    if model.temperature:
+        add("Softmax", add("Div", outputs, [model.temperature] * encoding.outputs), name="scores")
+    else:
+        add("Identity", outputs, name="scores")
     add("Gather", labels, add("ArgMax", outputs, axis=1, keepdims=0), name="predicted")
     kind = helper.np_dtype_to_tensor_dtype(labels.dtype)
     return [describe("predicted", kind, ["rows"]), describe("scores", TensorProto.DOUBLE, matrix)]

@@ -1,6 +1,8 @@
-"""Python and C source. A user's text enters only as an escaped string literal."""
+"""Python, C and MATLAB source. A user's text enters only as an escaped string literal."""
 
+import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +10,50 @@ import jinja2
 import numpy as np
 
 from rbfbench import __version__
+from rbfbench.core.errors import InputError
+from rbfbench.core.expression import Expression
+from rbfbench.export import formulas
+from rbfbench.export.formulas import Syntax
+from rbfbench.export.precision import needs_double
 from rbfbench.model.columns import typed
 from rbfbench.model.model import Model
 
 
-def source(model: Model, language: str, prefix: str) -> str:
+@dataclass(frozen=True)
+class _Language:
+    syntax: Syntax
+    text: Callable[[str], str]  # a string literal
+    brackets: str
+    statement: str  # assigns {1} to {0}
+    temporary: str = ""  # likewise, for a name that must be declared
+
+    def literal(self, value: Any) -> str:
+        """A number, a text or nested lists of them. A matrix has a line per row."""
+        value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+        if isinstance(value, str):
+            return self.text(value)
+        if not isinstance(value, list | tuple):
+            return repr(value) if isinstance(value, int) else self.syntax.number(value)
+        items = [self.literal(item) for item in value]
+        start, end = self.brackets
+        if not (value and isinstance(value[0], list | tuple)):
+            return start + ", ".join(items) + end
+        if self.syntax.elementwise:  # MATLAB ends a row at the end of a line
+            return start + "".join(f"\n    {item[1:-1]}" for item in items) + f"\n{end}"
+        return start + "".join(f"\n    {item}," for item in items) + f"\n{end}"
+
+    def assign(self, target: str, formula: Expression, x: str, **others: str) -> str:
+        """The statements that give `target` the formula's value."""
+        named, result = self.syntax.steps(formula, x, **others)
+        lines = [(self.temporary or self.statement).format(*step) for step in named.items()]
+        lines.append(self.statement.format(target, result))
+        if named and self.temporary:
+            lines = ["{", *(f"    {line}" for line in lines), "}"]
+        return "\n".join(lines)
+
+
+def source(model: Model, language: str, name: str, float32: bool = False) -> str:
+    """`name` is the prefix in C, and the function's name in MATLAB."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         undefined=jinja2.StrictUndefined,
@@ -20,26 +61,40 @@ def source(model: Model, language: str, prefix: str) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"python": _python, "c": _c}
-    network, encoding = model.network, model.encoding
+    real = "float" if float32 and not needs_double(model) else "double"
+    written = {"python": _PYTHON, "matlab": _MATLAB, "c": _c(real)}[language]
+    environment.filters["literal"] = written.literal
+    encoding = model.encoding
     return environment.get_template(f"{language}.jinja").render(
         version=__version__,
-        prefix=prefix,
-        network=network,
-        sigmoid=network.variant == "sigmoid",
-        bias=np.zeros(encoding.outputs) if network.bias is None else network.bias,
+        name=name,
+        real=real,
+        io="float" if float32 else "double",
+        model=model,
         encoding=encoding,
+        numbers=encoding.numbers,
         marks=[mark for mark in encoding.reading.missing_numbers if np.isfinite(mark)],
         labels=typed(encoding.classes.labels) if encoding.classes else None,
+        assign=written.assign,
+        formulas=formulas,
     )
 
 
-def _python(value: Any) -> str:
-    return _literal(value, "[]", ascii)
+def _functions(prefix: str, suffix: str, maximum: str, minimum: str) -> dict[str, str]:
+    single = {name: f"{prefix}{name}{suffix}({{}})" for name in ("exp", "log", "sqrt")}
+    return single | {"maximum": maximum + "({}, {})", "minimum": minimum + "({}, {})"}
 
 
-def _c(value: Any) -> str:
-    return _literal(value, "{}", lambda one: _c_text(one) if isinstance(one, str) else repr(one))
+def _c(real: str) -> _Language:
+    f = "f" if real == "float" else ""
+    syntax = Syntax(_functions("", f, f"fmax{f}", f"fmin{f}"), _c_float if f else repr)
+    return _Language(syntax, _c_text, "{}", "{} = {};", f"const {real} {{}} = {{}};")
+
+
+def _c_float(value: float) -> str:
+    if abs(value) > float(np.finfo(np.float32).max):
+        raise InputError(f"The model holds {value:g}, too large for a float; drop --float32.")
+    return f"{np.float32(value)!s}f"
 
 
 def _c_text(text: str) -> str:
@@ -48,12 +103,14 @@ def _c_text(text: str) -> str:
     return '"' + "".join(chr(b) if b in plain else f"\\{b:03o}" for b in text.encode()) + '"'
 
 
-def _literal(value: Any, brackets: str, scalar: Callable[[Any], str]) -> str:
-    """A matrix has a line per row."""
-    value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
-    if not isinstance(value, list | tuple):
-        return scalar(value)
-    items = [_literal(item, brackets, scalar) for item in value]
-    if value and isinstance(value[0], list | tuple):
-        return brackets[0] + "".join(f"\n    {item}," for item in items) + f"\n{brackets[1]}"
-    return brackets[0] + ", ".join(items) + brackets[1]
+def _matlab_text(text: str) -> str:
+    """The file stays ASCII, since older releases read it in the system's own encoding."""
+    if re.fullmatch(r"[ -~]*", text):
+        return "'" + text.replace("'", "''") + "'"
+    return f"native2unicode(uint8({list(text.encode())}), 'UTF-8')"
+
+
+_PYTHON = _Language(Syntax(_functions("math.", "", "max", "min")), ascii, "[]", "{} = {}")
+_MATLAB = _Language(
+    Syntax(_functions("", "", "max", "min"), elementwise="."), _matlab_text, "[]", "{} = {};"
+)

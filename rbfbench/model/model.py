@@ -30,6 +30,9 @@ class Model:
         How columns become numbers, and outputs become targets or labels.
     sum : GroupSum or Network
         What training returned.
+    temperature : float or None
+        A classifier's probabilities are the softmax of its outputs over this. With None, its scores
+        are the outputs themselves.
 
     Examples
     --------
@@ -41,6 +44,7 @@ class Model:
 
     encoding: Encoding
     sum: GroupSum
+    temperature: float | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.sum, Network):
@@ -79,10 +83,17 @@ class Model:
         return predicted[:, 0] if len(self.encoding.targets) == 1 else predicted
 
     def scores(self, data: Any) -> Floats:
-        """A score per label of `encoding.classes`. The largest wins; they are not probabilities."""
+        """A score per label of `encoding.classes`: a probability, if there is a `temperature`."""
         if self.encoding.classes is None:
             raise InputError("Only a classifier has class scores; use predict.")
-        return self.sum.predict(self.encoded(data))
+        return self.scores_of(self.sum.predict(self.encoded(data)))
+
+    def scores_of(self, outputs: Floats) -> Floats:
+        """The class scores for these `outputs`."""
+        if not self.temperature:
+            return outputs
+        odds = np.exp((outputs - outputs.max(axis=1, keepdims=True)) / self.temperature)
+        return odds / odds.sum(axis=1, keepdims=True)
 
     def gradient(self, data: Any) -> Floats:
         """The slope of each target along each numeric input, in their own units.
