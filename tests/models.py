@@ -34,7 +34,8 @@ def random_network(rng, inputs, outputs, variant="classical", units=4, linear=Fa
 def make_model(target="one", text=True, temperature=None, **kind):
     """One network, and rows that have gaps, an unseen category and far values."""
     rng = np.random.default_rng(0)
-    inputs = {"far": 1e9 + rng.normal(size=30), "small": 1e-9 * rng.normal(size=30)}
+    far = (1e9 + rng.normal(size=30)).round(5)  # a spreadsheet keeps 15 digits
+    inputs = {"far": far, "small": 1e-9 * rng.normal(size=30)}
     if text:
         inputs = {AWKWARD: Labels.of(LEVELS * 10), **inputs, "two": Labels.of(["n", "y"] * 15)}
     targets = {

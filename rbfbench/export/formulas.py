@@ -8,7 +8,7 @@ from rbfbench.core.expression import SYMBOLIC, Expression, variable
 from rbfbench.model.encoding import Number
 from rbfbench.model.model import Model
 from rbfbench.model.network import Network
-from rbfbench.model.transforms import scaled, unscaled
+from rbfbench.model.transforms import Transform, scaled, unscaled
 
 X = variable("x")
 _SUM, _PRODUCT, _ATOM = range(3)  # how tightly each binds
@@ -20,9 +20,13 @@ _INFIX = {
 }
 
 
+def forward(transform: Transform | None) -> Expression:
+    return transform.forward if transform else X
+
+
 def encoded(column: Number) -> Expression:
     """From a number in its own units to the encoded input."""
-    return scaled(column.transform.forward if column.transform else X, column.offset, column.scale)
+    return scaled(forward(column.transform), column.offset, column.scale)
 
 
 def response(network: Network) -> Expression:

@@ -10,7 +10,7 @@ from onnx import TensorProto, helper, numpy_helper
 from rbfbench import __version__
 from rbfbench.core.arrays import Floats
 from rbfbench.core.expression import Expression
-from rbfbench.export.formulas import decoded, response
+from rbfbench.export.formulas import X, decoded, forward, response
 from rbfbench.model.columns import typed
 from rbfbench.model.encoding import Category, Encoding, Number
 from rbfbench.model.model import Model
@@ -96,7 +96,7 @@ def _encoded(
         for mark in encoding.reading.missing_numbers:
             is_known = add("And", is_known, add("Not", add("Equal", "numbers", mark)))
         filled = add("Where", is_known, "numbers", _floats(numbers, "fill"))
-        mapped = _transformed(add, filled, [c.transform and c.transform.forward for c in numbers])
+        mapped = _transformed(add, filled, [forward(c.transform) for c in numbers])
         centered = add("Sub", mapped, _floats(numbers, "offset"))
         parts.append(add("Div", centered, _floats(numbers, "scale")))
     for position, column in enumerate(categories):
@@ -118,20 +118,20 @@ def _encoded(
     return add("Gather", add("Concat", *parts, axis=1), order, axis=1)
 
 
-def _transformed(add: _Builder, x: str, formulas: list[Expression | None]) -> str:
-    """Each column under its formula, if it has one."""
-    if not any(formulas):
+def _transformed(add: _Builder, x: str, formulas: list[Expression]) -> str:
+    """Each column under its formula."""
+    if all(formula == X for formula in formulas):
         return x
     columns = [add("Gather", x, [k], axis=1) for k in range(len(formulas))]
     pairs = zip(formulas, columns, strict=True)
-    return add("Concat", *(f(c, add.operations) if f else c for f, c in pairs), axis=1)
+    return add("Concat", *(f(c, add.operations) for f, c in pairs), axis=1)
 
 
 def _summed(add: _Builder, model: Model, x: str) -> str:
     total = None
     for group in model.groups:
         taken = add("Gather", x, list(group.inputs), axis=1)
-        z = _transformed(add, taken, [t and t.forward for t in group.transforms])
+        z = _transformed(add, taken, [*map(forward, group.transforms)])
         part = _group(add, group.network, z, np.eye(model.encoding.outputs)[list(group.outputs)])
         total = add("Add", total, part) if total else part
     return str(total)
@@ -166,7 +166,7 @@ def _decoded(add: _Builder, model: Model, outputs: str) -> list[Any]:
     describe, encoding = helper.make_tensor_value_info, model.encoding
     matrix: list[str | int] = ["rows", encoding.outputs]
     if encoding.classes is None:
-        add("Identity", _transformed(add, outputs, [*decoded(model)]), name="predicted")
+        add("Identity", _transformed(add, outputs, decoded(model)), name="predicted")
         return [describe("predicted", TensorProto.DOUBLE, matrix)]
     labels = np.array(typed(encoding.classes.labels))
     labels = labels if labels.dtype.kind in "if" else np.array(encoding.classes.labels, object)

@@ -35,7 +35,7 @@ class _Language:
         if not isinstance(value, list | tuple):
             return repr(value) if isinstance(value, int) else self.syntax.number(value)
         items = [self.literal(item) for item in value]
-        start, end = self.brackets
+        start, end = self.brackets[0], self.brackets[1]
         if not (value and isinstance(value[0], list | tuple)):
             return start + ", ".join(items) + end
         if self.syntax.elementwise:  # MATLAB ends a row at the end of a line

@@ -65,8 +65,8 @@ class _Builder:
         self.steps.append(_Step(title, formula, array))
         return _cell(self.before_steps + len(self.steps))
 
-    def mapped(self, title: str, formula: Expression | None, cell: str) -> str:
-        return self.step(title, _SCALAR.inline(formula or formulas.X, cell))
+    def mapped(self, title: str, formula: Expression, cell: str) -> str:
+        return self.step(title, _SCALAR.inline(formula, cell))
 
     def store(self, title: str, rows: Any) -> str:
         """Add a titled matrix to the sheet Model, and return its range."""
@@ -125,7 +125,7 @@ def _number(
 def _category(build: _Builder, column: Category, position: int) -> tuple[list[str], str]:
     spellings, cell = column.spellings(), _cell(position)
     if not spellings:
-        return [], "FALSE"
+        return [_SCALAR.number(value) for value in column.fill], f'{cell}<>""'
     texts = build.store(f"{column.name}: spellings", [[text] for text in spellings])
     rows = [column.vectors[column.levels.index(level)] for level in spellings.values()]
     vectors = build.store(f"{column.name}: their vectors, and a gap's", [*rows, column.fill])
@@ -147,7 +147,7 @@ def _group(build: _Builder, group: Group, title: str, x: list[str]) -> list[str]
     """The cell of each of the group's outputs."""
     network, inputs = group.network, len(group.inputs)
     pairs = zip(group.inputs, group.transforms or (None,) * inputs, strict=True)
-    z = _span([build.mapped(f"{title} input {k + 1}", t and t.forward, x[k]) for k, t in pairs])
+    z = _span([build.mapped(f"{title} input {k + 1}", formulas.forward(t), x[k]) for k, t in pairs])
     responses = total = ""
     if network.units:
         radial = network.basis_function.radial

@@ -44,7 +44,7 @@ def test_an_export_follows_every_basis_group_and_transform(tmp_path, run):
 
 @pytest.mark.parametrize("run", EVERY)
 def test_an_export_gives_probabilities_and_keeps_text_as_text(tmp_path, run):
-    model, rows = make_model("text", temperature=0.3)
+    model, rows = make_model("text", temperature=0.3, variant="simplified")
     np.testing.assert_allclose(np.sum(check(run, model, rows, tmp_path).scores, axis=1), 1)
 
 
@@ -73,7 +73,6 @@ def test_tiny_normalized_widths_give_the_nearest_unit(tmp_path, run):
 @pytest.mark.parametrize("run", EVERY)
 def test_a_number_that_marks_gaps_is_one_in_an_export(tmp_path, run):
     model, rows = make_model()
-    rows["far"] = rows["far"].round(5)  # a workbook is saved with 16 digits
     expected = model.predict(rows)
     model = Model(replace(model.encoding, reading=Reading(("-999", "broken"))), model.network)
     found = run(model, rows.fillna({"far": -999.0}), tmp_path).predicted
