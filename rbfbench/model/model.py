@@ -184,7 +184,9 @@ def _check_sum(whole: GroupSum, encoding: Encoding) -> None:
         known = {k for k in group.inputs if 0 <= k < encoding.width}
         if len(known) != inputs or len(group.transforms) not in (0, inputs):
             raise ValueError("a group's inputs and transforms must match the encoding")
-        _check_network(group.network, inputs, len(set(group.outputs)))
+        if not 0 < len(set(group.outputs)) == len(group.outputs):
+            raise ValueError("a group needs distinct outputs")
+        _check_network(group.network, inputs, len(group.outputs))
 
 
 def _check_network(network: Network, inputs: int, outputs: int) -> None:

@@ -11,10 +11,12 @@ from typing import Any
 import numpy as np
 
 from rbfbench.core.arrays import Floats
+from rbfbench.core.errors import InputError
 from rbfbench.core.expression import Expression, exp, log, maximum, minimum, variable
 from rbfbench.core.samples import Column
 
 _LOG_BELOW = 1e-6  # a smaller power is the logarithm; its own formula would cancel
+_MOST_EXPONENT = 700  # exp overflows from 709.8
 _FLOOR = 1e-3  # the lowest prediction of a target, as a share of its lowest training value
 
 
@@ -44,6 +46,8 @@ class Transform:
         finite = all(map(math.isfinite, (self.power, self.high, self.zero, self.offset)))
         if not (finite and 0 < self.low <= self.high and self.unit > 0 and self.scale > 0):
             raise ValueError("a transform needs finite numbers, and a positive range and scales")
+        if (abs(self.power) + 1) * max(-math.log(self.low), math.log(self.high)) > _MOST_EXPONENT:
+            raise InputError(f"The power {self.power:g} overflows on a column of this range.")
 
     @classmethod
     def fitted(

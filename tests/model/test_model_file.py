@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from models import general_model, make_model
 
 from rbfbench.core.errors import InputError
 from rbfbench.model.model import Model
@@ -93,3 +94,55 @@ def test_one_row_may_be_a_dict_or_a_series():
     model, row = Model.load(STORED), {"load": 14, "mix": "dry"}
     expected = model.predict(pd.DataFrame([row])).tolist()
     assert model.predict(row).tolist() == model.predict(pd.Series(row)).tolist() == expected
+
+
+def test_a_file_of_version_2_still_predicts():
+    """The stored file has a transform of each kind, two groups and a packed array."""
+    model = Model.load(STORED.with_name("model_v2.json"))
+    load, mix = np.array([7.0, 12.0]), np.array([0.0, 1.0])
+    x = (np.log(load) - 2) / 0.5
+    units = np.exp(-np.abs(x[:, None] - np.arange(1100) / 512)).sum(axis=1) / 1024
+    summed = units + 0.25 * 2 * (np.sqrt(x + 4) - 1) - mix + 0.5
+    found = model.predict({"load": load, "mix": ["dry", "wet"]})
+    np.testing.assert_allclose(found, 5 * np.exp(summed) + 100)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_general_model_is_saved_exactly(tmp_path):
+    model, rows = general_model()
+    model.save(tmp_path / "model.json")
+    np.testing.assert_array_equal(
+        Model.load(tmp_path / "model.json").predict(rows), model.predict(rows)
+    )
+
+
+def test_thousands_of_units_take_about_their_binary_size(tmp_path):
+    model, _ = make_model(units=3000)
+    model.save(tmp_path / "model.json")
+    assert (tmp_path / "model.json").stat().st_size < 11 * model.parameters
+    loaded = Model.load(tmp_path / "model.json")
+    np.testing.assert_array_equal(loaded.network.flatten(), model.network.flatten())
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"inputs": [4, 0, 6]},
+        {"inputs": [4, 0, -1]},
+        {"outputs": [3]},
+        {"outputs": [0, 0]},
+        {"outputs": []},
+        {"transforms": [None]},
+        {"transforms": [None, None, {"power": 0, "low": 0, "high": 1}]},
+        {"transforms": [None, None, {"power": 900, "low": 1, "high": 1000}]},
+        {"network": {"centers": {"shape": [4, 3], "packed": "AAAA"}}},
+        {"network": {"centers": [[0.0] * 3] * 4}},
+    ],
+    ids=str,
+)
+def test_an_inconsistent_group_is_refused(change):
+    content = general_model()[0].to_dict()
+    group = content["sum"]["groups"][0]
+    group |= change | {"network": group["network"] | change.get("network", {})}
+    with pytest.raises(InputError, match="damaged"):
+        Model.from_dict(content)
