@@ -48,6 +48,8 @@ def run(
     files = tuple(map(Path, plugins))
     registered.load(files)
     settings = load_config(config, overrides)
+    if overridden := settings.overridden(unless_swept=True):
+        warnings.warn(overridden, stacklevel=2)
     folder = settings.default_folder if out is None else Path(out)
     outcome = run_study(settings, folder, Options(jobs, fresh, scheduler, files, figures))
     results = outcome.results

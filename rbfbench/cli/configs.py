@@ -51,6 +51,8 @@ def validate(
     combinations = loaded.combinations()
     runs = counted(sum(combination.runs for combination in combinations), "run")
     terminal.say(f"{config} is valid: {counted(len(combinations), 'combination')}, {runs} in all.")
+    if overridden := loaded.overridden():
+        terminal.say(overridden)
     if any(combination.dataset.path for combination in combinations):
         terminal.say("The data were not read; `rbfbench run --dry-run` checks their columns too.")
 

@@ -36,6 +36,10 @@ class Request:
         overrides = [*(self.overrides or ()), *["report.pdf=true"] * self.pdf]
         settings = config.load(source, overrides, sweeps)
         out = self.out or settings.default_folder
+        if source == _DEFAULT_SWEEP:  # a bare `sweep` names no file, and a copy may lie nearby
+            terminal.say(f"Read {settings.source}")
+        if overridden := settings.overridden():
+            terminal.say(overridden)
 
         from rbfbench.cli.progress import Display, describe_data, describe_plan, same_command
         from rbfbench.study import Options, plan_study, run_study

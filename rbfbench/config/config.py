@@ -1,15 +1,16 @@
 """A validated config: shared settings, and the axes along which they vary."""
 
+import functools
 import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from rbfbench.config import document
 from rbfbench.config.axes import LABELLED, Axis
-from rbfbench.config.combination import Combination, combine
+from rbfbench.config.combination import Combination, Label, combine
 from rbfbench.config.keys import MAX_COMBINATIONS, MAX_RUNS, REGISTRIES, ReportSettings
 from rbfbench.config.layer import Key, Layer, dotted, nest, override, value_of, values_of
 from rbfbench.core.errors import InputError
@@ -40,7 +41,7 @@ class Config:
     def combinations(self) -> list[Combination]:
         return self._combinations
 
-    @cached_property
+    @functools.cached_property
     def _combinations(self) -> list[Combination]:
         axes = [*self.labelled, *self.swept]
         if (count := math.prod(len(axis.points) for axis in axes)) > MAX_COMBINATIONS:
@@ -49,15 +50,8 @@ class Config:
                 f"{count:,} combinations are over the limit of {MAX_COMBINATIONS:,}; sweep fewer"
             )
         found, runs = [], 0
-        for labels in itertools.product(*(axis.points for axis in axes)):
-            layers = [axis.points[label] for axis, label in zip(axes, labels, strict=True)]
-            layer, swept = self.base, Layer()
-            for above in layers[: len(self.labelled)]:
-                layer = override(layer, above)
-            for above in layers[len(self.labelled) :]:  # as one layer, so their order is free
-                swept = override(swept, above)
-            layer = override(layer, swept)
-            named = dict(zip(self.axes, labels, strict=True))
+        for named, written, swept in self._layers():
+            layer = override(written, swept)
             try:
                 found.append(self._with_unused(combine(named, layer, self.source)))
             except InputError as error:
@@ -70,6 +64,32 @@ class Config:
         for axis in self.swept:
             _check_matters(axis, found)
         return found
+
+    def _layers(self) -> Iterator[tuple[dict[str, Label], Layer, Layer]]:
+        """Each combination's labels, its keys before the sweep, and those that the sweep sets."""
+        axes = [*self.labelled, *self.swept]
+        for labels in itertools.product(*(axis.points for axis in axes)):
+            layers = [axis.points[label] for axis, label in zip(axes, labels, strict=True)]
+            written = functools.reduce(override, layers[: len(self.labelled)], self.base)
+            # As one layer, so that the order of the swept keys is free.
+            swept = functools.reduce(override, layers[len(self.labelled) :], Layer())
+            yield dict(zip(self.axes, labels, strict=True)), written, swept
+
+    def overridden(self, unless_swept: bool = False) -> str:
+        """A sentence on the written keys that the sweep overrides throughout, or "" if none.
+
+        With `unless_swept`, it leaves out a key whose value the sweep also takes.
+        """
+        given, kept = dict[tuple[Key, str], None](), set()
+        for _, written, swept in self._layers() if self.swept else ():
+            final = override(written, swept)
+            for key, node in written.items():
+                given[key, node.where] = None
+                equal = key in final and unless_swept and final[key].value == node.value
+                if equal or final.get(key) is node:
+                    kept.add((key, node.where))
+        lost = [f"{dotted(key)} ({where})" for key, where in given if (key, where) not in kept]
+        return f"The sweep overrides {', '.join(lost)}." if lost else ""
 
     def _with_unused(self, combination: Combination) -> Combination:
         unused = tuple(

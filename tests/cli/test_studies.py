@@ -4,6 +4,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from rbfbench.config import shipped_configs
+
 FAILING = """\
 from rbfbench.plugins import optimizer
 
@@ -42,7 +44,15 @@ def test_sweep_adds_axes(cli, no_figures):
 
 
 def test_a_bare_sweep_is_the_papers_config_from_3_to_8_units(cli):
-    assert "vachkov_strategy3: 72 trials in 12 combinations" in cli("sweep", "--dry-run").out
+    said = cli("sweep", "--dry-run").out
+    assert "vachkov_strategy3: 72 trials in 12 combinations" in said
+    assert f"Read {shipped_configs()['vachkov_strategy3']}" in said
+
+
+def test_a_key_that_the_sweep_overrides_is_named(cli):
+    said = cli("sweep", "tiny.yaml", "--units", "2..4", "--dry-run").out
+    assert "The sweep overrides network.units (tiny.yaml:3)." in said
+    assert "overrides" not in cli("sweep", "tiny.yaml", "--over", "seed=1,2", "--dry-run").out
     assert not Path("results").exists()
 
 

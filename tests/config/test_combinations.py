@@ -146,3 +146,46 @@ def test_the_resolved_config_states_defaults():
 def test_every_level_of_noise_is_tested_alike(given, held_out):
     loaded = config.load({"dataset": "sinc", "sweep": {"dataset.noise": [0, 0.1]}, **given})
     assert [each.dataset.held_out for each in loaded.combinations()] == [held_out] * 2
+
+
+@pytest.mark.parametrize(
+    ("changes", "lost"),
+    [
+        ({"methods": {"a": {"network.units": 5}, "b": {}}}, "network.units"),
+        ({"optimizer": {"name": "pso", "c1": 1}, "sweep.optimizer.name": ["ga"]}, "optimizer.c1"),
+    ],
+)
+def test_keys_that_the_sweep_overrides_are_named(changes, lost):
+    study = {"dataset": "sinc", "sweep": {"network.units": [2, 3]}}
+    assert config.load(study).overridden() == ""
+    assert lost in config.load(study, changes).overridden(unless_swept=True)
+
+
+@pytest.mark.parametrize(
+    ("dataset", "budget", "penalty"),
+    [
+        ("boston", {}, "auto"),
+        ("boston", {"evaluations": 6000}, 0),
+        ("sinc", {}, 0),
+        ({"name": "sinc", "noise": 0.1}, {"seconds": 1}, "auto"),
+        ({"name": "sinc", "noise": 0.1}, {"evaluations": 6000}, 0),
+    ],
+)
+def test_auto_is_penalized_on_noisy_data_unless_optimizers_are_compared(dataset, budget, penalty):
+    study = {"dataset": dataset, "budget": budget, "sweep": {"optimizer": ["auto", "reseed", "de"]}}
+    assert [recipe.penalty for recipe in recipes(study)] == [penalty, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("dataset", "centers", "scale"),
+    [
+        ("auto_mpg", [0, 1], "minmax"),
+        ("auto_mpg", [-3, 3], None),
+        ({"name": "auto_mpg", "scale": "standard"}, [0, 1], "standard"),
+        ("digits", [0, 1], None),
+        ("sinc", [0, 1], None),
+    ],
+)
+def test_a_table_is_scaled_to_the_range_that_its_centers_are_bounded_to(dataset, centers, scale):
+    (only,) = config.load({"dataset": dataset, "bounds": {"centers": centers}}).combinations()
+    assert only.dataset.scale == scale
