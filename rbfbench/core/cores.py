@@ -14,6 +14,9 @@ ONE_BLAS_THREAD = dict.fromkeys(
     ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 
+# About a tenth of a second of a kernel on lanes, after which Python can notice Ctrl-C.
+_WORK_PER_CALL = 2_000_000_000
+
 _threads = 1
 
 
@@ -45,6 +48,11 @@ def use(threads: int) -> Iterator[None]:
 def threads_for(count: int, work: float) -> int:
     """How many threads `count` independent items, of `work` multiply-adds in all, are worth."""
     return max(1, min(_threads, count, int(work / _WORK_PER_THREAD)))
+
+
+def items_per_call(work: float) -> int:
+    """How many items, of `work` multiply-adds each, one call of a kernel may take."""
+    return max(1, int(_WORK_PER_CALL / max(1, work)))
 
 
 @functools.cache

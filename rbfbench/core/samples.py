@@ -37,6 +37,10 @@ class Samples:
     def row_weights(self) -> Floats:
         return np.ones(len(self)) if self.weights is None else self.weights
 
+    def mean_square(self, errors: Floats) -> float:
+        """Over rows and outputs, with the rows' weights."""
+        return float(np.vecdot(errors, errors) @ self.row_weights / errors.size)
+
     def spreads(self) -> Floats:
         """Each input's standard deviation, raised where a few rows lie far out; 0 if constant."""
         extent = np.ptp(self.x, axis=0)

@@ -1,168 +1,167 @@
 """The squared error of many parameter vectors on the same rows, in float32.
 
-A Gaussian's exponent is linear in the inputs and their squares, so multiplying it out halves the
-arithmetic. That cancels digits for a very narrow unit, and then the plain formula is used.
+A unit's argument is linear in the inputs and their squares. Multiplied out, it is one dot product
+with those columns, which halves the arithmetic. That cancels digits for a very narrow
+unit, and then the plain formula is used.
+
+The rows are the outer loop. Each block is read once and serves every point whose sum is still below
+its ceiling, so stopping a sum early costs no mispredicted branch.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from rbfbench.core.arrays import Floats, Reals
-from rbfbench.kernels.exp2 import exp2
+from rbfbench.core.arrays import Floats, Ints, Reals
+from rbfbench.kernels.formulas import GAIN, is_radial
 from rbfbench.kernels.jit import bare_kernel, inline
-from rbfbench.kernels.lanes import Vector, aligned, load, muladd, splat, store, total
+from rbfbench.kernels.lanes import (
+    MANY_REGISTERS,
+    Vector,
+    aligned,
+    item,
+    load,
+    muladd,
+    splat,
+    store,
+    total,
+)
 from rbfbench.kernels.layer import (
-    LOG2_E,
+    Rows,
     Shape,
     activate,
-    bias_at,
-    combine,
-    fill_exponents,
+    fill_arguments,
     fill_gains,
-    weights_at,
-    widths_at,
+    first_width,
+    polynomial,
+    sum_units,
 )
 
-_LARGEST_TERM = 1024  # a response is then within about 2e-4 of the exact one, and mostly far closer
-_CACHED_RUNS = 3200  # of lanes: 400 kB
-_LEAST_TILE = 48  # blocks, enough to repay preparing a point again
-
-
-class Rows(NamedTuple):
-    """Training rows in blocks. With `shape.inputs` 0, `x` already holds the units' responses."""
-
-    x: Reals  # the inputs and, for round units, the sum of their squares
-    y: Reals
-    last_block: Reals  # 1 for a row, 0 for padding
+_LARGEST_TERM = 1024  # an argument is then right to about 2e-4, and mostly far closer
+_CACHED_PARAMETERS = 50_000  # of the points that share a pass over the rows
+_MOST_POINTS = 64
 
 
 class Scratch(NamedTuple):
+    """Room for the points that share a pass: a row of each of the first five arrays per point."""
+
     theta: Reals  # the flat parameters; a point replaces their tail
     gains: Reals
-    terms: Reals  # per unit, the exponent's factors: of the inputs, of their squares, and of 1
+    terms: Reals  # per unit, its argument's factors: of each column of x, and then of 1
+    multiplied: NDArray[np.bool_]  # whether the terms are small enough to use
+    active: Ints  # the points whose sums still grow
     h: Reals
 
 
 def new_scratch(shape: Shape, theta: Reals) -> Scratch:
+    points = max(1, min(_MOST_POINTS, _CACHED_PARAMETERS // shape.size))
+    padded = shape.units + shape.units % 2
     return Scratch(
-        theta=theta.astype(np.float32),
-        gains=np.empty(shape.width_rows * shape.width_columns, np.float32),
-        terms=np.empty((shape.units, shape.inputs + shape.width_columns + 1), np.float32),
-        h=aligned((shape.units,), np.float32),
+        theta=np.tile(theta.astype(np.float32), (points, 1)),
+        gains=np.empty((points, shape.weights_at - shape.widths_at), np.float32),
+        terms=np.zeros((points, padded * (shape.inputs + shape.width_columns + 1)), np.float32),
+        multiplied=np.empty(points, np.bool_),
+        active=np.empty(points, np.int64),
+        h=aligned((padded,), np.float32),
     )
+
+
+def fill_squares(shape: Shape, x: Reals) -> None:
+    """After the inputs, the blocks have a spare column per column of the widths. Fill those with
+    the squared inputs, or for round units with their sum."""
+    inputs = x[:, : shape.inputs]
+    if shape.width_columns == 1:
+        np.einsum("bkl,bkl->bl", inputs, inputs, out=x[:, -1])
+    elif shape.width_columns:
+        np.square(inputs, out=x[:, shape.inputs :])
 
 
 @inline
 def _penalty(shape: Shape, theta: Reals, ridge: Reals) -> float:
     penalty = 0.0
     for i in range(len(ridge)):
-        inverted = not shape.sigmoid and widths_at(shape) <= i < weights_at(shape)
+        inverted = is_radial(shape.basis) and shape.widths_at <= i < shape.weights_at
         penalty += ridge[i] * (1 / theta[i] if inverted else theta[i]) ** 2
     return penalty
 
 
 @inline
-def _multiply_out(shape: Shape, theta: Reals, terms: Reals) -> bool:
+def _multiply_out(shape: Shape, theta: Reals, gains: Reals, terms: Reals) -> bool:
     """Fill `terms`, and tell whether they are small enough to use."""
-    usable, round_units = True, shape.width_columns == 1
+    inputs, columns = np.uintp(shape.inputs), np.uintp(shape.inputs + shape.width_columns)
+    usable = True
     for unit in range(shape.units):
-        widths = widths_at(shape) + (unit * shape.width_columns if shape.width_rows > 1 else 0)
-        gain = constant = np.float32(0)
-        for k in range(shape.inputs):
-            if k == 0 or not round_units:
-                width = theta[np.uintp(widths + k)]
-                gain = np.float32(LOG2_E / 2) / (width * width)
-                terms[unit, np.uintp(shape.inputs + k)] = -gain
-            center = theta[np.uintp(unit * shape.inputs + k)]
-            terms[unit, k] = (gain + gain) * center
-            constant += gain * center * center
-        terms[unit, -1] = -constant
-        usable &= bool(constant < _LARGEST_TERM)
+        at, center = np.uintp(unit) * (columns + np.uintp(1)), unit * shape.inputs
+        width, constant = first_width(shape, unit), np.float32(0)
+        if not is_radial(shape.basis):
+            for k in range(inputs):
+                terms[at + k] = np.float32(GAIN) * item(theta, center + np.intp(k))
+            constant = np.float32(GAIN) * item(theta, shape.widths_at + unit)
+        elif shape.width_columns == 1:
+            terms[at + inputs] = gain = item(gains, width)
+            for k in range(inputs):
+                position = item(theta, center + np.intp(k))
+                terms[at + k] = -(gain + gain) * position
+                constant += position * position
+            constant *= gain
+        else:
+            for k in range(inputs):
+                position, root = item(theta, center + np.intp(k)), item(gains, width + np.intp(k))
+                terms[at + inputs + k] = gain = -root * root
+                terms[at + k] = -(gain + gain) * position
+                constant += gain * position * position
+        terms[at + columns] = constant
+        usable &= bool(constant > -_LARGEST_TERM)
     return usable
 
 
 @inline
-def _fill_round(terms: Reals, x: Reals, block: int, h: Reals) -> None:
-    """Two units at a time: they share each load, and their sums overlap in time."""
-    columns = np.uintp(x.shape[1])
-    row = np.uintp(block) * columns
-    for unit in range(0, len(terms), 2):
-        a, b = np.uintp(unit), np.uintp(min(unit + 1, len(terms) - 1))
-        x0, x1 = load(x, row), load(x, row + np.uintp(1))  # so that one input needs no loop
-        first = muladd(x1, terms[a, 1], muladd(x0, terms[a, 0], terms[a, columns]))
-        second = muladd(x1, terms[b, 1], muladd(x0, terms[b, 0], terms[b, columns]))
-        for k in range(np.uintp(2), columns):
+def _fill_dot_products(units: int, terms: Reals, x: Reals, block: int, h: Reals) -> None:
+    """As many units at a time as the registers hold: they share each load of `x`, and their sums
+    overlap in time."""
+    columns = x.shape[1]
+    row, step, unit = block * columns, columns + 1, 0
+    while MANY_REGISTERS and unit + 2 < units:
+        at = unit * step
+        a, b = splat(x, item(terms, at + columns)), splat(x, item(terms, at + step + columns))
+        c = splat(x, item(terms, at + 2 * step + columns))
+        d = splat(x, item(terms, at + 3 * step + columns))
+        for k in range(columns):
             values = load(x, row + k)
-            first = muladd(values, terms[a, k], first)
-            second = muladd(values, terms[b, k], second)
-        store(h, a, first)
-        store(h, b, second)
+            a = muladd(values, item(terms, at + k), a)
+            b = muladd(values, item(terms, at + step + k), b)
+            c = muladd(values, item(terms, at + 2 * step + k), c)
+            d = muladd(values, item(terms, at + 3 * step + k), d)
+        store(h, unit, a)
+        store(h, unit + 1, b)
+        store(h, unit + 2, c)
+        store(h, unit + 3, d)
+        unit += 4
+    while unit < units:
+        at = unit * step
+        a, b = splat(x, item(terms, at + columns)), splat(x, item(terms, at + step + columns))
+        for k in range(columns):
+            values = load(x, row + k)
+            a = muladd(values, item(terms, at + k), a)
+            b = muladd(values, item(terms, at + step + k), b)
+        store(h, unit, a)
+        store(h, unit + 1, b)
+        unit += 2
 
 
 @inline
-def _add_input(terms: Reals, unit: int, x: Reals, block: int, k: int, whole: Vector) -> Vector:
-    values = load(x, block * x.shape[1] + k)
-    factor = muladd(values, terms[unit, np.uintp(x.shape[1] + k)], terms[unit, np.uintp(k)])
-    return muladd(values, factor, whole)
-
-
-@inline
-def _fill_stretched(terms: Reals, x: Reals, block: int, h: Reals) -> None:
-    """Even and odd inputs are summed apart, so that the sums overlap in time."""
-    inputs = x.shape[1]
-    for unit in range(len(terms)):
-        even, odd = splat(x, terms[unit, -1]), splat(x, 0)
-        for pair in range(inputs // 2):
-            even = _add_input(terms, unit, x, block, 2 * pair, even)
-            odd = _add_input(terms, unit, x, block, 2 * pair + 1, odd)
-        if inputs % 2:
-            even = _add_input(terms, unit, x, block, inputs - 1, even)
-        store(h, unit, even + odd)
-
-
-@inline
-def _squared_errors(shape: Shape, theta: Reals, h: Reals, y: Reals, block: int) -> Vector:
-    """From the exponents in `h`, or with no inputs the responses."""
-    if shape.inputs and shape.outputs == 1 and not (shape.normalized or shape.sigmoid):
-        # The common case: each response is used once, straight from its register.
-        error = splat(h, theta[bias_at(shape)] if shape.bias else np.float32(0)) - load(y, block)
-        for unit in range(shape.units):
-            error = muladd(exp2(load(h, unit)), theta[np.uintp(weights_at(shape) + unit)], error)
-        return error * error
-    if shape.inputs:
-        activate(shape, h)
+def _squared_errors(shape: Shape, theta: Reals, h: Reals, rows: Rows, block: int) -> Vector:
+    """From the arguments in `h`."""
+    units, share = activate(shape, theta, h, None)
     squares = splat(h, 0)
-    for output in range(shape.outputs):
-        error = combine(shape, theta, h, output) - load(y, block * shape.outputs + output)
+    for m in range(shape.outputs):
+        units = sum_units(shape, theta, h, m) if m else units
+        error = polynomial(shape, theta, rows.x, block * rows.x.shape[1], m)
+        error = muladd(units, share, error - load(rows.y, block * shape.outputs + m))
+        error *= load(rows.mask, block)
         squares = muladd(error, error, squares)
     return squares
-
-
-@inline
-def _add_errors(
-    shape: Shape, rows: Rows, start: int, stop: int, running: float, ceiling: float, room: Scratch
-) -> float:
-    theta, gains, terms, h = room
-    multiplied = shape.inputs > 0 and not shape.sigmoid and _multiply_out(shape, theta, terms)
-    if not multiplied:
-        fill_gains(shape, theta, gains)
-    last = len(rows.x) - 1
-    for block in range(start, stop):
-        if running >= ceiling:
-            break
-        if multiplied and shape.width_columns == 1:
-            _fill_round(terms, rows.x, block, h)
-        elif multiplied:
-            _fill_stretched(terms, rows.x, block, h)
-        elif shape.inputs:
-            fill_exponents(shape, theta, gains, rows.x, block * rows.x.shape[1], h)
-        else:
-            for unit in range(shape.units):
-                store(h, unit, load(rows.x, block * shape.units + unit))
-        squares = _squared_errors(shape, theta, h, rows.y, block)
-        running += total(squares * load(rows.last_block, 0) if block == last else squares)
-    return running
 
 
 @bare_kernel
@@ -175,15 +174,33 @@ def sum_squares(
     sums: Floats,
     scratch: Scratch,
 ) -> None:
-    """Each point's penalty plus squared error. A sum stops growing once it reaches its ceiling."""
-    theta, first = scratch.theta, len(scratch.theta) - points.shape[1]
-    tile = max(_LEAST_TILE, _CACHED_RUNS // rows.x.shape[1])
-    for start in range(0, len(rows.x), tile):  # every point sees a tile while it is in the cache
-        stop = min(start + tile, len(rows.x))
-        for point in range(len(points)):
-            if start and sums[point] >= ceilings[point]:
-                continue
+    """Each point's penalty plus squared error. A sum stops growing once it reaches its ceiling.
+
+    `rows.x` has been through `fill_squares`.
+    """
+    thetas, gains, terms, multiplied, active, h = scratch
+    tail = shape.size - points.shape[1]
+    for first in range(0, len(points), len(active)):
+        count = min(len(active), len(points) - first)
+        for slot in range(np.uintp(count)):
+            theta, point = thetas[slot], np.uintp(first) + slot
             for i in range(points.shape[1]):
-                theta[np.uintp(first + i)] = points[point, i]
-            running = sums[point] if start else _penalty(shape, theta, ridge)
-            sums[point] = _add_errors(shape, rows, start, stop, running, ceilings[point], scratch)
+                theta[np.uintp(tail + i)] = points[point, i]
+            sums[point], active[slot] = _penalty(shape, theta, ridge), slot
+            fill_gains(shape, theta, gains[slot])
+            multiplied[slot] = _multiply_out(shape, theta, gains[slot], terms[slot])
+        for block in range(len(rows.x)):
+            before, count = count, 0
+            for i in range(before):
+                slot = active[np.uintp(count)] = np.uintp(active[i])
+                count += not sums[np.uintp(first) + slot] >= ceilings[np.uintp(first) + slot]
+            if count == 0:
+                break
+            for i in range(count):
+                slot = np.uintp(active[i])
+                theta = thetas[slot]
+                if multiplied[slot]:
+                    _fill_dot_products(shape.units, terms[slot], rows.x, block, h)
+                else:
+                    fill_arguments(shape, theta, gains[slot], rows.x, block * rows.x.shape[1], h)
+                sums[np.uintp(first) + slot] += total(_squared_errors(shape, theta, h, rows, block))

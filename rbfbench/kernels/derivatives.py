@@ -1,7 +1,7 @@
 """The gradient and the Gauss-Newton matrix of a network's squared error.
 
-Derivatives are with respect to `q`: the flat parameters with each Gaussian width inverted. Rows are
-taken a tile at a time, so memory does not grow with them.
+Derivatives are with respect to `q`: the flat parameters with each radial unit's widths inverted.
+Rows are taken a tile at a time, so memory does not grow with them.
 """
 
 from typing import Any, NamedTuple
@@ -10,97 +10,85 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats, Reals
 from rbfbench.kernels.dense import add_products
+from rbfbench.kernels.formulas import is_radial
 from rbfbench.kernels.jit import bare_kernel, inline, summing_kernel
-from rbfbench.kernels.lanes import LANES, Vector, aligned, load, muladd, splat, store, total
+from rbfbench.kernels.lanes import LANES, Vector, aligned, item, load, muladd, splat, store, total
 from rbfbench.kernels.layer import (
+    Rows,
     Shape,
-    bias_at,
-    combine,
+    activate,
+    fill_arguments,
     fill_gains,
-    respond,
-    weights_at,
-    widths_at,
+    first_width,
+    polynomial,
+    sum_units,
 )
 
 TILE = 8  # blocks of rows
 
 
-class Rows(NamedTuple):
-    """Samples laid out by `to_blocks`."""
-
-    x: Reals
-    y: Reals
-    mask: Reals  # 0 in the lanes that pad the last block
-
-
 class Scratch(NamedTuple):
     theta: Reals
     gains: Reals
-    h: Reals  # (TILE, units, LANES)
-    outputs: Reals  # (TILE, outputs, LANES)
-    residuals: Reals  # (TILE, outputs, LANES)
-    pull: Reals  # (TILE, LANES): the error's derivative by one unit's exponent
+    h: Reals  # (blocks, units, LANES)
+    slopes: Reals  # (blocks, units, LANES): of the responses, by the units' arguments
+    sums: Reals  # (blocks, outputs, LANES): the units' part of the outputs
+    residuals: Reals  # (blocks, outputs, LANES), times the mask
+    pull: Reals  # (blocks, 1, LANES): the error's derivative by one unit's argument
 
 
-def make_scratch(shape: Shape, dtype: Any) -> Scratch:
-    widths = shape.width_rows * shape.width_columns
-    size = shape.units * (shape.inputs + shape.outputs) + widths + shape.bias * shape.outputs
-    lanes = (aligned((TILE, n), dtype) for n in (shape.units, shape.outputs, shape.outputs, 1))
-    return Scratch(np.empty(size, dtype), np.empty(widths, dtype), *lanes)
-
-
-@inline
-def _take_parameters(shape: Shape, q: Floats, scratch: Scratch) -> None:
-    for i in range(len(q)):
-        inverted = widths_at(shape) <= i < weights_at(shape) and not shape.sigmoid
-        scratch.theta[i] = 1 / q[i] if inverted else q[i]
-    fill_gains(shape, scratch.theta, scratch.gains)
+def make_scratch(shape: Shape, dtype: Any, blocks: int = TILE) -> Scratch:
+    sizes = shape.units, shape.units, shape.outputs, shape.outputs, 1
+    theta, gains = np.empty(shape.size, dtype), np.empty(shape.weights_at - shape.widths_at, dtype)
+    return Scratch(theta, gains, *(aligned((blocks, size), dtype) for size in sizes))
 
 
 @bare_kernel
-def _run_tile(shape: Shape, rows: Rows, start: int, blocks: int, scratch: Scratch) -> float:
-    """Fill the responses, outputs and residuals of one tile; return its squared error."""
-    squares = splat(rows.x, 0)
-    for b in range(blocks):
-        h = scratch.h[b]
-        respond(shape, scratch.theta, scratch.gains, rows.x, start + b, h)
+def run_tile(shape: Shape, q: Floats, rows: Rows, start: int, scratch: Scratch) -> float:
+    """Fill `scratch` for the tile that begins at block `start`, and return its squared error.
+    `q` is read only for the first tile."""
+    theta, squares = scratch.theta, splat(rows.x, 0)
+    if start == 0:
+        for i in range(len(q)):
+            inverted = is_radial(shape.basis) and shape.widths_at <= i < shape.weights_at
+            theta[i] = 1 / q[i] if inverted else q[i]
+        fill_gains(shape, theta, scratch.gains)
+    for b in range(min(len(scratch.h), len(rows.x) - start)):
+        h, slopes, row = scratch.h[b], scratch.slopes[b], (start + b) * shape.inputs
+        fill_arguments(shape, theta, scratch.gains, rows.x, row, h)
+        units, share = activate(shape, theta, h, slopes)
         for m in range(shape.outputs):
-            output = combine(shape, scratch.theta, h, m)
+            units = (sum_units(shape, theta, h, m) if m else units) * share
             wanted = load(rows.y, (start + b) * shape.outputs + m)
-            residual = (output - wanted) * load(rows.mask, start + b)
-            store(scratch.outputs, b * shape.outputs + m, output)
+            residual = units + polynomial(shape, theta, rows.x, row, m) - wanted
+            residual *= load(rows.mask, start + b)
+            store(scratch.sums, b * shape.outputs + m, units)
             store(scratch.residuals, b * shape.outputs + m, residual)
             squares = muladd(residual, residual, squares)
+        for unit in range(shape.units if shape.normalized else 0):
+            store(h, unit, load(h, unit) * share)
+            store(slopes, unit, load(slopes, unit) * share)
     return total(squares)
 
 
 @inline
 def _slope(shape: Shape, scratch: Scratch, b: int, unit: int, m: int) -> Vector:
-    """The derivative of output `m` by the unit's exponent (for a sigmoid, by its drive)."""
-    h = load(scratch.h, b * shape.units + unit)
-    weight = scratch.theta[weights_at(shape) + unit * shape.outputs + m]
+    """The derivative of output `m` by the unit's argument."""
+    slope = load(scratch.slopes, b * shape.units + unit)
+    weight = item(scratch.theta, shape.weights_at + unit * shape.outputs + m)
     if shape.normalized:
-        return h * (weight - load(scratch.outputs, b * shape.outputs + m))
-    return h * (1 - h) * weight if shape.sigmoid else h * weight
+        return slope * (weight - load(scratch.sums, b * shape.outputs + m))
+    return slope * weight
 
 
 @inline
-def _width_index(shape: Shape, unit: int, k: int) -> int:
-    row = unit * shape.width_columns if shape.width_rows > 1 else 0
-    return widths_at(shape) + row + (k if shape.width_columns > 1 else 0)
-
-
-@inline
-def _add_linear_gradient(shape: Shape, blocks: int, scratch: Scratch, out: Floats) -> None:
-    for m in range(shape.outputs):
-        for unit in range(shape.units + shape.bias):
-            whole = splat(scratch.h, 0)
-            for b in range(blocks):
-                residual = load(scratch.residuals, b * shape.outputs + m)
-                if unit < shape.units:
-                    residual *= load(scratch.h, b * shape.units + unit)
-                whole += residual
-            out[weights_at(shape) + unit * shape.outputs + m] += total(whole)
+def _term(shape: Shape, x: Reals, start: int, h: Reals, b: int, term: int) -> Vector:
+    """What a coefficient multiplies: a unit's response, then an input, and last the bias's 1."""
+    if term < shape.units:
+        return load(h, b * shape.units + term)
+    if shape.weights_at + term * shape.outputs < shape.bias_at:
+        return load(x, (start + b) * shape.inputs + term - shape.units)
+    return splat(x, 1)
 
 
 @inline
@@ -119,31 +107,43 @@ def _fill_pull(shape: Shape, blocks: int, unit: int, scratch: Scratch) -> float:
 @bare_kernel
 def gradient(shape: Shape, q: Floats, rows: Rows, scratch: Scratch, out: Floats) -> None:
     """Put J'r in `out`, and after it the sum of the squared residuals r."""
-    _take_parameters(shape, q, scratch)
+    radial, residuals = is_radial(shape.basis), scratch.residuals
+    terms = (shape.size - shape.weights_at) // shape.outputs
     for i in range(len(out)):
         out[i] = 0
     for start in range(0, len(rows.x), TILE):
         blocks = min(TILE, len(rows.x) - start)
-        out[len(q)] += _run_tile(shape, rows, start, blocks, scratch)
-        _add_linear_gradient(shape, blocks, scratch, out)
+        out[len(q)] += run_tile(shape, q, rows, start, scratch)
+        for m in range(shape.outputs):
+            for b in range(blocks):  # the mask is a factor of J as well as of r
+                at = b * shape.outputs + m
+                store(residuals, at, load(residuals, at) * load(rows.mask, start + b))
+            for term in range(terms):
+                whole = splat(rows.x, 0)
+                for b in range(blocks):
+                    values = _term(shape, rows.x, start, scratch.h, b, term)
+                    whole = muladd(values, load(residuals, b * shape.outputs + m), whole)
+                out[shape.weights_at + term * shape.outputs + m] += total(whole)
         for unit in range(shape.units):
-            whole = _fill_pull(shape, blocks, unit, scratch)
-            if shape.sigmoid:
-                out[widths_at(shape) + unit] += whole
+            pull = _fill_pull(shape, blocks, unit, scratch)
+            width = shape.widths_at + first_width(shape, unit)
+            if not radial:
+                out[width] += pull
             for k in range(shape.inputs):
-                center, width = unit * shape.inputs + k, _width_index(shape, unit, k)
-                origin = splat(rows.x, 0 if shape.sigmoid else scratch.theta[center])
+                center = unit * shape.inputs + k
+                origin = splat(rows.x, item(scratch.theta, center) if radial else 0)
                 first, second = splat(rows.x, 0), splat(rows.x, 0)
                 for b in range(blocks):
                     distance = load(rows.x, (start + b) * shape.inputs + k) - origin
                     moment = distance * load(scratch.pull, b)
                     first += moment
                     second = muladd(moment, distance, second)
-                if shape.sigmoid:
-                    out[center] += total(first)
+                if radial:
+                    out[center] -= 2 * total(first) * q[width] ** 2
+                    out[width] += 2 * total(second) * q[width]
+                    width += shape.width_columns > 1
                 else:
-                    out[center] += total(first) * q[width] ** 2
-                    out[width] -= total(second) * q[width]
+                    out[center] += total(first)
 
 
 @summing_kernel
@@ -179,16 +179,18 @@ def _fill_unit_columns(
     shape: Shape, q: Floats, x: Reals, unit: int, slope: Vector, b: int, jacobian: Floats
 ) -> None:
     """One block of the Jacobian, for a unit's center and width. Widths may be shared, so add."""
+    width = shape.widths_at + first_width(shape, unit)
     for k in range(shape.inputs):
-        center, width = unit * shape.inputs + k, _width_index(shape, unit, k)
-        if shape.sigmoid:
-            store(jacobian, center * TILE + b, slope * load(x, k))
-            store(jacobian, width * TILE + b, slope)
+        center, at = unit * shape.inputs + k, width * TILE + b
+        if is_radial(shape.basis):
+            distance = load(x, k) - item(q, center)
+            moment = slope * distance * (2 * item(q, width))
+            store(jacobian, center * TILE + b, moment * -item(q, width))
+            store(jacobian, at, muladd(moment, distance, load(jacobian, at)))
+            width += shape.width_columns > 1
         else:
-            distance = load(x, k) - q[center]
-            moment = slope * distance * q[width]
-            store(jacobian, center * TILE + b, moment * q[width])
-            store(jacobian, width * TILE + b, load(jacobian, width * TILE + b) - moment * distance)
+            store(jacobian, center * TILE + b, slope * load(x, k))
+            store(jacobian, at, slope)
 
 
 @bare_kernel
@@ -196,28 +198,26 @@ def normal_equations(
     shape: Shape, q: Floats, rows: Rows, first: int, scratch: Scratch, normal: Normal
 ) -> float:
     """Fill `normal` for the parameters from `first` on; return the sum of squared residuals."""
-    _take_parameters(shape, q, scratch)
     size, jacobian, zero = len(q), normal.jacobian, splat(q, 0)
+    terms = (size - shape.weights_at) // shape.outputs
     for i in range(first, size + 1):
         for j in range(first, i + 1):
             normal.matrix[i, j] = 0
     squares = 0.0
     for start in range(0, len(rows.x), TILE):
         blocks = min(TILE, len(rows.x) - start)
-        squares += _run_tile(shape, rows, start, blocks, scratch)
+        squares += run_tile(shape, q, rows, start, scratch)
         for m in range(shape.outputs):
             for b in range(blocks):
                 mask = load(rows.mask, start + b)
-                for i in range(max(first, widths_at(shape)), size):
+                for i in range(max(first, shape.widths_at), size):
                     store(jacobian, i * TILE + b, zero)
-                for unit in range(shape.units):
-                    h = load(scratch.h, b * shape.units + unit) * mask
-                    store(jacobian, (weights_at(shape) + unit * shape.outputs + m) * TILE + b, h)
-                    if first < weights_at(shape):
-                        slope = _slope(shape, scratch, b, unit, m) * mask
-                        _fill_unit_columns(shape, q, rows.x[start + b], unit, slope, b, jacobian)
-                if shape.bias:
-                    store(jacobian, (bias_at(shape) + m) * TILE + b, mask)
+                for term in range(terms):
+                    at = (shape.weights_at + term * shape.outputs + m) * TILE + b
+                    store(jacobian, at, _term(shape, rows.x, start, scratch.h, b, term) * mask)
+                for unit in range(shape.units if first < shape.weights_at else 0):
+                    slope = _slope(shape, scratch, b, unit, m) * mask
+                    _fill_unit_columns(shape, q, rows.x[start + b], unit, slope, b, jacobian)
                 store(jacobian, size * TILE + b, load(scratch.residuals, b * shape.outputs + m))
             add_products(jacobian, first, size + 1, blocks * LANES, normal.matrix)
     for i in range(first, size):

@@ -1,49 +1,121 @@
-"""A network's outputs or hidden responses in float64, for rows as users hold them."""
+"""A network's outputs, responses or input gradients in float64, for rows as users hold them."""
+
+from collections.abc import Callable
 
 import numpy as np
 
 from rbfbench.core import cores
-from rbfbench.core.arrays import Floats, Reals, read_only
-from rbfbench.kernels.jit import bare_kernel
-from rbfbench.kernels.lanes import LANES, aligned, store
-from rbfbench.kernels.layer import Shape, combine, fill_gains, respond
+from rbfbench.core.arrays import Floats, read_only
+from rbfbench.kernels.formulas import is_radial
+from rbfbench.kernels.jit import bare_kernel, inline
+from rbfbench.kernels.lanes import LANES, aligned, item, load, muladd, splat, store
+from rbfbench.kernels.layer import (
+    Shape,
+    activate,
+    fill_arguments,
+    fill_gains,
+    first_width,
+    polynomial,
+    sum_units,
+)
 
-_WORK_PER_CALL = 500_000_000  # about 0.1 s, after which Python can notice Ctrl-C
+Scratch = tuple[Floats, Floats, Floats, Floats, Floats]  # gains; lanes of x, h, slopes and results
+
+
+@inline
+def _read_block(rows: Floats, first: int, x: Floats) -> None:
+    for lane in range(min(LANES, len(rows) - first)):
+        for k in range(rows.shape[1]):
+            x[k, lane] = rows[first + lane, k]
+
+
+@inline
+def _write_block(result: Floats, out: Floats, first: int) -> None:
+    for lane in range(min(LANES, len(out) - first)):
+        for column in range(out.shape[1]):
+            out[first + lane, column] = result[column, lane]
 
 
 @bare_kernel
 def _forward(
-    shape: Shape, theta: Floats, rows: Floats, hidden: bool, out: Floats, scratch: tuple[Reals, ...]
+    shape: Shape, theta: Floats, rows: Floats, out: Floats, scratch: Scratch, hidden: bool
 ) -> None:
-    gains, x, h, y = scratch
+    gains, x, h, _, y = scratch
     fill_gains(shape, theta, gains)
     for first in range(0, len(rows), LANES):
-        count = min(LANES, len(rows) - first)
-        for lane in range(count):
+        _read_block(rows, first, x)
+        fill_arguments(shape, theta, gains, x, 0, h)
+        units, share = activate(shape, theta, h, None)
+        for m in range(shape.outputs):
+            units = sum_units(shape, theta, h, m) if m else units
+            store(y, m, muladd(units, share, polynomial(shape, theta, x, 0, m)))
+        for unit in range(shape.units if hidden and shape.normalized else 0):
+            store(h, unit, load(h, unit) * share)
+        _write_block(h if hidden else y, out, first)
+
+
+@bare_kernel
+def _input_gradient(
+    shape: Shape, theta: Floats, rows: Floats, out: Floats, scratch: Scratch
+) -> None:
+    gains, x, h, slopes, result = scratch
+    fill_gains(shape, theta, gains)
+    for first in range(0, len(rows), LANES):
+        _read_block(rows, first, x)
+        fill_arguments(shape, theta, gains, x, 0, h)
+        share = activate(shape, theta, h, slopes)[1]
+        for m in range(shape.outputs):
+            level = sum_units(shape, theta, h, m) * share if shape.normalized else splat(x, 0)
             for k in range(shape.inputs):
-                x[k, lane] = rows[first + lane, k]
-        respond(shape, theta, gains, x, 0, h)
-        if not hidden:
-            for output in range(shape.outputs):
-                store(y, output, combine(shape, theta, h, output))
-        result = h if hidden else y
-        for lane in range(count):
-            for column in range(out.shape[1]):
-                out[first + lane, column] = result[column, lane]
+                whole = splat(x, 0)
+                for unit in range(shape.units):
+                    inner = splat(x, item(theta, unit * shape.inputs + k))
+                    if is_radial(shape.basis):
+                        at = first_width(shape, unit) + (k if shape.width_columns > 1 else 0)
+                        inner = (load(x, k) - inner) * (2 / item(theta, shape.widths_at + at) ** 2)
+                    weight = item(theta, shape.weights_at + unit * shape.outputs + m)
+                    whole = muladd(load(slopes, unit) * (weight - level), inner, whole)
+                at = shape.linear_at + k * shape.outputs + m
+                linear = item(theta, at) if at < shape.bias_at else 0.0
+                store(result, m * shape.inputs + k, muladd(whole, share, linear))
+        _write_block(result, out, first)
 
 
-def evaluate(shape: Shape, theta: Floats, rows: Floats, hidden: bool) -> Floats:
-    rows = read_only(rows)
-    out = np.empty((len(rows), shape.units if hidden else shape.outputs))
-    work_per_row = shape.units * (shape.inputs + shape.outputs + 12)
-    step = max(LANES, _WORK_PER_CALL // max(1, work_per_row))
+def outputs(shape: Shape, theta: Floats, rows: Floats, work: int) -> Floats:
+    """(rows, outputs). `work` is that of one row."""
+    return _run(_forward, shape, theta, rows, work, shape.outputs, False)
+
+
+def responses(shape: Shape, theta: Floats, rows: Floats, work: int) -> Floats:
+    """(rows, units)."""
+    return _run(_forward, shape, theta, rows, work, shape.units, True)
+
+
+def input_gradients(shape: Shape, theta: Floats, rows: Floats, work: int) -> Floats:
+    """(rows, outputs, inputs)."""
+    work, columns = work * (1 + shape.outputs), shape.outputs * shape.inputs
+    flat = _run(_input_gradient, shape, theta, rows, work, columns)
+    return flat.reshape(len(rows), shape.outputs, shape.inputs)
+
+
+def _run(
+    kernel: Callable[..., None],
+    shape: Shape,
+    theta: Floats,
+    rows: Floats,
+    work: int,
+    columns: int,
+    *options: bool,
+) -> Floats:
+    rows, out = read_only(rows), np.empty((len(rows), columns))
+    slopes, results = (0, shape.outputs) if kernel is _forward else (shape.units, columns)
+    ends = np.cumsum([shape.inputs, shape.units, slopes, results]).tolist()
 
     def task(part: slice) -> None:
-        lanes = (
-            aligned((size,), np.float64) for size in (shape.inputs, shape.units, shape.outputs)
-        )
-        scratch = (np.empty(shape.width_rows * shape.width_columns), *lanes)
-        _forward(shape, theta, rows[part], hidden, out[part], scratch)
+        runs = aligned((ends[-1],), np.float64)
+        lanes = (runs[start:stop] for start, stop in zip([0, *ends], ends, strict=False))
+        scratch = np.empty(shape.weights_at - shape.widths_at), *lanes
+        kernel(shape, theta, rows[part], out[part], scratch, *options)
 
-    cores.share(task, len(rows), len(rows) * work_per_row, step)
+    cores.share(task, len(rows), len(rows) * work, max(LANES, cores.items_per_call(work)))
     return out

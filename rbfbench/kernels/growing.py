@@ -8,11 +8,10 @@ import math
 from typing import NamedTuple
 
 from rbfbench.core.arrays import Floats, Ints
-from rbfbench.kernels.exp2 import exp2
+from rbfbench.kernels.exp2 import LOG2_E, exp2
 from rbfbench.kernels.jit import inline
 from rbfbench.kernels.kalman import add_to_diagonal, move_parameter, panels_for
 from rbfbench.kernels.lanes import load, store
-from rbfbench.kernels.layer import LOG2_E
 
 LMS, FULL, DECOUPLED = range(3)  # Rules.update
 UNITS, SEEN, PENDING = range(3)  # State.counts

@@ -13,13 +13,17 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, codegen, config
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from rbfbench.core.arrays import Reals
 from rbfbench.kernels.jit import intrinsic
 
 LANES = 32
+# Whether the registers hold eight lanes values of float32, as those of AVX-512 do.
+MANY_REGISTERS = "+avx512f" in (
+    codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+)
 
 Vector = Any  # the annotation of a Lanes value inside a kernel
 
@@ -125,6 +129,18 @@ def load(_: Any, array: Any, row: Any) -> Any:
 
 
 @intrinsic
+def item(_: Any, array: Any, index: Any) -> Any:
+    """`array.flat[index]` of a C-contiguous array, without numba's test for a negative index."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(array)(context, builder, values[0]).data
+        return builder.load(builder.gep(data, [values[1]], inbounds=True))
+
+    fits = array.layout == "C" and isinstance(index, types.Integer)
+    return (array.dtype(array, types.intp), lower) if fits else None
+
+
+@intrinsic
 def store(_: Any, array: Any, row: Any, value: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         builder.store(values[2], _address(context, builder, signature, values), align=4)
@@ -143,12 +159,16 @@ def splat(_: Any, like: Any, value: Any) -> Any:
     return Lanes(like.dtype)(like, value), lower
 
 
+def build_call(builder: Any, name: str, *vectors: Any) -> Any:
+    """A call of LLVM's own function of that name."""
+    kind = vectors[0].type
+    signature = ir.FunctionType(kind, [kind] * len(vectors))
+    name = f"llvm.{name}.v{LANES}{kind.element.intrinsic_name}"
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), vectors)
+
+
 def build_muladd(builder: Any, a: Any, b: Any, c: Any) -> Any:
-    name = f"llvm.fmuladd.v{LANES}{a.type.element.intrinsic_name}"
-    function = cgutils.get_or_insert_function(
-        builder.module, ir.FunctionType(a.type, [a.type] * 3), name
-    )
-    return builder.call(function, [a, b, c])
+    return build_call(builder, "fmuladd", a, b, c)
 
 
 @intrinsic
@@ -167,10 +187,14 @@ def maximum(_: Any, value: Any, floor: Any) -> Any:
     return _lanewise(build_maximum, value, floor)
 
 
+def build_minimum(builder: Any, value: Any, ceiling: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", ceiling, value), ceiling, value)
+
+
 @intrinsic
 def minimum(_: Any, value: Any, ceiling: Any) -> Any:
     """The smaller in each lane; a NaN in `value` stays."""
-    return _lanewise(lambda b, v, c: b.select(b.fcmp_ordered("<", c, v), c, v), value, ceiling)
+    return _lanewise(build_minimum, value, ceiling)
 
 
 @intrinsic

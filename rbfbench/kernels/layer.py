@@ -1,137 +1,130 @@
 """The network's formulas on one block of LANES rows, in float32 or float64.
 
-`theta` is the flat parameter vector: centers, widths, weights, bias. `x` is laid out by
-`to_blocks`. `h` is scratch of one row of lanes per unit.
+`theta` is the flat parameter vector. `x` is laid out by `to_blocks`, and `row` is the run of lanes
+that holds the block's first input. `h` is scratch with one run of lanes per unit: first the units'
+arguments times GAIN, then their responses.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rbfbench.core.arrays import Reals
-from rbfbench.kernels.exp2 import exp2
+from rbfbench.kernels.formulas import GAIN, is_radial, relative_slope, relative_value, slope, value
 from rbfbench.kernels.jit import inline
-from rbfbench.kernels.lanes import Vector, load, maximum, minimum, muladd, splat, store
-
-LOG2_E = math.log2(math.e)
+from rbfbench.kernels.lanes import Vector, item, load, maximum, muladd, splat, store
 
 
 class Shape(NamedTuple):
+    """All that kernels know of a network besides its parameters: `Network.kernel_shape()`."""
+
+    basis: Any  # from `basis_token`
+    normalized: bool
     units: int
     inputs: int
     outputs: int
     width_rows: int  # units, or 1 when all share their widths
     width_columns: int  # inputs, or 1 for round units
-    sigmoid: bool
-    normalized: bool
-    bias: bool
+    widths_at: int  # where each array starts in theta; an absent one is empty
+    weights_at: int
+    linear_at: int
+    bias_at: int
+    size: int
 
 
-@inline
-def widths_at(shape: Shape) -> int:
-    return shape.units * shape.inputs
+class Rows(NamedTuple):
+    """Training rows laid out by `to_blocks`."""
 
-
-@inline
-def weights_at(shape: Shape) -> int:
-    return widths_at(shape) + shape.width_rows * shape.width_columns
-
-
-@inline
-def bias_at(shape: Shape) -> int:
-    return weights_at(shape) + shape.units * shape.outputs
+    x: Reals
+    y: Reals
+    mask: Reals  # the factor on a row's residuals: the root of its weight, or 0 for padding
 
 
 @inline
 def fill_gains(shape: Shape, theta: Reals, gains: Reals) -> None:
-    """Per width, the factor that turns a squared distance (round units) or a distance (the
-    others) into a power of 2. Do this once per `theta`, before `respond`."""
-    start = widths_at(shape)
-    half = gains.dtype.type(LOG2_E / 2)
-    for i in range(shape.width_rows * shape.width_columns):
-        width = theta[start + i]
-        gains[i] = -half / (width * width) if shape.width_columns == 1 else math.sqrt(half) / width
+    """Per width, the factor on a squared distance (round units) or on a distance (the others).
+    Do this once per `theta`, before `fill_arguments`."""
+    gain = gains.dtype.type(GAIN)
+    for i in range(shape.weights_at - shape.widths_at):
+        width = item(theta, shape.widths_at + i)
+        gains[i] = gain / (width * width) if shape.width_columns == 1 else math.sqrt(-gain) / width
 
 
 @inline
-def _exponent(shape: Shape, theta: Reals, gains: Reals, x: Reals, row: int, unit: int) -> Vector:
-    """log2 of a Gaussian unit's response."""
-    center = unit * shape.inputs
-    width = unit * shape.width_columns if shape.width_rows > 1 else 0
-    square = splat(x, 0)
-    if shape.width_columns == 1:
-        for k in range(shape.inputs):
-            distance = load(x, row + k) - theta[center + k]
-            square = muladd(distance, distance, square)
-        return square * gains[width]
-    for k in range(shape.inputs):
-        distance = (load(x, row + k) - theta[center + k]) * gains[width + k]
-        square = muladd(distance, distance, square)
-    return 0 - square
+def first_width(shape: Shape, unit: int) -> int:
+    """The unit's place among the widths."""
+    return unit * shape.width_columns if shape.width_rows > 1 else 0
 
 
 @inline
-def _sigmoid_exponent(shape: Shape, theta: Reals, x: Reals, row: int, unit: int) -> Vector:
-    """log2 of the `exp(-drive)` in a sigmoid unit's response."""
-    drive = splat(x, theta[widths_at(shape) + unit])
-    for k in range(shape.inputs):
-        drive = muladd(load(x, row + k), theta[unit * shape.inputs + k], drive)
-    return minimum(drive * -LOG2_E, 60)
-
-
-@inline
-def fill_exponents(shape: Shape, theta: Reals, gains: Reals, x: Reals, row: int, h: Reals) -> None:
-    """For the block whose first input is the `row`-th run of lanes in `x`."""
+def fill_arguments(shape: Shape, theta: Reals, gains: Reals, x: Reals, row: int, h: Reals) -> None:
     for unit in range(shape.units):
-        if shape.sigmoid:
-            store(h, unit, _sigmoid_exponent(shape, theta, x, row, unit))
+        center, width = unit * shape.inputs, first_width(shape, unit)
+        whole = splat(x, 0)
+        if not is_radial(shape.basis):
+            for k in range(shape.inputs):
+                whole = muladd(load(x, row + k), item(theta, center + k), whole)
+            whole = (whole + item(theta, shape.widths_at + unit)) * GAIN
+        elif shape.width_columns == 1:
+            for k in range(shape.inputs):
+                distance = load(x, row + k) - item(theta, center + k)
+                whole = muladd(distance, distance, whole)
+            whole *= item(gains, width)
         else:
-            store(h, unit, _exponent(shape, theta, gains, x, row, unit))
+            for k in range(shape.inputs):
+                distance = (load(x, row + k) - item(theta, center + k)) * item(gains, width + k)
+                whole = muladd(distance, distance, whole)
+            whole = 0 - whole
+        store(h, unit, whole)
 
 
 @inline
-def activate(shape: Shape, h: Reals) -> None:
-    """Turn the exponents in `h` into responses."""
-    if shape.normalized:
-        _subtract_largest(shape.units, h)
+def activate(shape: Shape, theta: Reals, h: Reals, slopes: Reals | None) -> tuple[Vector, Vector]:
+    """Turn the arguments in `h` into responses, and fill `slopes` with their derivatives.
+
+    Returns the units' weighted sum for the first output, and the factor that normalizes it, `h` and
+    `slopes`.
+    """
+    first = splat(h, 0)
+    if not shape.normalized:
+        for unit in range(shape.units):
+            argument = load(h, unit)
+            response = value(shape.basis, argument, argument)
+            if slopes is not None:
+                store(slopes, unit, slope(shape.basis, argument, argument))
+            store(h, unit, response)
+            first = muladd(response, item(theta, shape.weights_at + unit * shape.outputs), first)
+        return first, splat(h, 1)
+    nearest, whole = load(h, 0), splat(h, 0)
+    for unit in range(1, shape.units):
+        nearest = maximum(nearest, load(h, unit))  # GAIN is negative
     for unit in range(shape.units):
-        power = exp2(load(h, unit))
-        store(h, unit, 1 / (1 + power) if shape.sigmoid else power)
-    if shape.normalized:
-        _divide_by_sum(shape.units, h)
+        argument = load(h, unit)
+        response = relative_value(shape.basis, argument, nearest)
+        if slopes is not None:
+            store(slopes, unit, relative_slope(shape.basis, argument, nearest))
+        store(h, unit, response)
+        first = muladd(response, item(theta, shape.weights_at + unit * shape.outputs), first)
+        whole += response
+    return first, 1 / whole
 
 
 @inline
-def respond(shape: Shape, theta: Reals, gains: Reals, x: Reals, block: int, h: Reals) -> None:
-    """Fill `h` with every unit's response to one block of rows."""
-    fill_exponents(shape, theta, gains, x, block * shape.inputs, h)
-    activate(shape, h)
+def weighted_sum(values: Reals, row: int, theta: Reals, at: int, stop: int, step: int) -> Vector:
+    """The runs of `values` from `row` on, times `theta[at:stop:step]`."""
+    whole = splat(values, 0)
+    while at < stop:
+        whole = muladd(load(values, row), item(theta, at), whole)
+        row, at = row + 1, at + step
+    return whole
 
 
 @inline
-def _subtract_largest(units: int, h: Reals) -> None:
-    """The nearest unit then answers 1, so there is no 0/0 far from every center."""
-    largest = load(h, 0)
-    for unit in range(1, units):
-        largest = maximum(largest, load(h, unit))
-    for unit in range(units):
-        store(h, unit, load(h, unit) - largest)
+def sum_units(shape: Shape, theta: Reals, h: Reals, output: int) -> Vector:
+    return weighted_sum(h, 0, theta, shape.weights_at + output, shape.linear_at, shape.outputs)
 
 
 @inline
-def _divide_by_sum(units: int, h: Reals) -> None:
-    whole = splat(h, 0)
-    for unit in range(units):
-        whole += load(h, unit)
-    share = 1 / whole
-    for unit in range(units):
-        store(h, unit, load(h, unit) * share)
-
-
-@inline
-def combine(shape: Shape, theta: Reals, h: Reals, output: int) -> Vector:
-    """One output for the block whose responses are in `h`."""
-    result = splat(h, theta[bias_at(shape) + output]) if shape.bias else splat(h, 0)
-    weight = weights_at(shape) + output
-    for unit in range(shape.units):
-        result = muladd(load(h, unit), theta[weight + unit * shape.outputs], result)
-    return result
+def polynomial(shape: Shape, theta: Reals, x: Reals, row: int, output: int) -> Vector:
+    """One output's linear term and bias."""
+    linear = weighted_sum(x, row, theta, shape.linear_at + output, shape.bias_at, shape.outputs)
+    return linear + item(theta, shape.bias_at + output) if shape.bias_at < shape.size else linear

@@ -7,9 +7,9 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats
 from rbfbench.kernels.dense import box_step
-from rbfbench.kernels.derivatives import Normal, Rows, Scratch, normal_equations
+from rbfbench.kernels.derivatives import Normal, Scratch, normal_equations
 from rbfbench.kernels.jit import kernel
-from rbfbench.kernels.layer import Shape, weights_at
+from rbfbench.kernels.layer import Rows, Shape
 
 _WINDOW = 5  # iterations over which progress is judged
 _HORIZON = 50  # iterations at that pace within which a rival must be in reach
@@ -55,7 +55,7 @@ def _linearize(problem: Problem, q: Floats, first: int, normal: Normal) -> float
 @kernel
 def settle(problem: Problem, q: Floats) -> float:
     """Move the weights of `q` to their best values for its units, and return the loss."""
-    first, normal = weights_at(problem.shape), problem.linear
+    first, normal = problem.shape.weights_at, problem.linear
     loss = _linearize(problem, q, first, normal)
     largest = 0.0
     for i in range(first, len(q)):

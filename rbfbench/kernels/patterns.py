@@ -27,7 +27,7 @@ from rbfbench.kernels.lanes import (
 _FAR = 1e30
 
 
-class Rows(NamedTuple):
+class GroupedRows(NamedTuple):
     """Stored patterns as plain arrays, or queries laid out by `to_blocks`."""
 
     x: Reals
@@ -36,7 +36,9 @@ class Rows(NamedTuple):
 
 
 @inline
-def _others_distances(patterns: Rows, queries: Rows, block: int, out: Reals) -> Vector:
+def _others_distances(
+    patterns: GroupedRows, queries: GroupedRows, block: int, out: Reals
+) -> Vector:
     """Fill in squared distances, each query's own group out of reach; return the smallest."""
     nearest = splat(out, _FAR)
     for j in range(len(out)):
@@ -68,13 +70,13 @@ def _weighted_sum(h: Reals, targets: Reals, output: int) -> Vector:
 
 
 @inline
-def _is_row(queries: Rows, block: int) -> Vector:
+def _is_row(queries: GroupedRows, block: int) -> Vector:
     return minimum(load(queries.groups, block), 1)
 
 
 @bare_kernel
 def left_out_errors(
-    patterns: Rows, queries: Rows, gains: Floats, out: Floats, scratch: Reals
+    patterns: GroupedRows, queries: GroupedRows, gains: Floats, out: Floats, scratch: Reals
 ) -> None:
     """`out[block, i]`: the squared errors at `gains[i]`. `scratch` is (2, patterns, LANES)."""
     distances, h, outputs = scratch[0], scratch[1], patterns.y.shape[1]
@@ -92,7 +94,9 @@ def left_out_errors(
 
 
 @bare_kernel
-def left_out_gradient(patterns: Rows, queries: Rows, out: Floats, scratch: Reals) -> None:
+def left_out_gradient(
+    patterns: GroupedRows, queries: GroupedRows, out: Floats, scratch: Reals
+) -> None:
     """At gain 1, `out[block]`: the derivative of the squared errors by the logarithm of each
     input's width, and then the squared errors themselves."""
     pull, h = scratch[0], scratch[1]
@@ -135,7 +139,9 @@ class Subsets(NamedTuple):
 
 
 @bare_kernel
-def subset_errors(subsets: Subsets, distances: Reals, queries: Rows, out: Floats, h: Reals) -> None:
+def subset_errors(
+    subsets: Subsets, distances: Reals, queries: GroupedRows, out: Floats, h: Reals
+) -> None:
     """`out[block, network]`: the rows whose largest output is not their largest target, and the
     squared errors. Blocks are outermost, so one block's distances serve every network in cache."""
     members, outputs = subsets.members, len(subsets.spans)

@@ -9,7 +9,7 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats, Ints, Reals
 from rbfbench.kernels.distance import squared_distances
-from rbfbench.kernels.exp2 import exp2
+from rbfbench.kernels.exp2 import LOG2_E, exp2
 from rbfbench.kernels.jit import bare_kernel, inline
 from rbfbench.kernels.lanes import (
     LANES,
@@ -22,7 +22,6 @@ from rbfbench.kernels.lanes import (
     total,
     where_less,
 )
-from rbfbench.kernels.layer import LOG2_E
 
 _FLOOR = -200  # responses below 2^this count as 0, since their squares would be slow denormals
 

@@ -68,10 +68,23 @@ class Basis:
         Each `exp` is divided by its value at the nearest unit. The factor cancels in the
         normalization, and there is no 0/0 far from every center.
         """
-        exponents: list[Any] = []
-        self.value(variable("nearest"), {**SYMBOLIC, "exp": lambda a: exponents.append(a) or a})  # type: ignore[func-returns-value]
+        exponents: list[Expression] = []
+
+        def noted(exponent: Expression) -> Expression:
+            exponents.append(exponent)
+            return exp(exponent)
+
+        self.value(variable("nearest"), {**SYMBOLIC, "exp": noted})
         shifted = {**SYMBOLIC, "exp": lambda exponent: exp(exponent - exponents[0])}
         return Basis(self.value(R2, shifted), self.slope(R2, shifted), self.decays)
+
+    @cached_property
+    def kernel_token(self) -> Any:
+        """The value that stands for this basis in a kernel's arguments. Loads numba."""
+        from rbfbench.kernels.formulas import Formulas, basis_token
+
+        relative = self.relative.value, self.relative.slope
+        return basis_token(Formulas(self.value, self.slope, *relative, self.radial))
 
 
 _S3, _S5 = 3**0.5 * R, 5**0.5 * R

@@ -1,7 +1,8 @@
 """The one kind of network that every method trains, and its output."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
@@ -10,6 +11,7 @@ from rbfbench.core.arrays import Floats
 from rbfbench.core.samples import Samples
 from rbfbench.core.settings import Settings, suggest
 from rbfbench.model.basis import BASES, Basis, basis_named
+from rbfbench.model.layout import Layout
 
 if TYPE_CHECKING:
     from rbfbench.kernels.layer import Shape
@@ -58,6 +60,17 @@ class NetworkSettings(Settings):
         self.bias = self.bias is not False and not (sigmoid or self.normalized)
         return self
 
+    def shapes(self, inputs: int, outputs: int) -> dict[str, tuple[int, ...]]:
+        """The shape of each parameter array, once `units` is a number."""
+        units = int(self.units)
+        return {
+            "centers": (units, inputs),
+            "widths": width_shape(self.variant, units, inputs),
+            "weights": (units, outputs),
+            **({"linear": (inputs, outputs)} if self.linear else {}),
+            **({"bias": (outputs,)} if self.bias else {}),
+        }
+
 
 def width_shape(variant: Variant, units: int, inputs: int) -> tuple[int, int]:
     return {"classical": (units, inputs), "simplified": (1, 1)}.get(variant, (units, 1))
@@ -95,81 +108,122 @@ class Network:
 
     @property
     def arrays(self) -> dict[str, Floats]:
-        """The parameter arrays, in the order of the flat vector."""
-        names = ("centers", "widths", "weights", "linear", "bias")
-        return {name: array for name in names if (array := getattr(self, name)) is not None}
+        """The parameter arrays by name, in the order of the flat vector."""
+        named = ((name, getattr(self, name)) for name in Layout._fields)
+        return {name: array for name, array in named if array is not None}
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout.of({name: array.shape for name, array in self.arrays.items()})
 
     @property
     def parameters(self) -> int:
-        return sum(group.size for group in self.arrays.values())
+        return self.layout.size
+
+    @property
+    def terms(self) -> int:
+        """The number of coefficients of each output."""
+        return (
+            self.units + (0 if self.linear is None else len(self.linear)) + (self.bias is not None)
+        )
+
+    @property
+    def work(self) -> int:
+        """Roughly the arithmetic operations for one row. Every estimate of time starts here."""
+        inputs, outputs = self.centers.shape[1], self.weights.shape[1]
+        linear = 0 if self.linear is None else self.linear.size
+        return self.units * (3 * inputs + outputs + 12) + linear
+
+    @property
+    def inverted(self) -> slice:
+        """The flat parameters whose reciprocals are penalized and descended on: radial widths."""
+        return self.layout.widths if self.basis_function.radial else slice(0)
+
+    def invert_widths(self, flat: Floats) -> Floats:
+        """A copy of a flat vector with the reciprocals of the `inverted` entries."""
+        result = flat.copy()
+        result[self.inverted] = 1 / flat[self.inverted]
+        return result
 
     def flatten(self) -> Floats:
-        return np.concatenate([group.ravel() for group in self.arrays.values()], dtype=np.float64)
+        return np.concatenate(list(self.arrays.values()), axis=None, dtype=np.float64)
 
     def per_parameter(self, default: float, /, **given: Floats | float) -> Floats:
-        """A flat vector with each group's given value, broadcast, and `default` for the others."""
+        """A flat vector with each array's given value, broadcast, and `default` for the others."""
         parts = [np.full(a.shape, given.get(name, default)) for name, a in self.arrays.items()]
         return np.concatenate(parts, axis=None)
 
     def unflatten(self, flat: Floats) -> "Network":
         """A network of this shape with the parameters `flat`."""
-        groups, start = {}, 0
-        for name, group in self.arrays.items():
-            groups[name] = flat[start : start + group.size].reshape(group.shape).copy()
-            start += group.size
-        return replace(self, **groups)
+        arrays: dict[str, Any] = {
+            name: flat[getattr(self.layout, name)].reshape(array.shape).copy()
+            for name, array in self.arrays.items()
+        }
+        return replace(self, **arrays)
 
     def kernel_shape(self) -> "Shape":
         from rbfbench.kernels.layer import Shape
 
-        return Shape(
-            units=self.units,
-            inputs=self.centers.shape[1],
-            outputs=self.weights.shape[1],
-            width_rows=self.widths.shape[0],
-            width_columns=self.widths.shape[1],
-            sigmoid=self.variant == "sigmoid",
-            normalized=self.normalized,
-            bias=self.bias is not None,
-        )
+        token, normalized = self.basis_function.kernel_token, bool(self.normalized and self.units)
+        sizes = *self.centers.shape, self.weights.shape[1], *self.widths.shape
+        starts = (part.start for part in self.layout[1:])
+        return Shape(token, normalized, *sizes, *starts, self.layout.size)  # type: ignore[call-arg]
 
     def predict(self, x: Floats) -> Floats:
-        """The outputs, (rows, M), in float64 and in memory that does not grow with the units."""
-        return self._forward(x, hidden=False)
+        """The outputs, in float64 and in memory that does not grow with rows times units.
+
+        Parameters
+        ----------
+        x : ndarray of shape (rows, K)
+
+        Returns
+        -------
+        ndarray of shape (rows, M)
+        """
+        from rbfbench.kernels.forward import outputs
+
+        return outputs(*self._kernel_arguments(x))
+
+    def gradient(self, x: Floats) -> Floats:
+        """The derivative of each output by each input. At its own center, a unit adds 0.
+
+        Parameters
+        ----------
+        x : ndarray of shape (rows, K)
+
+        Returns
+        -------
+        ndarray of shape (rows, M, K)
+        """
+        from rbfbench.kernels.forward import input_gradients
+
+        return input_gradients(*self._kernel_arguments(x))
 
     def hidden(self, x: Floats) -> Floats:
-        """The units' responses `h`, (rows, N)."""
-        return self._forward(x, hidden=True)
+        """The units' responses `h`, of shape (rows, N)."""
+        from rbfbench.kernels.forward import responses
 
-    def _forward(self, x: Floats, hidden: bool) -> Floats:
-        from rbfbench.kernels.forward import evaluate
+        units = replace(self, weights=np.zeros((self.units, 1)), linear=None, bias=None)
+        return responses(*units._kernel_arguments(x))
 
+    def design(self, x: Floats) -> Floats:
+        """What the coefficients multiply: `h`, then `x` for a linear term and 1 for a bias."""
+        return np.hstack([self.hidden(x), self.polynomial_design(x)])
+
+    def polynomial_design(self, x: Floats) -> Floats:
+        """The columns of `design` that belong to no unit."""
+        ones = np.ones((len(x), int(self.bias is not None)))
+        return ones if self.linear is None else np.hstack([x, ones])
+
+    def _kernel_arguments(self, x: Floats) -> tuple["Shape", Floats, Floats, int]:
         x = np.asarray(x)
         if x.ndim != 2 or x.shape[1] != self.centers.shape[1]:
             raise ValueError(f"expected rows of {self.centers.shape[1]} inputs, not {x.shape}")
-        if self.basis in ("gaussian", "sigmoid") and self.linear is None:
-            return evaluate(self.kernel_shape(), self.flatten(), x, hidden)
-        r2 = (((x[:, None] - self.centers) / self.widths) ** 2).sum(axis=2)
-        h: Floats = self.basis_function.value(r2)
-        if self.normalized:
-            h = self.basis_function.relative.value(r2, nearest=r2.min(axis=1, keepdims=True))
-            h /= h.sum(axis=1, keepdims=True)
-        if hidden:
-            return h
-        y = h @ self.weights + (0 if self.bias is None else self.bias)
-        return y if self.linear is None else y + x @ self.linear
+        return self.kernel_shape(), self.flatten(), x, self.work
 
 
 def blank_network(settings: NetworkSettings, samples: Samples) -> Network:
     """A network of the right shape for `samples`, with nothing placed yet."""
-    units, inputs, outputs = int(settings.units), samples.x.shape[1], samples.y.shape[1]
-    return Network(
-        settings.variant,
-        centers=np.zeros((units, inputs)),
-        widths=np.ones(width_shape(settings.variant, units, inputs)),
-        weights=np.zeros((units, outputs)),
-        bias=np.zeros(outputs) if settings.bias else None,
-        normalized=settings.normalized,
-        basis=settings.basis,
-        linear=np.zeros((inputs, outputs)) if settings.linear else None,
-    )
+    shapes = settings.shapes(samples.x.shape[1], samples.y.shape[1])
+    arrays = {name: np.full(shape, float(name == "widths")) for name, shape in shapes.items()}
+    return Network(settings.variant, normalized=settings.normalized, basis=settings.basis, **arrays)

@@ -1,12 +1,12 @@
 """Everything that says how to train one network."""
 
-import math
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
 from rbfbench.core.settings import Settings
-from rbfbench.model.network import NetworkSettings, width_shape
+from rbfbench.model.layout import Layout
+from rbfbench.model.network import NetworkSettings
 from rbfbench.training.objective.bounds import Bounds
 from rbfbench.training.objective.constraints import Constraints
 from rbfbench.training.objective.ledger import Budget
@@ -94,9 +94,8 @@ class Recipe(Settings):
         if self.placement is not None:
             self.placement.check_size(network, rows)
         if units != "auto" and not (self.placement and self.placement.sizes_itself):
-            widths = math.prod(width_shape(network.variant, units, inputs))
-            groups = [(units + bool(network.bias)) * outputs, widths, units * inputs]
-            self.optimizer.check_size(sum(groups), tuned=sum(groups[: self.strategy]))
+            layout = Layout.of(network.shapes(inputs, outputs))
+            self.optimizer.check_size(layout.size, layout.size - layout.first_tuned(self.strategy))
 
     def unused(self) -> set[str]:
         """The dotted names of the settings that the others leave without effect."""

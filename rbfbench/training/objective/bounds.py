@@ -21,8 +21,9 @@ class Bounds(Settings):
     widths: Range | None = None
     """By default from the spread of the inputs."""
     weights: Range | Literal["free"] | None = None
-    """Covers the bias too. By default, exact solves and descents have free weights, and population
-    optimizers and plugins share a box from the targets' range; `free` lets them leave it."""
+    """Covers the bias and a linear term too. By default, exact solves and descents have free
+    weights, and population optimizers and plugins share a box from the targets' range; `free` lets
+    them leave it."""
     all: Range | None = None
     """The box of a sigmoid network: slopes, thresholds and weights."""
 
@@ -72,9 +73,10 @@ def _typical_ranges(network: Network, samples: Samples) -> dict[str, tuple[Float
     y_span = np.where(y_high > y_low, y_high - y_low, 1.0)
     reach = 2 * (y_span if network.bias is not None else np.maximum(abs(y_low), abs(y_high)))
     ranges = {"weights": (-reach, reach), "bias": (y_low - y_span, y_high + y_span)}
+    ranges["linear"] = -reach / extent[:, None], reach / extent[:, None]
     if network.normalized:
         ranges["weights"] = ranges["bias"]
-    if network.variant == "sigmoid":
+    if not network.basis_function.radial:
         slope = 50 / extent
         threshold = slope @ np.maximum(abs(low), abs(high))
         return {**ranges, "centers": (-slope, slope), "widths": (-threshold, threshold)}
@@ -93,7 +95,7 @@ def boxes(
     """For the flat parameters: the limits, infinite for free weights, and the finite region in
     which to start and to size steps. A range from the data is widened to hold a placed network."""
     typical = _typical_ranges(network, samples)
-    sigmoid = network.variant == "sigmoid"
+    radial = network.basis_function.radial
     limits, region = [], []
     for name, values in network.arrays.items():
         given = bounds.given(name)
@@ -101,10 +103,10 @@ def boxes(
         if placed and not given:
             ends = np.array([np.minimum(ends[0], values), np.maximum(ends[1], values)])
         region.append(ends.reshape(2, -1).copy())
-        free = not given and (name in ("weights", "bias") or (sigmoid and name == "widths"))
+        free = not given and name != "centers" and not (radial and name == "widths")
         if free:
             ends[0], ends[1] = -np.inf, np.inf
-        elif penalized and not (given or sigmoid or network.normalized):
+        elif penalized and radial and not (given or network.normalized):
             low, high = _roomier(name, *typical[name])
             ends[0], ends[1] = np.minimum(ends[0], low), np.maximum(ends[1], high)
         limits.append(ends.reshape(2, -1))

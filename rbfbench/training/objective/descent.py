@@ -17,13 +17,13 @@ from rbfbench.training.objective.scaled import Gradient
 
 _SMALL_WORK = 1e8
 _WORK_TO_REFINE = 2e10
-_WORK_PER_CALL = 100_000_000  # a few hundredths of a second between looks at the budget
+_WORK_PER_LOOK = 100_000_000  # a few hundredths of a second between looks at the budget
 
 
 class Effort(NamedTuple):
     iterations: int
     tolerance: float  # the least relative fall of the squared cost per iteration
-    rival: float = math.inf  # give up when the present pace will not reach this loss
+    rival: float = math.inf  # give up when the present rate of descent will not reach this loss
 
 
 class Descent(ABC):
@@ -82,7 +82,7 @@ class Marquardt(Descent):
         left, over = effort.iterations, False
         while left and not over:
             # Short calls early in a search let its history show the first iterations.
-            step = min(_WORK_PER_CALL / self.work, self.ledger.evaluations / self.evaluations / 2)
+            step = min(_WORK_PER_LOOK / self.work, self.ledger.evaluations / self.evaluations / 2)
             iterations = min(left, max(1, int(step)))
             limit = self.ledger.remaining or 2**62
             stop = marquardt.Stop(scaled.goal, effort.tolerance, effort.rival, limit)
@@ -111,7 +111,7 @@ class QuasiNewton(Descent):
 
     def run(self, q: Floats, effort: Effort) -> float:
         scaled = self.scaled
-        if not q[scaled.linear].any():
+        if not q[scaled.layout.coefficients].any():
             # Huge weights that cancel would be a poor start, and beyond float32.
             self._solve_weights(q, self._ROWS_PER_UNIT * scaled.shape.units, least_ridge=1e-6)
         loss, left = self._iterate(q, effort, scaled.fast)
@@ -124,7 +124,7 @@ class QuasiNewton(Descent):
         return self.scaled.exact(q)[0]
 
     def _solve_weights(self, q: Floats, most_rows: int, least_ridge: float) -> None:
-        scaled, linear = self.scaled, self.scaled.linear
+        scaled, linear = self.scaled, self.scaled.layout.coefficients
         rows = len(scaled.samples)
         samples = scaled.samples.take(np.arange(0, rows, -(-rows // most_rows)))
         ridge = np.maximum(scaled.ridge[linear] / scaled.samples.y.size, least_ridge)

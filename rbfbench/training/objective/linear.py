@@ -1,6 +1,4 @@
-"""Exact least squares for a network's weights and bias."""
-
-from dataclasses import replace
+"""Exact least squares for a network's coefficients: its weights, linear term and bias."""
 
 import numpy as np
 
@@ -13,16 +11,18 @@ _CHUNK_CELLS = 2_000_000
 
 
 def triangular_form(network: Network, samples: Samples) -> tuple[Floats, Floats]:
-    """Small matrices A and B with `|A w - B|^2 = |H w - y|^2` for every w, where H is the hidden
-    responses and then a column of ones for the bias. They come from a running QR factorization,
+    """Small matrices A and B with `|A w - B|^2 = |H w - y|^2` for every w, where H is
+    `network.design(x)` and rows count by their weights. They come from a running QR factorization,
     which needs no row-sized memory and, unlike the Gram matrix, does not square H's condition."""
-    terms = network.units + (network.bias is not None)
+    terms = network.terms
     columns = terms + samples.y.shape[1]
     step = max(2 * columns, _CHUNK_CELLS // columns)
     factor = np.empty((0, columns))
     for first in range(0, len(samples), step):
-        x, y = samples.x[first : first + step], samples.y[first : first + step]
-        chunk = np.hstack([network.hidden(x), np.ones((len(x), terms - network.units)), y])
+        rows = slice(first, first + step)
+        chunk = np.hstack([network.design(samples.x[rows]), samples.y[rows]])
+        if samples.weights is not None:
+            chunk *= np.sqrt(samples.weights[rows, None])
         factor = np.asarray(np.linalg.qr(np.vstack([factor, chunk]), mode="r"))
     return factor[:, :terms], factor[:, terms:]
 
@@ -30,26 +30,32 @@ def triangular_form(network: Network, samples: Samples) -> tuple[Floats, Floats]
 def solve_weights(
     network: Network, samples: Samples, ridge: Floats | float = 0.0, limits: Box | None = None
 ) -> Network:
-    """The network with the weights and bias that minimize `MSE + sum(ridge * w^2)` within `limits`.
-    Both follow the flat order of the weights and then the bias; one number spares the bias."""
+    """The network with the coefficients w that minimize `MSE + sum(ridge * w^2)` within `limits`.
+
+    `ridge` and `limits` follow `network.layout.coefficients`. One number for `ridge` applies to the
+    units' weights alone.
+    """
+    flat, coefficients = network.flatten(), network.layout.coefficients
     if not isinstance(ridge, np.ndarray):
-        first = network.centers.size + network.widths.size
-        ridge = network.per_parameter(0.0, weights=ridge)[first:]
+        ridge = network.per_parameter(0.0, weights=ridge)[coefficients]
     design, targets = triangular_form(network, samples)
     shape = (design.shape[1], targets.shape[1])
     roots = np.sqrt(ridge.reshape(shape) * samples.y.size)
-    solution = np.empty(shape)
+    solution, sizes = np.empty(shape), np.ones(shape[0])
+    if network.linear is not None:  # or lstsq would take inputs in tiny units for rounding errors
+        sizes[network.units :][: len(network.linear)] = abs(samples.x).max(axis=0)
+        sizes[sizes == 0] = 1
     for factors in np.unique(roots, axis=1).T:  # usually one solve serves every output
         outputs = np.flatnonzero((factors == roots.T).all(axis=1))
         matrix = np.vstack([design, np.diag(factors)])
         right = np.vstack([targets[:, outputs], np.zeros((len(factors), len(outputs)))])
-        solution[:, outputs] = np.linalg.lstsq(matrix, right)[0]
+        solution[:, outputs] = np.linalg.lstsq(matrix / sizes, right)[0] / sizes[:, None]
         if limits is not None:
             for output, column in zip(outputs, right.T, strict=True):
                 box = limits[output :: shape[1]]
                 solution[:, output] = _within(box, matrix, column, solution[:, output])
-    bias = None if network.bias is None else solution[-1]
-    return replace(network, weights=solution[: network.units], bias=bias)
+    flat[coefficients] = solution.ravel()
+    return network.unflatten(flat)
 
 
 def _within(box: Box, matrix: Floats, target: Floats, unbounded: Floats) -> Floats:

@@ -42,17 +42,16 @@ class Task:
 
 class Objective(Search):
     """The cost `sqrt(training MSE + sum(ridge * q^2))`, where q is the flat parameter vector with
-    each Gaussian width inverted. The MSE is over rows and outputs.
+    radial widths inverted. The MSE is over rows and outputs, with any row weights.
 
-    A point is the tail of the flat vector (centers, widths, weights, bias) from `first` on: the
-    groups that the strategy tunes. `costs` is the fast float32 batch; `cost` is exact.
+    A point is the tail of the flat vector (see `Layout`) from `first` on: the arrays
+    that the strategy tunes. `costs` is the fast float32 batch; `cost` is exact.
     """
 
     def __init__(self, task: Task, ledger: Ledger) -> None:
         self.task = task
         network = task.network
-        centers, widths = network.centers.size, network.widths.size
-        self.first = {3: 0, 2: centers, 1: centers + widths}[task.strategy]
+        self.first = network.layout.first_tuned(task.strategy)
         limits, region = boxes(network, task.samples, task.bounds, task.placed, task.penalty > 0)
         self.flat = limits.clip(network.flatten())
         free = slice(self.first, None)
@@ -67,18 +66,13 @@ class Objective(Search):
     @property
     def work(self) -> int:
         """Roughly the arithmetic operations of one cost."""
-        network, samples = self.task.network, self.task.samples
-        return len(samples) * network.units * (3 * samples.x.shape[1] + samples.y.shape[1] + 12)
-
-    @cached_property
-    def spreads(self) -> Floats:
-        return self.task.samples.spreads()
+        return len(self.task.samples) * self.task.network.work
 
     @cached_property
     def scaled(self) -> "Scaled":
         from rbfbench.training.objective.scaled import Scaled
 
-        return Scaled(self)
+        return Scaled(self, self.task.network.unflatten(self.flat), self.task.samples, self.ridge)
 
     @cached_property
     def ridge(self) -> Floats:
@@ -88,11 +82,13 @@ class Objective(Search):
         if not self.task.penalty:
             return factors.flatten()
         # Weights are measured against the targets' size, and sharpness against the inputs' spread.
-        variance, squares = y.var(axis=0).mean(), self.spreads**2
+        variance, squares = y.var(axis=0).mean(), self.task.samples.spreads() ** 2
         size = variance if network.bias is not None else np.mean(y**2)
-        factors.weights[:] = variance / size / y.shape[1] if size else 1.0
+        factors.weights[:] = per_weight = variance / size / y.shape[1] if size else 1.0
+        if factors.linear is not None:  # a slope counts as the weight that it adds over a spread
+            factors.linear[:] = per_weight * squares[:, None]
         sharpness = _SHARPNESS * self.task.smoothing * len(squares) * variance
-        if network.variant == "sigmoid":
+        if not network.basis_function.radial:
             factors.centers[:] = sharpness * squares
         elif self.task.strategy > 1:
             per_width = squares if network.widths.shape[1] > 1 else squares.sum()
@@ -109,10 +105,8 @@ class Objective(Search):
     def cost(self, point: Floats) -> float:
         """The cost of one point inside the limits, in float64, counted against the budget."""
         network, samples = self.network_at(point), self.task.samples
-        squares = np.mean((network.predict(samples.x) - samples.y) ** 2)
-        q = network.flatten()
-        if network.variant != "sigmoid":
-            q[network.centers.size :][: network.widths.size] = 1 / network.widths.ravel()
+        squares = samples.mean_square(network.predict(samples.x) - samples.y)
+        q = network.invert_widths(network.flatten())
         cost = float(np.nan_to_num(np.sqrt(squares + self.ridge @ q**2), nan=np.inf, posinf=np.inf))
         self.ledger.record(point, cost)
         return cost

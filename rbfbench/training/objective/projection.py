@@ -8,7 +8,7 @@ from rbfbench.training.objective.search import Search
 
 
 class Projected(Search):
-    """Points are the objective's without the weights and bias (strategies 2 and 3).
+    """Points are the objective's without the coefficients (strategies 2 and 3).
 
     Each counts as one evaluation, and the ledger keeps the best with its weights.
     """
@@ -17,7 +17,7 @@ class Projected(Search):
         from rbfbench.training.objective.descent import suited
 
         self._scaled, self._settle = objective.scaled, suited(objective).settle
-        units = slice(self._scaled.linear.start - objective.first)
+        units = slice(self._scaled.layout.weights.start - objective.first)
         self._weights = objective.limits.clip(np.zeros_like(objective.limits.low))[units.stop :]
         start = None if objective.start is None else objective.start[units]
         limits, region = objective.limits[units], objective.region[units]

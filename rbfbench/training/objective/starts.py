@@ -10,15 +10,15 @@ def _by_unit(scaled: Scaled, q: Floats) -> Floats:
     """A row per unit: its center and then its inverse widths, or its slopes and its threshold."""
     shape = scaled.shape
     units = np.empty((shape.units, shape.inputs + shape.width_columns))
-    units[:, : shape.inputs] = q[scaled.centers].reshape(shape.units, -1)
-    units[:, shape.inputs :] = q[scaled.widths].reshape(shape.width_rows, -1)
+    units[:, : shape.inputs] = q[scaled.layout.centers].reshape(shape.units, -1)
+    units[:, shape.inputs :] = q[scaled.layout.widths].reshape(shape.width_rows, -1)
     return units
 
 
 def _with_units(scaled: Scaled, q: Floats, units: Floats) -> Floats:
     shape = scaled.shape
     centers, widths = units[:, : shape.inputs], units[: shape.width_rows, shape.inputs :]
-    return scaled.clip(np.concatenate([centers, widths, q[scaled.linear]], axis=None))
+    return scaled.clip(np.concatenate([centers, widths, q[scaled.layout.coefficients]], axis=None))
 
 
 def _draw(scaled: Scaled, factors: Floats, rng: np.random.Generator) -> Floats:
@@ -28,7 +28,7 @@ def _draw(scaled: Scaled, factors: Floats, rng: np.random.Generator) -> Floats:
     # N units tile K dimensions N^(1/K) to a side, and distances grow as the root of K.
     typical = shape.units ** (1 / shape.inputs) / np.sqrt(shape.inputs)
     sharpness = typical * factors[:, None]
-    if not shape.sigmoid:
+    if scaled.network.basis_function.radial:
         return np.hstack([rows, np.repeat(sharpness, shape.width_columns, axis=1)])
     directions = rng.standard_normal(rows.shape)
     slopes = sharpness * directions / np.linalg.norm(directions, axis=1, keepdims=True)
@@ -50,7 +50,7 @@ def fresh(scaled: Scaled, rng: np.random.Generator, widest: float = 7.0) -> Floa
 
 def first(scaled: Scaled, rng: np.random.Generator) -> Floats:
     """The placed network, if there is one."""
-    start = scaled.objective.start
+    start = scaled.start
     return fresh(scaled, rng, widest=1.0) if start is None else scaled.from_point(start)
 
 

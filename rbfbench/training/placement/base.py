@@ -30,6 +30,15 @@ class Placement(Method):
         remedy, if they do not go together. Adapting twice must change nothing."""
         return network
 
+    def require_gaussian(self, network: NetworkSettings) -> None:
+        """For `adapt`, in a published method whose rules and kernels hold only for Gaussians."""
+        if network.basis != "gaussian" or network.linear:
+            key = "network.linear" if network.linear else f"network.basis: {network.basis}"
+            raise ValueError(
+                f"{self.name} is defined for Gaussian units with no linear term; drop {key}, "
+                "or use the placement kmeans, fcm or ols"
+            )
+
     def check_size(self, network: NetworkSettings, rows: int) -> None:
         """Raise TrainingError, with the remedy, if it cannot work on this many training rows."""
 

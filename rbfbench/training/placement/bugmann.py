@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
+from rbfbench.core import cores
 from rbfbench.core.arrays import Floats
 from rbfbench.core.progress import Curve
 from rbfbench.core.samples import Samples
@@ -15,7 +16,6 @@ from rbfbench.training.placement.spread import Splits, validated_width
 
 _PRESENTATIONS = 500_000  # by default, large data get fewer epochs
 _TRIAL_EPOCHS = 10
-_WORK_PER_CALL = 100_000_000
 
 
 class Bugmann(PublishedMethod, Placement):
@@ -47,6 +47,7 @@ class Bugmann(PublishedMethod, Placement):
     """Recruitment stops at this size; learning goes on."""
 
     def adapt(self, network: NetworkSettings) -> NetworkSettings:
+        self.require_gaussian(network)
         return network.model_copy(update={"variant": "simplified", "units": "auto", "bias": False})
 
     def place(self, samples: Samples, network: NetworkSettings, rng: np.random.Generator) -> Placed:
@@ -77,7 +78,7 @@ class Bugmann(PublishedMethod, Placement):
         rule = Rule(width, self.radius * width, *rates, tolerances, network.normalized)
         limit = min(self.max_units, rows * epochs if modified else rows)
         units, count, seen = no_units(limit, inputs, outputs), 0, [(0, 0)]
-        step = max(1, min(rows, _WORK_PER_CALL // (limit * (inputs + 3 * outputs + 30))))
+        step = cores.items_per_call(limit * (3 * inputs + 9 * outputs + 90))
         for _ in range(epochs):
             order, learned = rng.permutation(rows), 0
             for first in range(0, rows, step):

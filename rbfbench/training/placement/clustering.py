@@ -19,7 +19,7 @@ _ROWS_PER_CENTER = 1000  # beyond this, a random sample of the rows gives the sa
 _RIDGE = 1e-10
 
 
-class Rows:
+class ClusterRows:
     """Rows prepared for repeated nearest-center queries."""
 
     def __init__(self, x: Floats) -> None:
@@ -52,7 +52,7 @@ class Clustering(Placement):
     stretches them along each input by the spread of the unit's cluster."""
 
     @abstractmethod
-    def improve(self, rows: Rows, centers: Floats) -> Floats:
+    def improve(self, rows: ClusterRows, centers: Floats) -> Floats:
         """The centers after one pass."""
 
     def check_size(self, network: NetworkSettings, rows: int) -> None:
@@ -63,14 +63,14 @@ class Clustering(Placement):
         x, units = samples.x, int(network.units)
         if len(x) > _ROWS_PER_CENTER * units:
             x = x[rng.choice(len(x), _ROWS_PER_CENTER * units, replace=False)]
-        rows = Rows(x)
+        rows = ClusterRows(x)
         centers = self.centers(rows, units, rng)
         placed = replace(blank_network(network, samples), centers=centers)
         fixed = network.width
         widths = self._widths(rows, placed) if fixed is None else np.full_like(placed.widths, fixed)
         return Placed(solve_weights(replace(placed, widths=widths), samples, _RIDGE))
 
-    def centers(self, rows: Rows, count: int, rng: np.random.Generator) -> Floats:
+    def centers(self, rows: ClusterRows, count: int, rng: np.random.Generator) -> Floats:
         centers = _spread_out(rows, count, rng)
         settled = 1e-8 * rows.x.var(axis=0).sum()
         for _ in range(self.iterations):
@@ -79,7 +79,7 @@ class Clustering(Placement):
                 break
         return centers
 
-    def _widths(self, rows: Rows, network: Network) -> Floats:
+    def _widths(self, rows: ClusterRows, network: Network) -> Floats:
         centers, variance = network.centers, rows.x.var(axis=0)
         count = min(self.neighbors, len(centers) - 1)
         squares = np.zeros(len(centers))
@@ -100,7 +100,7 @@ def _too_many(units: int, rows: str) -> TrainingError:
     )
 
 
-def _spread_out(rows: Rows, count: int, rng: np.random.Generator) -> Floats:
+def _spread_out(rows: ClusterRows, count: int, rng: np.random.Generator) -> Floats:
     """k-means++: each next center is a row drawn by its squared distance from those so far."""
     centers, squares = np.empty((count, rows.x.shape[1])), np.full(len(rows.x), np.inf)
     for unit in range(count):
@@ -112,7 +112,7 @@ def _spread_out(rows: Rows, count: int, rng: np.random.Generator) -> Floats:
     return centers
 
 
-def _stretch(rows: Rows, centers: Floats, variance: Floats) -> Floats:
+def _stretch(rows: ClusterRows, centers: Floats, variance: Floats) -> Floats:
     """Each cluster's spread along each input, relative to its mean spread. The whole data's
     variance is mixed in, so that a cluster that is flat along an input still has a width there."""
     clusters = rows.nearest(centers)[0].astype(np.intp)

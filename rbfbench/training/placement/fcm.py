@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from rbfbench.core.arrays import Floats
-from rbfbench.training.placement.clustering import Clustering, Rows
+from rbfbench.training.placement.clustering import Clustering, ClusterRows
 
 _CHUNK_CELLS = 50_000  # memberships are held for a cache-sized run of rows at a time
 
@@ -18,7 +18,7 @@ class FuzzyCMeans(Clustering):
     fuzziness: float = Field(default=2.0, gt=1, le=10)
     """The exponent m. Near 1 it is k-means; with many inputs, 2 can draw the centers together."""
 
-    def improve(self, rows: Rows, centers: Floats) -> Floats:
+    def improve(self, rows: ClusterRows, centers: Floats) -> Floats:
         from rbfbench.kernels.clusters import fuzzy_pulls
         from rbfbench.kernels.lanes import LANES
 

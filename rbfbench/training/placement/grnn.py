@@ -39,6 +39,7 @@ class Grnn(Placement):
     """The most L-BFGS steps in the search for a width per input."""
 
     def adapt(self, network: NetworkSettings) -> NetworkSettings:
+        self.require_gaussian(network)
         network = as_grnn(network, "classical" if self.per_input else "simplified")
         return network.model_copy(update={"units": "auto"})
 

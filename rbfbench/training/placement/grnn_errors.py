@@ -8,12 +8,12 @@ from rbfbench.core import cores
 from rbfbench.core.arrays import Floats, Ints, Reals
 from rbfbench.core.samples import Samples
 from rbfbench.kernels import patterns as kernels
+from rbfbench.kernels.exp2 import LOG2_E
 from rbfbench.kernels.lanes import LANES, aligned, to_blocks
-from rbfbench.kernels.layer import LOG2_E
-from rbfbench.kernels.patterns import Rows, Subsets
+from rbfbench.kernels.patterns import GroupedRows, Subsets
+from rbfbench.training.objective.frame import Frame
 from rbfbench.training.placement.spread import median_distance
 
-_WORK_PER_CALL = 2_000_000_000  # multiply-adds in float32: a few tenths of a second
 _REACH = 1e8  # in median distances; outliers are drawn in so that float32 squares stay finite
 
 
@@ -22,13 +22,14 @@ class _Criterion:
 
     def __init__(self, samples: Samples, groups: Ints, queries: Ints) -> None:
         self.scale = median_distance(samples.x)
-        x = np.clip((samples.x - np.median(samples.x, axis=0)) / self.scale, -_REACH, _REACH)
-        y = samples.y
-        if not samples.classification:
-            y = (y - y.mean(axis=0)) / (np.sqrt(y.var(axis=0).mean()) or 1.0)
-        parts = x, y, groups[:, None] + 1
-        self.patterns = Rows(*(np.ascontiguousarray(part, np.float32) for part in parts))
-        self.queries = Rows(*(to_blocks(part[queries], np.float32) for part in self.patterns))
+        origin, unit = np.median(samples.x, axis=0), np.full(samples.x.shape[1], self.scale)
+        framed = Frame.about(samples, origin, unit, center_y=True).samples(samples)
+        y = samples.y if samples.classification else framed.y
+        parts = framed.x.clip(-_REACH, _REACH), y, groups[:, None] + 1
+        self.patterns = GroupedRows(*(np.ascontiguousarray(part, np.float32) for part in parts))
+        self.queries = GroupedRows(
+            *(to_blocks(part[queries], np.float32) for part in self.patterns)
+        )
         self.rows = len(queries)
 
     def _gains(self, widths: Floats) -> Floats:
@@ -36,12 +37,12 @@ class _Criterion:
 
     def _by_blocks(self, task: Callable[[slice], None], work_per_row: int) -> None:
         blocks, work = len(self.queries.x), LANES * work_per_row
-        step = max(1, _WORK_PER_CALL // work)
+        step = cores.items_per_call(work)
         cores.share(task, blocks, blocks * work / 8, step)  # wide float32 lanes make this cheap
 
 
-def _part(rows: Rows, blocks: slice) -> Rows:
-    return Rows(rows.x[blocks], rows.y[blocks], rows.groups[blocks])
+def _part(rows: GroupedRows, blocks: slice) -> GroupedRows:
+    return GroupedRows(rows.x[blocks], rows.y[blocks], rows.groups[blocks])
 
 
 class LeftOut(_Criterion):

@@ -13,7 +13,7 @@ from rbfbench.core.settings import PublishedMethod
 from rbfbench.model.network import Network, NetworkSettings
 from rbfbench.training.placement.base import Placed, Placement
 from rbfbench.training.placement.grnn import as_grnn
-from rbfbench.training.placement.spread import WIDTH_PER_SPREAD
+from rbfbench.training.placement.spread import width_per_spread
 
 if TYPE_CHECKING:
     from rbfbench.training.placement.grnn_errors import Pool
@@ -76,6 +76,7 @@ class GrnnGa(PublishedMethod, Placement):
     bytes for each pair of them."""
 
     def adapt(self, network: NetworkSettings) -> NetworkSettings:
+        self.require_gaussian(network)
         if self.per_class is not None:
             network = network.model_copy(update={"units": "auto"})
         return as_grnn(network)
@@ -95,7 +96,7 @@ class GrnnGa(PublishedMethod, Placement):
         if not samples.classification:
             spans = np.tile([0, ends[-1]], (samples.y.shape[1], 1))
         pool = Pool(samples, spans)
-        log_widths = _SPREADS + np.log(pool.scale * WIDTH_PER_SPREAD)
+        log_widths = _SPREADS + np.log(pool.scale * width_per_spread())
         if network.width is not None:
             log_widths = np.log([network.width] * 2)
         genes = _Genes(np.cumsum([0, *map(len, classes)]), counts, log_widths)

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from rbfbench.core.arrays import Floats
-from rbfbench.training.placement.clustering import Clustering, Rows
+from rbfbench.training.placement.clustering import Clustering, ClusterRows
 
 
 class KMeans(Clustering):
@@ -13,7 +13,7 @@ class KMeans(Clustering):
 
     name: Literal["kmeans"] = "kmeans"
 
-    def improve(self, rows: Rows, centers: Floats) -> Floats:
+    def improve(self, rows: ClusterRows, centers: Floats) -> Floats:
         from rbfbench.kernels.clusters import add_by_cluster
 
         sums, counts = np.zeros_like(centers), np.zeros(len(centers))

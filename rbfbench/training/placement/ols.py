@@ -11,20 +11,22 @@ from pydantic import Field
 from rbfbench.core import cores
 from rbfbench.core.arrays import Floats
 from rbfbench.core.samples import Samples
+from rbfbench.model.basis import BASES
 from rbfbench.model.network import Network, NetworkSettings, blank_network
 from rbfbench.training.objective.linear import solve_weights
 from rbfbench.training.placement.base import Placed, Placement
 from rbfbench.training.placement.spread import (
-    WIDTH_PER_SPREAD,
     Splits,
     validated_width,
     validation_splits,
+    width_per_spread,
 )
 
 _MAX_ROWS = 16_000
 _MAX_CELLS = 16_000_000  # candidates x rows: 128 MB, and every row is a candidate up to 4,000
 _MAX_AUTO_UNITS = 200
 _PATIENCE = 20  # units added with no better validation error, before the size is settled
+_CHUNK = 16  # candidates, whose columns then stay in the cache
 _INDEPENDENT = 1e-13  # a column with less of its squared length left is mostly rounding error
 
 
@@ -53,25 +55,26 @@ class OrthogonalLeastSquares(Placement):
             raise ValueError("placement.spread and network.width both set the width; drop one")
         if self.goal is not None and network.normalized:
             raise ValueError("ols cannot follow a goal with normalized units; give network.units")
+        if self.spread is not None and not BASES[network.basis].decays:
+            raise ValueError(f"{network.basis} units never fall to a half; give network.width")
         given = "variant" in network.model_fields_set
         return network if given else network.model_copy(update={"variant": "simplified"})
 
     def place(self, samples: Samples, network: NetworkSettings, rng: np.random.Generator) -> Placed:
         part = samples.at_most(_MAX_ROWS, rng)
-        constant = bool(network.bias or network.normalized)
         units = None if network.units == "auto" else network.units
         chosen: dict[str, float] = {}
 
         def validate(splits: Splits, width: float) -> tuple[float, int]:
-            return _best_size([_select(*split, width, constant) for split in splits], units)
+            return _best_size([_select(*split, width, network) for split in splits], units)
 
-        width = network.width or (self.spread or 0) * WIDTH_PER_SPREAD
+        width = network.width or (self.spread and self.spread * width_per_spread(network.basis))
         if not width:
             width = chosen["width"] = validated_width(lambda *trial: validate(*trial)[0], part, rng)
         if units is None and self.goal is None:
             units = validate(validation_splits(part, rng), width)[1]
         steps = []
-        for step in islice(_select(part, part.take(np.arange(0)), width, constant), units):
+        for step in islice(_select(part, part.take(np.arange(0)), width, network), units):
             steps.append(step)
             if step.train_error <= (self.goal or 0):
                 break
@@ -81,7 +84,7 @@ class OrthogonalLeastSquares(Placement):
             replace(blank, centers=centers, widths=width * blank.widths), samples
         )
         if self.goal is not None:
-            error = np.mean((placed.predict(samples.x) - samples.y) ** 2)
+            error = samples.mean_square(placed.predict(samples.x) - samples.y)
             chosen["goal_met"] = float(error <= self.goal)
         return Placed(placed, chosen=chosen)
 
@@ -98,7 +101,22 @@ def _best_size(folds: list[Iterator[Step]], units: int | None) -> tuple[float, i
     return best
 
 
-def _select(train: Samples, held: Samples, width: float, constant: bool) -> Iterator[Step]:
+def _polynomial_terms(x: Floats, roots: Floats, fitted: int, network: NetworkSettings) -> Floats:
+    """Rows that span the bias and the linear term, orthonormal over the first `fitted` entries."""
+    constant = bool(network.bias or network.normalized)
+    terms = [np.ones((len(x), int(constant)))]
+    if network.linear:
+        inputs = x - constant * x[:fitted].mean(axis=0)
+        terms.append(inputs / np.maximum(abs(inputs).max(axis=0), 1e-300))
+    design = np.hstack(terms) * roots[:, None]
+    _, sizes, directions = np.linalg.svd(design[:fitted], full_matrices=False)
+    kept = sizes**2 > _INDEPENDENT * sizes.max(initial=0) ** 2
+    return np.asarray(directions[kept] / sizes[kept, None] @ design.T)
+
+
+def _select(
+    train: Samples, held: Samples, width: float, network: NetworkSettings
+) -> Iterator[Step]:
     """Units in the order of forward selection: at least one, and then for as long as some
     candidate's responses are independent of those chosen.
 
@@ -109,18 +127,24 @@ def _select(train: Samples, held: Samples, width: float, constant: bool) -> Iter
     fitted, x = len(train), np.vstack([train.x, held.x])
     count = min(fitted, _MAX_CELLS // len(x))
     candidates = train.x[np.arange(count) * fitted // count]
-    # A Gaussian is symmetric in row and center, so this gives a contiguous row per candidate.
-    on_rows = Network("simplified", x, np.array([[width]]), np.zeros((len(x), 0)))
+    # A response is symmetric in row and center, so this gives a contiguous row per candidate.
+    on_rows = Network("simplified", x, np.array([[width]]), x[:, :1], basis=network.basis)
     columns, residuals = on_rows.hidden(candidates), np.vstack([train.y, held.y])
+    roots = np.sqrt(np.append(train.row_weights, held.row_weights))
+    if train.weights is not None:
+        columns *= roots
+        residuals *= roots[:, None]
     fitting = columns[:, :fitted]
     least_norms = _INDEPENDENT * np.vecdot(fitting, fitting)
-    if constant:
-        residuals -= train.y.mean(axis=0)
-        columns -= fitting.mean(axis=1, keepdims=True)
+    if len(polynomial := _polynomial_terms(x, roots, fitted, network)):
+        residuals -= polynomial.T @ (polynomial[:, :fitted] @ residuals[:fitted])
+        for first in range(0, count, _CHUNK):
+            chunk = columns[first : first + _CHUNK]
+            chunk -= np.dot(chunk[:, :fitted] @ polynomial[:, :fitted].T, polynomial)
     else:
-        columns[columns < 1e-30] = 0  # or their products would be slow denormals
+        columns[abs(columns) < 1e-30] = 0  # or their products would be slow denormals
     norms, products = np.vecdot(fitting, fitting), fitting @ residuals[:fitted]
-    basis, shares = np.empty_like(columns), np.empty(count)
+    chosen, shares = np.empty_like(columns), np.empty(count)
 
     def project(part: slice) -> None:
         np.vecdot(fitting[part], unit[:fitted], out=shares[part])
@@ -133,8 +157,8 @@ def _select(train: Samples, held: Samples, width: float, constant: bool) -> Iter
         best = usable[np.argmax((products[usable] ** 2).sum(axis=1) / norms[usable])]
         unit = columns[best]
         for _ in range(2):  # the second pass removes the rounding errors of the first
-            unit = unit - (basis[:size, :fitted] @ unit[:fitted]) @ basis[:size]
-        unit = basis[size] = unit / np.linalg.norm(unit[:fitted])
+            unit = unit - (chosen[:size, :fitted] @ unit[:fitted]) @ chosen[:size]
+        unit = chosen[size] = unit / np.linalg.norm(unit[:fitted])
         weights = unit[:fitted] @ residuals[:fitted]
         residuals -= np.outer(unit, weights)
         squares = (residuals**2).mean(axis=1)

@@ -1,20 +1,29 @@
 """What the placements with one width for all units share: scales from the data, and its choice."""
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
 from rbfbench.core.arrays import Floats
 from rbfbench.core.samples import Samples
 from rbfbench.core.splitting import kfold
+from rbfbench.model.basis import BASES
 
 Splits = list[tuple[Samples, Samples]]  # (training, held out)
 
-# MATLAB's `spread` is the distance at which a unit answers 0.5.
-WIDTH_PER_SPREAD = float(1 / np.sqrt(2 * np.log(2)))
 FOLDS = 5
 _SCALE_ROWS = 400
 _TRIAL_ROWS = 1500
+
+
+@cache
+def width_per_spread(basis: str = "gaussian") -> float:
+    """MATLAB's `spread` is the distance at which a decaying unit's response has fallen to half."""
+    value, near, far = BASES[basis].value, 0.0, 2.0**10
+    while near < (middle := (near + far) / 2) < far:
+        near, far = (middle, far) if value(middle**2) > value(0.0) / 2 else (near, middle)
+    return 1 / middle
 
 
 def median_distance(x: Floats) -> float:

@@ -52,7 +52,7 @@ def test_normal_equations_match_a_finite_difference_jacobian(variant, normalized
     jacobian, residuals = numpy_jacobian(scaled, q)
     scratch = derivatives.make_scratch(scaled.shape, np.float64)
     normal, rows = derivatives.make_normal(len(q)), scaled.rows(np.float64)
-    for first in 0, scaled.widths.start, scaled.linear.start:
+    for first in 0, scaled.layout.widths.start, scaled.layout.weights.start:
         loss = derivatives.normal_equations(scaled.shape, q, rows, first, scratch, normal)
         part, matrix = jacobian[first:], normal.matrix[first : len(q), first : len(q)]
         assert loss == pytest.approx(residuals @ residuals)
@@ -90,7 +90,7 @@ def test_curvatures_are_near_the_gauss_newton_diagonal(variant):
     scaled = objective.scaled
     q = scaled.from_point(objective.start)
     diagonal = np.square(numpy_jacobian(scaled, q)[0]).sum(axis=1)
-    floor = 0.05 * diagonal[: scaled.linear.start].mean()
+    floor = 0.05 * diagonal[: scaled.layout.weights.start].mean()
     np.testing.assert_allclose(np.log(curvatures(scaled, q)), np.log(diagonal + floor), atol=1.2)
 
 

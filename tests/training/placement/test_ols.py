@@ -87,7 +87,7 @@ def test_contradictions_are_refused(network, settings, remedy):
 
 
 def test_the_manuals_newrb_recipe_gives_the_network_that_matlab_describes(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "newrb.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "newrb.md").read_text(encoding="utf-8")
     (tmp_path / "newrb.yaml").write_text(manual.split("```yaml")[1].split("```")[0])
     p = np.linspace(-3, 3, 61)[:, None]
     t = 10 + np.sin(3 * p)

@@ -68,6 +68,7 @@ class Sequential(Placement, PublishedMethod):
         return self
 
     def adapt(self, network: NetworkSettings) -> NetworkSettings:
+        self.require_gaussian(network)
         if network.width is not None:
             raise ValueError(f"{self.name} learns each unit's width; drop network.width")
         return network.model_copy(update={"variant": "reduced", "units": "auto"})
