@@ -40,10 +40,23 @@ class Problem:
         list[str] | None, _columns("--categorical", "Its numbers are categories.")
     ] = None
     group: Annotated[
-        str | None, Option("--group", metavar="COLUMN", help="Never split its groups of rows.")
+        str | None,
+        Option(
+            "--group",
+            metavar="COLUMN",
+            help="Never split its groups of rows. By default a column that marks repeats; or none.",
+        ),
     ] = None
     order: Annotated[
-        str | None, Option("--order", metavar="COLUMN", help="Hold out the last rows by it.")
+        str | None,
+        Option(
+            "--order",
+            metavar="COLUMN",
+            help="Hold out the last rows by it. By default a column of dates; or none.",
+        ),
+    ] = None
+    weight: Annotated[
+        str | None, Option("--weight", metavar="COLUMN", help="How much each row counts.")
     ] = None
     missing: Annotated[
         list[str] | None,

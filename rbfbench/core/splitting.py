@@ -93,6 +93,11 @@ class Blocks:
         trains = np.not_equal if self.order is None else np.greater
         return [self._split(trains(part, i), part == i) for i in range(k)]
 
+    def first(self, rows: int, rng: np.random.Generator) -> Ints:
+        """Exactly `rows` rows, block by block. With the same `rng`, fewer are a part of more."""
+        place = np.argsort(self._queue(rng))
+        return np.sort(np.argsort(place[self.of_row], kind="stable")[:rows])
+
     def _split(self, train: np.ndarray, held: np.ndarray) -> Split:
         """Groups can overlap in time. Then each side loses its rows beyond a common date."""
         if (order := self.row_order) is not None and order[train].max() >= order[held].min():
@@ -100,7 +105,8 @@ class Blocks:
             if first > last:
                 raise InputError(
                     "No group has rows before those of the latest groups, so the data cannot be "
-                    "split by both dataset.group and dataset.order; keep one."
+                    "split by both dataset.group and dataset.order; set one of them "
+                    "(--group, --order) to none."
                 )
             cut = np.clip(np.sort(order[train | held])[train.sum() - 1], first, last)
             train, held = train & (order <= cut), held & (order > cut)

@@ -32,9 +32,11 @@ def _function(settings: DatasetSettings) -> Dataset:
 
 
 def _measured(settings: DatasetSettings) -> Dataset:
-    from rbfbench.data.sources import check_split, read_source
+    from rbfbench.data.overlap import check_split
+    from rbfbench.data.sources import read_source
 
     table, remarks = read_source(settings)
+    settings = settings.model_copy(update=remarks.found)
     dataset = Dataset(settings, table, remarks.notes, remarks.warnings).settled()
     if table.groups is not None or table.order is not None:  # else copies stay together
         check_split(table, dataset.split(0, 1), remarks)

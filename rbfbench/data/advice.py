@@ -4,28 +4,52 @@ import unicodedata
 
 import numpy as np
 
-from rbfbench.core.arrays import Floats
-from rbfbench.core.splitting import identical_rows
-from rbfbench.data.dates import date_ranks, is_sorted
+from rbfbench.core.arrays import Floats, Ints
+from rbfbench.data.names import says_id
 from rbfbench.data.read.sheet import option
-from rbfbench.data.table import Table
-from rbfbench.model.columns import Labels, Values, as_floats, distinct, is_missing, is_whole
+from rbfbench.data.spikes import usual_range
+from rbfbench.data.table import Table, group_numbers, listing
+from rbfbench.model.columns import Labels, Values, as_floats, distinct, is_missing, is_whole, label
 
 _SAMPLE = 2000
 _GAP_MARKS = {-99, -999, -9999, -99999, -99.9, -999.9, -999.25, 999, 9999, 99999}
 
 
-def sorted_date(name: str, values: Values) -> str | None:
-    if is_missing(values).all():
-        return None
-    values = values[np.flatnonzero(~is_missing(values))]
-    values = values[:: 1 + len(values) // _SAMPLE]
-    readings = date_ranks(Labels.of(np.asarray(values))) if isinstance(values, Labels) else [values]
-    if not any(is_sorted(ranks) and ranks[0] != ranks[-1] for ranks in readings):
+def divided_repeats(name: str, ids: Values, groups: Ints) -> str | None:
+    """Repeats of one specimen that lie in several of the groups that the user chose."""
+    numbers = group_numbers(ids)
+    if len(np.unique(numbers * len(groups) + groups)) == numbers.max() + 1:
         return None
     return (
-        f"The rows are sorted by the date '{name}'. A random split tests on the past; to measure "
-        f"how well later rows are predicted, set {option('order')} to it."
+        f"'{name}' marks repeats of one specimen, which can fall on both sides of a split, so the "
+        f"test error is too good. Set {option('group')} to it."
+    )
+
+
+def repeating_id(name: str, values: Values) -> str | None:
+    """A name decides nothing, but it is reason enough to ask."""
+    if not says_id(name) or not (isinstance(values, Labels) or is_whole(values)):
+        return None
+    found, rows = distinct(values)
+    if not 10 <= len(found) <= rows / 1.5:
+        return None
+    return (
+        f"'{name}' looks like a repeating id ({len(found):,} values in {rows:,} rows), though its "
+        f"rows differ. To measure the error on new ones, set {option('group')} to it."
+    )
+
+
+def spikes(name: str, values: Values) -> str | None:
+    if isinstance(values, Labels) or not len(known := np.sort(values[~np.isnan(values)])):
+        return None
+    low, high = usual_range(known)
+    if not len(far := known[(known < low) | (known > high)]):
+        return None
+    shown = listing([label(value) for value in np.unique(far)[:1000]], 3)
+    return (
+        f"'{name}' holds {shown} in {len(far):,} row(s), far from its other values ({low:g} to "
+        f"{high:g}), which alone count as its training range. List a faulty reading as "
+        f"{option('missing')}."
     )
 
 
@@ -69,25 +93,6 @@ def gap_mark(name: str, values: Values) -> str | None:
                 f"values. If that marks a gap, list it as {option('missing')}."
             )
     return None
-
-
-def repeated_in_test(table: Table, in_test: np.ndarray) -> str | None:
-    """Test rows that copy a training row."""
-    columns = list((table.inputs | table.targets).values())
-    copies = identical_rows(map(as_floats, columns))
-    tested, trained = copies[in_test], copies[~in_test]
-    if not (count := np.isin(tested, trained).sum()):
-        return None
-    # With few possible rows that happens by chance, but not with a finely measured column.
-    kinds = len(np.unique(trained))
-    measured = (v for v in columns if not isinstance(v, Labels) and not is_whole(v))
-    fine = any(len(distinct(values)[0]) > max(20, kinds / 2) for values in measured)
-    if count / len(tested) <= 0.01 + (0 if fine else 3 * (1 - kinds / len(trained))):
-        return None
-    return (
-        f"{count:,} of the {len(tested):,} test rows are also training rows, so the test error is "
-        "too good. Remove them from the training data."
-    )
 
 
 def leaks(table: Table) -> list[str]:

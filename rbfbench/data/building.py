@@ -1,19 +1,22 @@
 """From a sheet to a table: the rows and columns that are used, and what is said of the others."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from rbfbench.core.arrays import Ints
+from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError
 from rbfbench.data import advice
 from rbfbench.data.dates import date_ranks, holds_dates
-from rbfbench.data.identifiers import is_identifier, repeating_id
+from rbfbench.data.dependence import is_timeline, repeat_columns
+from rbfbench.data.identifiers import is_identifier
 from rbfbench.data.read.cells import number
 from rbfbench.data.read.parsing import Kind, Parser
 from rbfbench.data.read.sheet import Sheet, option
 from rbfbench.data.read.unused import Unused
 from rbfbench.data.roles import Roles
 from rbfbench.data.settings import DatasetSettings
-from rbfbench.data.table import Table, listing
+from rbfbench.data.table import Table, group_numbers, listing
 from rbfbench.data.totals import summary_rows
 from rbfbench.model.columns import Labels, Values, as_floats, filled_down, is_missing, label
 from rbfbench.model.encoding import Reading
@@ -45,16 +48,26 @@ class TableBuilder:
                 name: values[kept].pruned() if isinstance(values, Labels) else values[kept]
                 for name, values in self.columns.items()
             }
+        self.reasons = {name: self._why_not(name) for name in roles.candidates}
+        spare = {n: v[kept] for n, v in self.unused.columns().items() if len(v) == rows}
+        self.columns |= spare
+        if self.settings.finds_split:
+            self._find_order()
+            self._find_group()
+        group, order = self.roles.group, self.roles.order
+        ids = {} if group is None else {group: self._complete(group, "group")}
         table = Table(
             inputs=self._inputs(),
             targets=self._targets(),
-            groups=None if roles.group is None else self._ranks(roles.group, "group"),
-            order=None if roles.order is None else self._ranks(roles.order, "order"),
+            ids=ids,
+            groups=None if group is None else group_numbers(ids[group]),
+            order=None if order is None else self._ranks(order),
+            weights=None if roles.weight is None else self._weights(roles.weight),
             own_test=None if own_from is None else kept >= own_from,
             reading=Reading(self.missing, fill_down),
         )
         if self.settings.path:
-            self.sheet.remarks.warnings += filter(None, self._warnings(table, kept))
+            self.sheet.remarks.warnings += filter(None, self._warnings(table))
         return table
 
     def _given_kinds(self) -> dict[str, Kind | None]:
@@ -64,6 +77,8 @@ class TableBuilder:
             kinds[roles.order] = None
         if roles.group is not None:
             kinds.setdefault(roles.group, "text")
+        if roles.weight is not None:
+            kinds[roles.weight] = "number"
         classes = roles.targets if task == "classification" else []
         kinds |= {
             n: "text" for n in (*self.sheet.nominal, *roles.categorical, *classes) if n in kinds
@@ -94,6 +109,48 @@ class TableBuilder:
             return rows[:-1]
         return rows
 
+    def _without_role(self) -> dict[str, Values]:
+        """Columns that are no inputs count too: they tie rows together all the same."""
+        roles = self.roles
+        taken = {*roles.targets, roles.group, roles.order, roles.weight}
+        return {name: self.columns[name] for name in self.columns if name not in taken}
+
+    def _find_order(self) -> None:
+        if self.settings.order is None:
+            columns = self._without_role().items()
+            found = [name for name, v in columns if holds_dates(name, v) and is_timeline(v)]
+            self._settle("order", found, "holds dates", "the latest rows are held out")
+
+    def _find_group(self) -> None:
+        if self.settings.group == "none":
+            return
+        columns = self._without_role()
+        inputs = {n: columns[n] for n, why in self.reasons.items() if not why and n in columns}
+        found = repeat_columns(columns, inputs, self._targets())
+        if (group := self.roles.group) is None:
+            self._settle("group", found, "marks repeats of one specimen", "no split divides them")
+        else:
+            groups = group_numbers(self.columns[group])
+            divided = (advice.divided_repeats(name, columns[name], groups) for name in found)
+            self.sheet.remarks.warnings += filter(None, divided)
+
+    def _settle(self, key: str, found: list[str], sign: str, effect: str) -> None:
+        """Give the one column that was found this role, as if the user had."""
+        if len(found) > 1:
+            raise InputError(
+                f"{self.sheet.where}: each of the columns {listing(found)} {sign}, so a random "
+                f"split would flatter the model. Set {option(key)} to one of them, or to none."
+            )
+        for name in found:
+            self.roles = replace(self.roles, **{key: name})  # type: ignore[arg-type]
+            if self.settings.inputs is None:
+                self.reasons.pop(name, None)
+            self.sheet.remarks.found[key] = name
+            self.notes.append(
+                f"The {key} column is '{name}': it {sign}, so {effect}. To do without, set "
+                f"{option(key)} to none."
+            )
+
     def _targets(self) -> dict[str, Values]:
         targets = {name: self.columns[name] for name in self.roles.targets}
         for name, values in targets.items():
@@ -107,7 +164,7 @@ class TableBuilder:
         return targets
 
     def _inputs(self) -> dict[str, Values]:
-        reasons = {name: self._why_not(name) for name in self.roles.candidates}
+        reasons = self.reasons
         if all(reasons.values()):  # a lone 1, 2, 3, ... is what the target depends on
             counters = [n for n, why in reasons.items() if why == "identifier-like"]
             reasons |= {name: None for name in counters if self.kinds[name] == "number"}
@@ -118,8 +175,9 @@ class TableBuilder:
             self.notes.append(
                 f"To use one of those, list it with the other inputs under {option('inputs')}."
             )
-        for key, name in (("group", self.roles.group), ("order", self.roles.order)):
-            if name is not None and name not in reasons and name not in self.roles.targets:
+        for key in ("group", "order", "weight"):
+            name, told = getattr(self.roles, key), key in self.sheet.remarks.found
+            if not told and name not in (None, *reasons, *self.roles.targets):
                 self.notes.append(f"Left out (the {key} column): {name}.")
         inputs = {name: self.columns[name] for name, reason in reasons.items() if not reason}
         if not inputs:
@@ -169,37 +227,45 @@ class TableBuilder:
         source = "mix of categories" if isinstance(values, Labels) else "median"
         self.notes.append(f"Filled {gaps:,} gap(s) in '{name}' with the training rows' {source}.")
 
-    def _ranks(self, name: str, key: str) -> Ints:
+    def _complete(self, name: str, key: str) -> Values:
         values = self.columns[name]
         if gaps := is_missing(values).sum():
             raise InputError(
-                f"The {key} column '{name}' is missing in {gaps:,} row(s). Complete it, or set "
-                f"{option('fill')} to down."
+                f"The {key} column '{name}' is missing in {gaps:,} row(s). Complete it, set "
+                f"{option('fill')} to down, or set {option(key)} to none."
             )
-        if key == "group" or not isinstance(values, Labels):
-            return np.unique(as_floats(values), return_inverse=True)[1]
+        return values
+
+    def _weights(self, name: str) -> Floats:
+        weights = as_floats(self._complete(name, "weight"))
+        if weights.min() < 0 or np.count_nonzero(weights) < 2:
+            raise InputError(
+                f"The weights in '{name}' must not be negative, and at least two must be above 0. "
+                f"Correct them, or check {option('weight')}."
+            )
+        return weights
+
+    def _ranks(self, name: str) -> Ints:
+        values = self._complete(name, "order")
+        if not isinstance(values, Labels):
+            return np.unique(values, return_inverse=True)[1]
         readings = date_ranks(values)
         if len(readings) != 1:
             problem = "could have the day or the month first" if readings else "are not all dates"
             raise InputError(
                 f"The values of the order column '{name}', such as '{values.levels[0]}', "
-                f"{problem}. Write them as numbers, or as dates like 2024-01-31."
+                f"{problem}. Write them as numbers, or as dates like 2024-01-31, or set "
+                f"{option('order')} to none."
             )
         return readings[0]
 
-    def _warnings(self, table: Table, kept: Ints) -> list[str | None]:
-        roles, warnings = self.roles, []
+    def _warnings(self, table: Table) -> list[str | None]:
+        warnings = []
         if self.settings.task is None:
             warnings += [advice.looks_like_classes(name, y) for name, y in table.targets.items()]
-        # A column that is no input leaks all the same, through the rows that it ties together.
-        unused = {name: v[kept[kept < len(v)]] for name, v in self.unused.columns().items()}
-        for name, values in (self.columns | unused).items():
-            if name in roles.targets or name == roles.order or not len(values):
-                continue
-            if not holds_dates(name, values):
-                warnings.append(repeating_id(name, values, table))
-            elif roles.order is None:
-                warnings.append(advice.sorted_date(name, values))
+        if self.settings.finds_split and self.settings.group is None and table.groups is None:
+            warnings += [advice.repeating_id(*column) for column in self._without_role().items()]
+        warnings += [advice.spikes(name, values) for name, values in table.inputs.items()]
         for name, values in (table.inputs | table.targets).items():
             check = advice.spelled_twice if isinstance(values, Labels) else advice.gap_mark
             warnings.append(check(name, values))

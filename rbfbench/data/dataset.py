@@ -10,22 +10,24 @@ import numpy as np
 
 from rbfbench.core.arrays import Ints
 from rbfbench.core.errors import InputError
+from rbfbench.core.held_out import HeldOut
 from rbfbench.core.samples import Samples
 from rbfbench.core.seeds import Stream, spawned
 from rbfbench.core.splitting import Blocks, Split, find_blocks
 from rbfbench.data import scoring
 from rbfbench.data.builtin.catalog import BUILT_IN, Scale
-from rbfbench.data.scaling import check_transforms, described, fit_encoding
+from rbfbench.data.scaling import Shifts, check_transforms, described, fit_encoding
 from rbfbench.data.settings import DatasetSettings
 from rbfbench.data.table import Table
-from rbfbench.model.columns import as_floats
+from rbfbench.model.columns import Labels, Values, as_floats
 from rbfbench.model.encoding import Encoding
 from rbfbench.model.model import Model
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_DRAW, _SPLIT, _SHUFFLE = range(3)
+_DRAW, _SPLIT, _SHUFFLE, _SUBSET, _VALIDATE = range(5)
+_INNER_FOLDS = 5
 _CROSS_VALIDATE_BELOW = 1000  # rows
 
 
@@ -66,8 +68,7 @@ class Dataset:
         s, test = self.settings, self.settings.held_out
         split = "own" if isinstance(test, str) else float(test), s.folds, s.same_split, s.shuffle
         key = self.source.digest(), split, self.scale, s.scale_on, s.errors, s.noise
-        transform = "" if s.transform == "none" else repr(s.transform)
-        return hashlib.sha256((repr(key) + transform).encode()).hexdigest()
+        return hashlib.sha256(repr((key, s.transform, s.train_rows)).encode()).hexdigest()
 
     @property
     def inputs(self) -> list[str]:
@@ -97,33 +98,79 @@ class Dataset:
         """The rows that a run's `train_rows` and `test_rows` point at."""
         return self.redraw(self._random(seed, run, _DRAW)) if self.redraw else self.source
 
-    def prepare(self, seed: int, run: int, fold: int | None = 0) -> Prepared:
-        """`fold` counts from 0; None holds nothing out, for a final model on all rows."""
-        table = self.table(seed, run)
+    def prepare(
+        self,
+        seed: int,
+        run: int,
+        fold: int | None = 0,
+        inner: int | None = None,
+        shifts: Shifts = Shifts(),  # noqa: B008
+    ) -> Prepared:
+        """The split that `split` makes of the same arguments, encoded for training."""
+        table, settings = self.table(seed, run), self.settings
         train, test = self.split(seed, run, fold)
-        if self.settings.shuffle:
+        if settings.noise and self.redraw is None:
+            table = _noisy(table, train, settings.noise, self._random(seed, run, _DRAW))
+        if inner is not None:
+            train, test = self.split(seed, run, fold, inner)
+        if settings.shuffle:
             train = self._random(seed, run, _SHUFFLE).permutation(train)
         elif table.order is not None:
             train = train[np.argsort(table.order[train], kind="stable")]
-        part = table.take(train)
-        seen, transform = (
-            table if self.settings.scale_on == "all" else part,
-            self.settings.transform,
-        )
-        encoding = fit_encoding(seen, self.scale, transform)
-        x, y = encoding.encode(part.inputs), encoding.encode_targets(part.targets)
+        part, transform = table.take(train), settings.transform
+        seen = table if settings.scale_on == "all" else part
+        encoding = fit_encoding(seen, self.scale, transform, shifts)
         samples = Samples(
-            x,
-            y,
+            encoding.encode(part.inputs),
+            encoding.encode_targets(part.targets),
             self.classification,
             part.groups,
             part.order,
-            inputs=described(encoding.inputs, transform),
-            targets=described(encoding.targets, transform),
+            # The transforms that training chooses center their columns.
+            inputs=described(encoding.inputs, transform if shifts.inputs else "none"),
+            targets=described(encoding.targets, transform if shifts.targets else "none"),
+            weights=None if part.weights is None else part.weights / part.weights.mean(),
         )
         return Prepared(table, train, test, encoding, samples)
 
-    def split(self, seed: int, run: int, fold: int | None = 0) -> Split:
+    def split(self, seed: int, run: int, fold: int | None = 0, inner: int | None = None) -> Split:
+        """The training rows and the held-out rows.
+
+        Parameters
+        ----------
+        seed, run : int
+            Fix the split.
+        fold : int or None
+            From 0. None holds nothing out, for a final model on all rows.
+        inner : int, optional
+            Split the training rows again, and give this fold of `inner_folds`.
+        """
+        train, test = self._test_split(seed, run, fold)
+        if (weights := self.source.weights) is not None:
+            train = train[weights[train] > 0]
+        if (unscored := self.source.unscored) is not None:
+            test = test[~unscored[test]]
+        if (count := self.settings.train_rows) and fold is not None:
+            if count > len(train):
+                raise InputError(
+                    f"dataset.train_rows is {count:,}, but {self.name} leaves only {len(train):,} "
+                    "rows to train on; lower it, or hold out fewer."
+                )
+            train = train[self._blocks_of(train).first(count, self._random(seed, run, _SUBSET))]
+        if inner is None:
+            return train, test
+        blocks = self._blocks_of(train)
+        folds = min(_INNER_FOLDS, blocks.most_folds)
+        kept, held = blocks.folds(folds, self._random(seed, run, _VALIDATE))[inner]
+        return train[kept], train[held]
+
+    def inner_folds(self, seed: int, run: int) -> list[Split]:
+        """The splits of the first fold's training rows; none if they are too few."""
+        blocks = self._blocks_of(self.split(seed, run)[0])
+        count = min(_INNER_FOLDS, blocks.most_folds) if len(blocks.sizes) > 1 else 0
+        return [self.split(seed, run, 0, inner) for inner in range(count)]
+
+    def _test_split(self, seed: int, run: int, fold: int | None) -> Split:
         rows, test = np.arange(len(self.source)), self.settings.held_out
         if fold is None and self.settings.is_table:  # a function's own test set is no measurement
             return rows, rows[:0]
@@ -139,10 +186,19 @@ class Dataset:
         )
 
     def score(self, model: Model, prepared: Prepared) -> dict[str, float]:
+        """The scores of a model, as `score_outputs` names them."""
+        return self.score_outputs(model.sum.predict, prepared)
+
+    def score_outputs(self, predict: scoring.Predictor, prepared: Prepared) -> dict[str, float]:
         """`train_<metric>` and, with test rows, `test_<metric>`; and the constant predictor's
         as `constant_train_rmse` and so on, or `constant_train_accuracy`."""
-        constant = scoring.constant(prepared.samples)
-        return self._score({"": model.sum.predict, "constant_": constant}, prepared)
+        return self._score({"": predict, "constant_": scoring.constant(prepared.samples)}, prepared)
+
+    def held_out(self, predict: scoring.Predictor, prepared: Prepared) -> HeldOut:
+        """The predictions for the test rows, in a form that all folds share."""
+        table, encoding = prepared.table.take(prepared.test_rows), prepared.encoding
+        outputs = predict(encoding.encode(table.inputs))
+        return scoring.held_out(table, encoding, outputs, self.settings.errors == "scaled")
 
     def linear_score(self, prepared: Prepared) -> dict[str, float]:
         """The linear baseline: `linear_train_rmse` and so on, or `linear_train_accuracy`."""
@@ -163,6 +219,8 @@ class Dataset:
         update = {"test": test, "folds": None if folds == 1 else folds}
         dataset = replace(self, settings=settings.model_copy(update=update))
         dataset._check_split()
+        if settings.train_rows:
+            dataset.split(0, 1, dataset.folds - 1)
         check_transforms(table, settings.transform)
         return dataset
 
@@ -180,18 +238,21 @@ class Dataset:
         elif test or settings.folds:
             blocks = self._blocks
             if len(blocks.sizes) < 2 or blocks.most_folds < self.folds:
-                kinds = {"groups": settings.group, "values of its order column": settings.order}
-                kind = next((k for k, given in kinds.items() if given is not None), "distinct rows")
                 remedy = "lower dataset.folds" if settings.folds else "set dataset.test to 0"
+                kind = "distinct rows"
+                if self.source.groups is not None:
+                    kind, remedy = "groups", f"{remedy}, or set dataset.group to none"
+                elif self.source.order is not None:
+                    kind = "values of its order column"
+                    remedy += ", or set dataset.order to none"
                 raise InputError(f"{self.name} has only {len(blocks.sizes)} {kind}; {remedy}.")
 
     @cached_property
     def _blocks(self) -> Blocks:
-        table = self.source
-        classes = None if table.classes is None else table.classes.codes
-        return find_blocks(
-            map(as_floats, table.inputs.values()), classes, table.groups, table.order
-        )
+        return _blocks(self.source)
+
+    def _blocks_of(self, rows: Ints) -> Blocks:
+        return _blocks(self.source.take(rows))
 
     def _random(self, seed: int, run: int, purpose: int) -> np.random.Generator:
         if self.settings.same_split and purpose != _SHUFFLE:
@@ -213,3 +274,24 @@ class Dataset:
                 for metric, value in measure(predict(x), bool(prefix)).items():
                     scores[f"{prefix}{part}_{metric}"] = value
         return scores
+
+
+def _blocks(table: Table) -> Blocks:
+    classes = None if table.classes is None else table.classes.codes
+    return find_blocks(map(as_floats, table.inputs.values()), classes, table.groups, table.order)
+
+
+def _noisy(table: Table, rows: Ints, deviation: float, rng: np.random.Generator) -> Table:
+    """With noise on these rows. A row's own does not depend on which others are among them."""
+    deviations = np.zeros(len(table))
+    deviations[rows] = deviation
+
+    def noisy(columns: dict[str, Values]) -> dict[str, Values]:
+        return {
+            name: v if isinstance(v, Labels) else v + deviations * rng.standard_normal(len(v))
+            for name, v in columns.items()
+        }
+
+    if table.classes is None:
+        return replace(table, targets=noisy(table.targets))
+    return replace(table, inputs=noisy(table.inputs))

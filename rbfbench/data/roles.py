@@ -1,4 +1,4 @@
-"""Which column is what: targets, inputs, group and order."""
+"""Which column is what: targets, inputs, group, order and weight."""
 
 from dataclasses import dataclass
 
@@ -18,6 +18,7 @@ class Roles:
     categorical: list[str]
     group: str | None
     order: str | None
+    weight: str | None
     fill: dict[str, str]
 
     @classmethod
@@ -28,11 +29,12 @@ class Roles:
             return list(dict.fromkeys(n for c in columns for n in sheet.resolve_list(c, key)))
 
         inputs, ignored, categorical = named("inputs"), named("ignore"), named("categorical")
-        group, order = (
-            None if column is None else sheet.resolve(column, key)
-            for key, column in (("group", settings.group), ("order", settings.order))
+        group, order, weight = (
+            None if column in (None, "none") else sheet.resolve(column, key)
+            for key in ("group", "order", "weight")
+            for column in [getattr(settings, key)]
         )
-        aside = {*ignored, group, order}
+        aside = {*ignored, group, order, weight}
         others = [name for name in sheet.names if name not in aside and name not in inputs]
         declared = [name for name in sheet.outputs if name in others]
         if not (targets := named("target") or declared or others[-1:]):
@@ -48,4 +50,5 @@ class Roles:
             sheet.remarks.notes.append(f"Left out (not in @inputs): {listing(undeclared)}.")
         fill = settings.fill if isinstance(settings.fill, dict) else {}
         fills: dict[str, str] = {sheet.resolve(name, "fill"): how for name, how in fill.items()}
-        return cls(targets, candidates, {*inputs, *categorical}, categorical, group, order, fills)
+        insisted = {*inputs, *categorical}
+        return cls(targets, candidates, insisted, categorical, group, order, weight, fills)

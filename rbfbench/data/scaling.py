@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -12,18 +13,44 @@ from rbfbench.core.samples import Column
 from rbfbench.core.settings import suggest
 from rbfbench.data.builtin.catalog import Scale
 from rbfbench.data.settings import Power, TransformSetting
+from rbfbench.data.spikes import usual_range
 from rbfbench.data.table import Table
 from rbfbench.model.columns import Labels, as_floats
 from rbfbench.model.encoding import Category, Classes, Encoding, Number
+from rbfbench.model.network import NetworkSettings
 from rbfbench.model.transforms import Transform
 
 _EXPONENTS = {"log": 0.0, "sqrt": 0.5}
 _REACH = 1000.0  # a named transform is exact up to this factor beyond the training values
 _WIDE = 1e4  # the ratio of a column's ends from which centering costs its small values digits
+_IGNORED = 1e30  # a scale under which no value moves a row, and that float32 still holds
 
 
-def fit_encoding(table: Table, scale: Scale, transform: TransformSetting = "none") -> Encoding:
-    """The encoding of these training rows, with the transforms that the setting names."""
+class Shifts(NamedTuple):
+    """Which columns scaling may shift. The shift of a target is a constant in the model, and so
+    is that of an input under a linear term."""
+
+    inputs: bool = True
+    targets: bool = True
+
+    @classmethod
+    def for_network(cls, network: NetworkSettings) -> Self:
+        constant = network.bias is not False or network.normalized
+        return cls(inputs=constant or not network.linear, targets=constant)
+
+
+def fit_encoding(
+    table: Table,
+    scale: Scale,
+    transform: TransformSetting = "none",
+    shifts: Shifts = Shifts(),  # noqa: B008
+    more_rows_follow: bool = False,
+) -> Encoding:
+    """The encoding of these training rows, with the transforms that the setting names.
+
+    Nothing can be learned of an input that is constant in them, so it gets no effect, unless
+    `more_rows_follow`.
+    """
     check_transforms(table, transform)
     inputs = [
         _category(name, values, table.codes.get(name))
@@ -40,6 +67,10 @@ def fit_encoding(table: Table, scale: Scale, transform: TransformSetting = "none
             else column
             for column in inputs
         ]
+    inputs = [
+        _final_input(column, shifts, more_rows_follow) if isinstance(column, Number) else column
+        for column in inputs
+    ]
     if (labels := table.classes) is not None:
         seen = tuple(labels.levels[code] for code in np.flatnonzero(labels.counts()))
         return Encoding(tuple(inputs), (), Classes(next(iter(table.targets)), seen), table.reading)
@@ -47,7 +78,20 @@ def fit_encoding(table: Table, scale: Scale, transform: TransformSetting = "none
         _transformed(name, as_floats(v), scale, _asked(transform, name), target=True)
         for name, v in table.targets.items()
     )
+    if not shifts.targets:
+        targets = tuple(replace(target, offset=0.0) for target in targets)
     return Encoding(tuple(inputs), targets, None, table.reading)
+
+
+def _final_input(column: Number, shifts: Shifts, more_rows_follow: bool) -> Number:
+    if _is_constant(column.low, column.high) and not more_rows_follow:
+        return replace(column, offset=column.low, scale=_IGNORED, transform=None)
+    return column if shifts.inputs else replace(column, offset=0.0)
+
+
+def _is_constant(low: float, high: float) -> bool:
+    """Constant but for rounding."""
+    return high - low <= 1e-14 * abs(high)
 
 
 def described(
@@ -56,7 +100,7 @@ def described(
     """What training is told of an encoding's `inputs` or `targets`."""
     return tuple(
         Column(True, -c.offset / c.scale, c.scale, _asked(transform, c.name) == "auto")
-        if isinstance(c, Number)
+        if isinstance(c, Number) and c.scale != _IGNORED
         else Column(number=False)
         for c in columns
         for _ in range(c.width)
@@ -94,8 +138,8 @@ def _asked(transform: TransformSetting, name: str) -> Power:
 def _transformed(
     name: str, values: Floats, scale: Scale, asked: Power, target: bool = False
 ) -> Number:
-    plain = _number(name, values, scale)
-    if asked == "auto" and plain.high / _WIDE > plain.low > 0:
+    plain = _number(name, values, scale, without_spikes=not target)
+    if asked == "auto" and plain.high / _WIDE > np.fmin.reduce(values) > 0:
         return replace(plain, offset=0.0)  # so that a logarithm in training is exact
     if asked in ("none", "auto") or plain.high <= 0:
         return plain
@@ -118,7 +162,7 @@ def _most_normal(values: Floats) -> float:
     return round(float(minimize_scalar(lambda p: -boxcox_llf(p, values), bounds=(-2, 2)).x), 2)
 
 
-def _number(name: str, values: Floats, scale: Scale) -> Number:
+def _number(name: str, values: Floats, scale: Scale, without_spikes: bool = False) -> Number:
     known = np.sort(values)  # NaN goes last
     known = known[: np.searchsorted(known, np.nan)]
     if not len(known):
@@ -127,14 +171,15 @@ def _number(name: str, values: Floats, scale: Scale) -> Number:
     median = float(known[(len(known) - 1) // 2] + known[len(known) // 2]) / 2
     if scale == "none":
         offset, spread = 0.0, 1.0
-    elif high - low <= 1e-14 * abs(high):  # constant but for rounding
+    elif _is_constant(low, high):
         offset, spread = low, abs(low) or 1.0
     elif scale == "standard":
         offset = float(known.mean())
         spread = (high - low) * float(np.sqrt(np.square((known - offset) / (high - low)).mean()))
     else:
         offset, spread = low, high - low
-    return Number(name, offset, spread, low, high, median)
+    ends = usual_range(known) if without_spikes else (low, high)
+    return Number(name, offset, spread, *ends, median)
 
 
 def _category(name: str, values: Labels, codes: dict[str, float] | None) -> Category:

@@ -7,6 +7,7 @@ import numpy as np
 
 from rbfbench.core import metrics
 from rbfbench.core.arrays import Floats
+from rbfbench.core.held_out import HeldOut
 from rbfbench.core.samples import Samples
 from rbfbench.data.table import Table
 from rbfbench.model.encoding import Encoding
@@ -27,6 +28,18 @@ def measurer(
     return lambda outputs, brief: metrics.regression(
         actual, outputs if scaled else encoding.decode(outputs), names, brief
     )
+
+
+def held_out(table: Table, encoding: Encoding, outputs: Floats, scaled: bool) -> HeldOut:
+    """Outputs on these rows, freed from the scaling and the classes of one split."""
+    if encoding.classes and (labels := table.classes) is not None:
+        # A class that this split never trained on scores below all others.
+        scores = np.full((len(table), len(labels.levels)), min(0.0, outputs.min()) - 1e-12)
+        scores[:, [labels.levels.index(name) for name in encoding.classes.labels]] = outputs
+        return HeldOut(labels.codes, scores)
+    if scaled:
+        return HeldOut(encoding.encode_targets(table.targets), outputs)
+    return HeldOut(table.target_matrix(), encoding.decode(outputs))
 
 
 def constant(samples: Samples) -> Predictor:

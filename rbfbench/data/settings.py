@@ -65,9 +65,14 @@ class DatasetSettings(FileSettings, _Source):
     categorical: list[Column] = Field(default_factory=list)
     """Columns to treat as categories although they hold numbers."""
     group: Column | None = None
-    """A column whose groups, such as specimens, are never split, in testing or in validation."""
+    """A column whose groups, such as specimens, are never split, in testing or in validation. In
+    your own table, by default the column whose rows of one value are repeats; `none` for none."""
     order: Column | None = None
-    """A column, such as a date, by which the last rows are held out, in testing and validation."""
+    """A column by which the last rows are held out, in testing and validation. In your own table,
+    by default its column of dates, if they are mostly distinct or sorted; `none` for none."""
+    weight: Column | None = None
+    """A column that says how much each row counts in training. Rows of weight 0 do not train.
+    Scores are not weighted."""
     missing: list[str | int | float] = Field(default_factory=list)
     """More marks of a missing value, such as -999, beside blanks, `?`, `NA` and their like."""
     fill: Fill | dict[str, Fill] | None = None
@@ -82,6 +87,10 @@ class DatasetSettings(FileSettings, _Source):
     folds: Annotated[int, Field(ge=2, le=1000)] | Literal["auto"] | None = None
     """Cross-validate with this many folds in each run, in place of `test`. With `order`, each fold
     trains on the past only. `auto` is 5 folds below 1,000 rows, else the default `test`."""
+    train_rows: int | None = Field(default=None, ge=2, le=MAX_ROWS)
+    """Train on only this many of the training rows, as for a learning curve. The test rows stay
+    the same, and a smaller count takes a part of the rows of a larger one: with `order`, the
+    latest. A refit still uses all rows."""
     same_split: bool = False
     """Use one split for all runs, in place of a fresh one per run."""
     shuffle: bool = True
@@ -104,8 +113,8 @@ class DatasetSettings(FileSettings, _Source):
     points: int | None = Field(default=None, ge=2, le=MAX_ROWS)
     """The number of training samples of a built-in function."""
     noise: float = Field(default=0.0, ge=0, le=1e6)
-    """The s.d. of Gaussian noise on a built-in function's training targets (on the inputs, for
-    classes), drawn afresh in each run."""
+    """The s.d. of Gaussian noise on the training targets (on the numeric inputs, for classes), in
+    their own units. It is drawn afresh in each run, and test rows get none."""
 
     resize: Pixels | Annotated[list[Pixels], Field(min_length=2, max_length=2)] | None = None
     """Resize images to this many pixels square, or to `[width, height]`."""
@@ -162,10 +171,10 @@ class DatasetSettings(FileSettings, _Source):
         if self.train_poses and (self.folds or self.test not in (None, "own")):
             raise ValueError("`train_poses` chooses the test rows; drop `test` and `folds`")
         if self.is_table:
-            self.refuse(["points", "noise"], "built-in functions")
+            self.refuse(["points"], "built-in functions")
         else:
             columns = ["inputs", "ignore", "categorical", "group", "order", "missing", "fill"]
-            self.refuse(["target", *columns, "classes"], "tables")
+            self.refuse(["target", *columns, "weight", "classes"], "tables")
             if isinstance(self.test, str) and self.test != "own":
                 raise ValueError("a built-in function takes no test file; use `test: own`")
         if self.name is not None:
@@ -174,13 +183,18 @@ class DatasetSettings(FileSettings, _Source):
 
     def refuse(self, keys: list[str], owner: str) -> None:
         for key in keys:
-            if getattr(self, key):
+            if getattr(self, key) and getattr(self, key) != "none":
                 raise InputError(f"`{key}` is only for {owner}; remove it")
 
     @property
     def is_table(self) -> bool:
         """Measured data, as against a built-in function."""
         return self.name is None or BUILT_IN[self.name].points is None
+
+    @property
+    def finds_split(self) -> bool:
+        """Whether the rows themselves may decide how they are split and which are scored."""
+        return self.path is not None and self.train_poses is None
 
     @property
     def label(self) -> str:

@@ -8,11 +8,10 @@ import numpy as np
 from rbfbench.core.arrays import Ints
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
-from rbfbench.core.splitting import Split
-from rbfbench.data import advice
 from rbfbench.data.building import MAX_LEVELS, TableBuilder, rows_with_targets, total_rows
 from rbfbench.data.builtin.catalog import BUILT_IN
 from rbfbench.data.images import Album, open_album, pixel_columns
+from rbfbench.data.overlap import without_seen_rows
 from rbfbench.data.read import open_sheet
 from rbfbench.data.read.matching import Matched
 from rbfbench.data.read.parsing import MAX_CELLS
@@ -38,8 +37,8 @@ def read_source(settings: DatasetSettings) -> tuple[Table, Remarks]:
         remarks.notes.append(f"{BUILT_IN['boston'].about}.")
     if isinstance(settings.test, str) and settings.test != "own":
         table = table.with_test(_test_table(Path(settings.test), table, settings, remarks))
-    if table.own_test is not None and (copied := advice.repeated_in_test(table, table.own_test)):
-        remarks.warnings.append(copied)
+    if settings.finds_split:
+        table = without_seen_rows(table, remarks)
     if (classes := table.classes) is not None and table.own_test is not None:
         unseen = (classes[~table.own_test].counts() == 0) & (classes.counts() > 0)
         if unseen.any():
@@ -49,21 +48,6 @@ def read_source(settings: DatasetSettings) -> tuple[Table, Remarks]:
                 f"{classes.counts()[unseen].sum():,} row(s) count as wrong."
             )
     return table, remarks
-
-
-def check_split(table: Table, split: Split, remarks: Remarks) -> None:
-    """What a split by group or order does to the rows."""
-    train, test = split
-    if not len(test) or table.own_test is not None:
-        return
-    if unused := len(table) - len(train) - len(test):
-        remarks.notes.append(
-            f"Groups overlap in time. To test on new groups and later rows only, a split leaves "
-            f"out some rows ({unused:,} in the first)."
-        )
-    rows = np.concatenate(split)
-    if copied := advice.repeated_in_test(table.take(rows), np.arange(len(rows)) >= len(train)):
-        remarks.warnings.append(copied)
 
 
 def _sheet_table(path: Path, settings: DatasetSettings) -> tuple[Table, Remarks]:
@@ -82,7 +66,9 @@ def _sheet_table(path: Path, settings: DatasetSettings) -> tuple[Table, Remarks]
 
 def _image_table(album: Album, settings: DatasetSettings, like: Table | None = None) -> Table:
     """Test images are made `like` the training images."""
-    settings.refuse(["inputs", "ignore", "categorical", "group", "order", "fill"], "tables")
+    settings.refuse(
+        ["inputs", "ignore", "categorical", "group", "order", "weight", "fill"], "tables"
+    )
     regression = settings.task == "regression"
     name = settings.target[0] if isinstance(settings.target, list) else settings.target
     if settings.classes:
@@ -121,15 +107,29 @@ def _test_table(path: Path, train: Table, settings: DatasetSettings, remarks: Re
             for name, values in (train.inputs | train.targets).items()
         }
         with open_sheet(path, settings, list(sizes)) as sheet:
-            columns = Matched(sheet, sizes, train.reading, settings.decimal).read_all()
+            # The group and weight columns need not be there.
+            group = [name for name in train.ids if name in sizes or sheet.find(name)]
+            weight = [n for n in [settings.weight] if isinstance(n, str) and sheet.find(n)]
+            wanted = dict.fromkeys(group) | dict.fromkeys(weight, 1.0) | sizes
+            columns = Matched(sheet, wanted, train.reading, settings.decimal).read_all()
         totals = total_rows(columns, sheet)
-        targets = {name: columns.pop(name) for name in train.targets}
-        test = Table(columns, targets).take(rows_with_targets(targets, sheet, totals))
+        inputs, targets, ids = (
+            {name: columns[name] for name in names}
+            for names in (train.inputs, train.targets, group)
+        )
+        weights = as_floats(columns[weight[0]]) if weight else None
+        test = Table(inputs, targets, ids=ids, weights=weights)
+        test = test.take(rows_with_targets(targets, sheet, totals))
+        if train.ids and not ids:
+            remarks.warnings.append(
+                f"{path.name} has no column '{next(iter(train.ids))}', so all of its rows are "
+                "taken to be of new groups."
+            )
         if settings.classes:
             test = test.take(_chosen(test.targets, settings.classes, strict=False))
         remarks.notes += [f"{path.name}: {note}" for note in sheet.remarks.notes]
         remarks.warnings += sheet.remarks.warnings
-    remarks.notes.append(f"Testing on {len(test):,} rows of {path.name}.")
+    remarks.notes.append(f"Read {len(test):,} test rows from {path.name}.")
     return test
 
 

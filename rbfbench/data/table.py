@@ -1,6 +1,7 @@
 """Typed columns with their roles, whatever their source."""
 
 import hashlib
+import re
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,8 @@ from rbfbench.model.encoding import Reading
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_WHOLE = re.compile(r"-?[0-9]{1,15}(\.0+)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,9 @@ class Table:
     angles: Ints | None = None  # of posed images, in degrees
     codes: dict[str, dict[str, float]] = field(default_factory=dict)  # in place of one-hot
     reading: Reading = field(default_factory=Reading)
+    ids: dict[str, Values] = field(default_factory=dict)  # the column that `groups` numbers
+    weights: Floats | None = None
+    unscored: np.ndarray | None = None  # true for own test rows that training has in effect seen
 
     def __len__(self) -> int:
         return len(next(iter(self.targets.values())))
@@ -36,30 +42,46 @@ class Table:
         return target if isinstance(target, Labels) else None
 
     def take(self, rows: Ints) -> "Table":
+        def taken(values: np.ndarray | None) -> np.ndarray | None:
+            return None if values is None else values[rows]
+
         return replace(
             self,
             inputs={name: values[rows] for name, values in self.inputs.items()},
             targets={name: values[rows] for name, values in self.targets.items()},
-            groups=None if self.groups is None else self.groups[rows],
-            order=None if self.order is None else self.order[rows],
-            own_test=None if self.own_test is None else self.own_test[rows],
-            angles=None if self.angles is None else self.angles[rows],
+            ids={name: values[rows] for name, values in self.ids.items()},
+            groups=taken(self.groups),
+            order=taken(self.order),
+            own_test=taken(self.own_test),
+            angles=taken(self.angles),
+            weights=taken(self.weights),
+            unscored=taken(self.unscored),
         )
 
     def with_test(self, test: "Table") -> "Table":
         """These rows, then those of `test` as the own test set."""
-        # The test rows count as one more group, and as the latest.
+        # The test rows count as the latest and, unless they have ids, as one more group.
         groups, order, angles = (
             None if v is None else np.pad(v, (0, len(test)), constant_values=v.max() + 1)
             for v in (self.groups, self.order, self.angles)
         )
+        ids: dict[str, Values] = {
+            name: joined([Labels.of(self.ids[name]), Labels.of(values)])
+            for name, values in test.ids.items()
+        }
+        weights = self.weights
+        if weights is not None:
+            given = np.full(len(test), np.nan) if test.weights is None else test.weights
+            weights = np.append(weights, np.where(given >= 0, given, weights.mean()))
         return replace(
             self,
             inputs={name: joined([v, test.inputs[name]]) for name, v in self.inputs.items()},
             targets={name: joined([v, test.targets[name]]) for name, v in self.targets.items()},
-            groups=groups,
+            ids=ids,
+            groups=next(map(group_numbers, ids.values()), groups),
             order=order,
             angles=angles,
+            weights=weights,
             own_test=np.arange(len(self) + len(test)) >= len(self),
         )
 
@@ -85,7 +107,7 @@ class Table:
         for name, values in (*self.inputs.items(), *self.targets.items()):
             digest.update(repr((name, getattr(values, "levels", None))).encode())
             digest.update(np.ascontiguousarray(as_floats(values)).data)
-        for numbers in (self.groups, self.order, self.own_test):
+        for numbers in (self.groups, self.order, self.own_test, self.weights, self.unscored):
             digest.update(b"-" if numbers is None else numbers.tobytes())
         return digest.hexdigest()
 
@@ -96,6 +118,15 @@ class Remarks:
 
     notes: list[str] = field(default_factory=list)  # what was read, dropped and filled
     warnings: list[str] = field(default_factory=list)  # signs of solving the wrong problem
+    found: dict[str, str] = field(default_factory=dict)  # `dataset` keys that the rows settled
+
+
+def group_numbers(ids: Values) -> Ints:
+    """A number for each id: the same whether ids such as 7 and 007 were read as text or numbers."""
+    keys = as_floats(ids)
+    if isinstance(ids, Labels) and all(_WHOLE.fullmatch(text) for text in ids.levels):
+        keys = np.array([*map(float, ids.levels), np.nan])[ids.codes]
+    return np.unique(keys, return_inverse=True)[1]
 
 
 def listing(names: list[str], most: int = 25) -> str:

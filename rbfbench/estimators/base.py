@@ -18,7 +18,7 @@ from rbfbench.core.errors import InputError
 from rbfbench.core.samples import Samples
 from rbfbench.core.settings import suggest
 from rbfbench.data.builtin.catalog import Scale
-from rbfbench.data.scaling import fit_encoding
+from rbfbench.data.scaling import Shifts, fit_encoding
 from rbfbench.data.table import Table
 from rbfbench.model.columns import Labels, Values, label
 from rbfbench.model.encoding import Encoding
@@ -119,7 +119,9 @@ class RBFEstimator(BaseEstimator):
         scale: Any = self.scale or ("minmax" if unit_range else self.default_scale)
         if scale not in get_args(Scale):
             raise InputError(f"Unknown scale {scale!r}; {suggest(scale, get_args(Scale))}")
-        return fit_encoding(table, scale)
+        recipe = self._recipe()
+        shifts, sequential = Shifts.for_network(recipe.network), _learner(recipe) is not None
+        return fit_encoding(table, scale, shifts=shifts, more_rows_follow=sequential)
 
     def _columns(self, x: Floats) -> dict[str, Values]:
         names = list(map(label, getattr(self, "feature_names_in_", ())))

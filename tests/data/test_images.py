@@ -62,7 +62,11 @@ def test_bad_images_are_named(read, pets):
 
 
 def test_new_images_are_prepared_like_the_training_ones(read, pets, model_of, tmp_path):
-    dataset = read(None, "pets", gray=True, resize=3, test=str(pets))
+    for photo in pets.glob("*/?.png"):  # darker, since copies would not be scored
+        copy = tmp_path / "darker" / photo.relative_to(pets)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        Image.open(photo).point(lambda value: max(0, value - 2)).save(copy)
+    dataset = read(None, "pets", gray=True, resize=3, test=str(tmp_path / "darker"))
     prepared = dataset.prepare(0, 1)
     model = model_of(prepared, units=12, width=0.01)
     assert dataset.score(model, prepared)["test_accuracy"] == 1

@@ -23,7 +23,7 @@ def test_a_last_row_named_max_stays(read):
 def test_an_undeclared_gap_mark_is_pointed_out(read, clean):
     clean.loc[[3, 7], "température"] = -999
     clean.loc[5, "load"] = 999  # an ordinary load
-    (warning,) = read(clean).warnings
+    warning = read(clean).warnings[0]
     assert "'température' holds -999 in 2 row(s)" in warning
     assert not read(clean, missing=[-999]).warnings
 
@@ -61,7 +61,7 @@ def test_records_that_hold_arrays_are_refused(read, tmp_path):
 
 def test_a_test_file_that_repeats_training_rows(read, clean, tmp_path):
     clean[30:].to_csv(test := tmp_path / "test.csv", index=False)
-    assert "5 of the 10 test rows are also" in read(clean[:35], test=str(test)).warnings[0]
+    assert "Of the 10 test rows, 5 are copies" in read(clean[:35], test=str(test)).warnings[0]
     assert not read(clean[:30], test=str(test)).warnings
 
 
@@ -110,55 +110,6 @@ def test_subtotals_are_dropped_but_a_category_named_total_is_not(read, clean):
 
 def test_the_end_of_a_doubling_series_is_no_total(read):
     assert len(read(pd.DataFrame({"x": 2 ** np.arange(30), "y": 1.5 * 2 ** np.arange(30)}))) == 30
-
-
-@pytest.fixture
-def repeats():
-    """40 specimens, each measured five times."""
-    rng = np.random.default_rng(0)
-    values = rng.normal(size=(40, 3)).repeat(5, axis=0) + rng.normal(0, 0.02, (200, 3))
-    return pd.DataFrame(values, columns=["a", "b", "y"])
-
-
-@pytest.mark.parametrize("shuffled", [False, True])
-@pytest.mark.parametrize(
-    ("name", "ids"),
-    [
-        ("Heat No.", 50000 + 13 * np.arange(40)),
-        ("Probe", 1003 + 7 * np.arange(40)),
-        ("engine", np.arange(40) * 7 % 40 + 1),
-    ],
-)
-def test_ordinary_ids_are_pointed_out(read, repeats, name, ids, shuffled):
-    frame = repeats.assign(**{name: ids.repeat(5)})
-    (warning,) = read(
-        frame.sample(frac=1, random_state=0) if shuffled else frame, target="y"
-    ).warnings
-    assert f"'{name}' looks like a repeating id" in warning
-
-
-@pytest.mark.parametrize("levels", [3, 20])
-def test_the_factors_of_a_design_are_no_ids(read, levels):
-    a, b = np.mgrid[:levels, :levels].reshape(2, -1).repeat(2, axis=1) * 10 + 20
-    y = a + b + np.random.default_rng(0).normal(size=len(a))
-    assert not read(pd.DataFrame({"a": a, "b": b, "y": y})).warnings
-
-
-@pytest.mark.parametrize(
-    "keys", [{"order": "day"}, {"ignore": "specimen"}, {"inputs": "a,b"}, {"group": "day"}]
-)
-def test_other_options_do_not_hide_a_repeating_id(read, repeats, keys):
-    frame = repeats.assign(specimen=np.arange(200) // 5, day=np.arange(200) % 5)
-    (warning,) = read(frame, target="y", **keys).warnings
-    assert "'specimen' looks like a repeating id" in warning
-
-
-@pytest.mark.parametrize("keys", [{}, {"ignore": "when"}])
-def test_a_group_does_not_hide_a_sorted_date(read, repeats, keys):
-    frame = repeats.assign(specimen=np.arange(200) // 5, when=pd.date_range("2024", periods=200))
-    (warning,) = read(frame, target="y", group="specimen", **keys).warnings
-    assert "sorted by the date 'when'" in warning
-    assert not read(frame, target="y", order="when").warnings
 
 
 def test_later_rows_that_copy_earlier_ones(read, clean):

@@ -42,7 +42,7 @@ def test_settings_that_do_not_fit_the_table(read, clean, keys, cause):
         ({"path": "absent.csv"}, "there is no file"),
         ({"name": "iris", "test": 1.5}, "fraction below 1"),
         ({"name": "iris", "test": 0.2, "folds": 3}, "keep one"),
-        ({"name": "iris", "noise": 0.1}, "only for built-in functions"),
+        ({"name": "iris", "points": 10}, "only for built-in functions"),
         ({"name": "sinc", "points": 10**12}, "less than or equal"),
         ({"name": "iris", "encoding": "rot13"}, "unknown encoding"),
     ],
@@ -56,7 +56,7 @@ def test_identifiers_and_dates_are_left_out_and_named(read, clean):
     days = pd.date_range("2024-01-01", periods=40).strftime("%d.%m.%Y")
     extra = pd.DataFrame({"SampleID": np.arange(40) * 7, "code": [f"A{k}" for k in range(40)]})
     messy = pd.concat([extra.assign(made=days, date="", ticket=range(5001, 5041)), clean], axis=1)
-    dataset = read(messy)
+    dataset = read(messy, order="none")
     assert dataset.digest == read(clean).digest
     assert "Left out (identifier-like): SampleID, code, ticket." in dataset.notes
     assert "Left out (date): made." in dataset.notes
@@ -111,11 +111,6 @@ def test_units_change_neither_the_split_nor_the_samples(read, clean, factor, sca
 
 WARNINGS = {
     "repeating id": (lambda f: {"specimen": np.arange(40) // 4}, {"group": "specimen"}),
-    "repeating id (": (lambda f: {"rod": [f"R{k % 10}" for k in range(40)]}, {"group": "rod"}),
-    "sorted by the date": (
-        lambda f: {"when": pd.date_range("2024-01-01", periods=40)},
-        {"order": "when"},
-    ),
     "alone gives": (lambda f: {"psi": (f.strength * 145).round()}, {"ignore": ["psi"]}),
     "whole-number": (lambda f: {"strength": np.arange(40) % 3}, {"task": "regression"}),
 }
@@ -156,7 +151,7 @@ def test_a_class_with_one_row_trains(read, clean):
 
 
 def test_a_test_file_with_unseen_labels(read, clean, model_of, tmp_path):
-    test = clean[:10].copy()
+    test = clean[:10].assign(load=clean["load"] + 0.01)
     test.loc[:1, "mix"] = "new"
     test.iloc[:, ::-1].to_csv(tmp_path / "test.csv", index=False, sep=";")
     dataset = read(clean, target="mix", test=str(tmp_path / "test.csv"))
@@ -183,6 +178,6 @@ def test_a_name_alone_leaves_no_measurement_out(read, clean):
         "NO": rng.integers(20, 120, 40),
         "temperature": range(1, 41),
     }
-    dataset = read(clean.assign(**extra, Date=range(45000, 45040)), target="strength")
+    dataset = read(clean.assign(**extra, Date=range(45000, 45040)), target="strength", order="none")
     assert dataset.inputs[3:] == list(extra)
     assert "--inputs" in dataset.notes[-1]

@@ -111,3 +111,47 @@ def test_the_final_model_also_trains_on_the_test_file(read, clean, tmp_path):
     clean[30:].to_csv(tmp_path / "test.csv", index=False)
     dataset = read(clean[:30], test=str(tmp_path / "test.csv"))
     assert [len(dataset.prepare(0, 1, fold).samples) for fold in (0, None)] == [30, 40]
+
+
+@pytest.mark.parametrize("name", ["auto_mpg", "iris", "sinc"])
+def test_fewer_training_rows_are_a_part_of_more_with_the_same_test_rows(name):
+    few, more, whole = (load(name, test=0.2, train_rows=n).split(3, 2) for n in (12, 60, None))
+    assert (len(few[0]), len(more[0])) == (12, 60)
+    assert set(few[0]) < set(more[0]) < set(whole[0])
+    assert few[1].tolist() == more[1].tolist() == whole[1].tolist()
+
+
+def test_training_rows_keep_every_class_or_are_the_latest(read, clean):
+    iris = load("iris", train_rows=6)
+    assert iris.source.classes[iris.split(0, 1)[0]].counts().tolist() == [2, 2, 2]
+    dated = read(clean.assign(day=range(40)), order="day", train_rows=5)
+    assert dated.split(0, 1)[0].tolist() == list(range(27, 32))
+    with pytest.raises(InputError, match="leaves only 120 rows"):
+        load("iris", train_rows=121)
+
+
+def test_noise_reaches_only_the_training_rows_of_a_table():
+    dataset = load("auto_mpg", noise=2.0, same_split=False)
+    first, second = dataset.prepare(0, 1), dataset.prepare(0, 2)
+    added = first.table.actual() - dataset.source.actual()
+    assert added[first.train_rows].std() == pytest.approx(2, rel=0.15)
+    assert not added[first.test_rows].any()
+    assert (first.table.actual() != second.table.actual()).mean() > 0.9
+    trained = first.encoding.decode(first.samples.y)[:, 0]
+    np.testing.assert_allclose(trained, first.table.actual()[first.train_rows])
+
+
+def test_inner_folds_hold_only_training_rows():
+    dataset = load("auto_mpg", group="model_year")
+    train, groups = dataset.split(0, 1)[0], dataset.source.groups
+    for kept, held in dataset.inner_folds(0, 1):
+        assert sorted([*kept, *held]) == list(train) and not set(groups[kept]) & set(groups[held])
+
+
+def test_weights_reach_training_and_a_zero_leaves_its_row_out(read, clean):
+    frame = clean.assign(w=np.arange(40) % 4)
+    prepared = read(frame, weight="w", test=0).prepare(0, 1)
+    assert prepared.encoding.target_names == ["strength"] and len(prepared.samples) == 30
+    np.testing.assert_allclose(prepared.samples.weights, frame["w"][prepared.train_rows] / 2)
+    with pytest.raises(InputError, match="must not be negative"):
+        read(frame.assign(w=-1), weight="w")

@@ -1,0 +1,158 @@
+"""Columns that tie rows together, so that a random split would flatter a model.
+
+Only values count here, never names.
+"""
+
+import math
+
+import numpy as np
+
+from rbfbench.core.arrays import Floats, Ints
+from rbfbench.data.dates import date_ranks, is_sorted
+from rbfbench.model.columns import Labels, Values, as_floats, is_missing, is_whole
+
+_FEWEST = 3  # dates or groups: one each to train, validate and test on
+_COMPARED = 32  # inputs, evenly spread over a wider table
+_NEIGHBORHOOD = 1000  # rows among which neighbors are sought
+_NEIGHBORS = 0.7  # bins of a continuum score about 0.35, and pairs along a line 0.5
+_LOOSEST = 0.5  # the spread within a group, over that of all rows
+_LOOSENESS_PER_GROUP = 0.04  # a few loose clusters are categories, like the species of iris
+_UNRELATED = 0.8  # the share of a target's variance that lies within groups which say nothing of it
+
+
+def is_timeline(dates: Values) -> bool:
+    """Whether dates are mostly distinct or sorted, as those of a record in time are."""
+    dates = dates[np.flatnonzero(~is_missing(dates))]
+    count = len(np.unique(as_floats(dates)))
+    if count < _FEWEST:
+        return False
+    if count > len(dates) / 2:
+        return not isinstance(dates, Labels) or bool(date_ranks(dates[:1000].pruned()))
+    return any(map(is_sorted, date_ranks(dates.pruned()) if isinstance(dates, Labels) else [dates]))
+
+
+def repeat_columns(
+    columns: dict[str, Values], inputs: dict[str, Values], targets: dict[str, Values]
+) -> list[str]:
+    """The columns whose rows of one value are repeats of one specimen.
+
+    Parameters
+    ----------
+    columns : dict
+        The columns to examine. Only labels and whole numbers can qualify.
+    inputs : dict
+        The columns in which repeats are one another's nearest neighbors.
+    targets : dict
+        Groups that say nothing of these, such as an engine's operating points, cannot leak.
+    """
+    rows = len(next(iter(columns.values()), ()))
+    discrete = {n: v for n, v in columns.items() if isinstance(v, Labels) or is_whole(v)}
+    if not discrete:
+        return []
+    # By the birthday problem, this many rows hold hundreds of pairs even if each value has two.
+    size = min(rows, max(2000, 20 * math.isqrt(rows)))
+    sample = np.random.default_rng(0).choice(rows, size, replace=False)
+    names = list(inputs)[:: 1 + len(inputs) // _COMPARED]
+    space, answers = _Space({name: inputs[name] for name in names}, sample), _Space(targets, sample)
+    spreads = {
+        name: _spread_if_repeats(name, values, pairs, space)
+        for name, values in discrete.items()
+        if len((pairs := _pairs(values, sample))[0])
+        and any(answers.squares(key, *pairs).mean() < _UNRELATED for key in answers.columns)
+    }
+    found = {name: spread for name, spread in spreads.items() if spread is not None}
+    # Whole numbers that number nothing may be measured once per specimen. Beside an id they are
+    # inputs, and so they are among exact copies, which every split keeps together anyway.
+    ids = [name for name in found if _is_numbering(columns[name])]
+    return ids or [name for name, spread in found.items() if spread > 0]
+
+
+class _Space:
+    """Distances between rows. In each column, two random rows differ by 1 in the mean square."""
+
+    def __init__(self, columns: dict[str, Values], sample: Ints) -> None:
+        scales = {name: _typical_square(values[sample]) for name, values in columns.items()}
+        self.scales = {name: scale for name, scale in scales.items() if scale > 0}
+        self.columns = {name: columns[name] for name in self.scales}
+
+    def squares(self, name: str, rows: Ints, others: Ints) -> Floats:
+        """One column's squared differences between rows, broadcast. A gap differs from nothing."""
+        values = self.columns[name]
+        if isinstance(values, Labels):
+            return (values.codes[rows] != values.codes[others]) / self.scales[name]
+        return np.fmax(np.square(values[rows] - values[others]), 0) / self.scales[name]
+
+
+def _pairs(values: Values, sample: Ints) -> tuple[Ints, Ints]:
+    """Random pairs of rows of one value, from a sample in random order."""
+    rows, starts = _grouped(values, sample)
+    later = np.delete(np.arange(len(rows)), starts)
+    return rows[later], rows[later - 1]
+
+
+def _spread_if_repeats(
+    name: str, values: Values, pairs: tuple[Ints, Ints], space: _Space
+) -> float | None:
+    """The spread within the groups of one value over that of all rows, if they are repeats."""
+    within = {key: space.squares(key, *pairs).mean() for key in space.columns if key != name}
+    # A quick refusal. The loosest of several inputs is spared, since it may count the repeats.
+    tight = sorted(within.values())[: max(1, len(within) - 1)]
+    if not within or sum(tight) > len(within) * _LOOSEST**2:
+        return None
+    rows, starts = _grouped(values, np.arange(len(values)))
+    sizes = np.diff(starts, append=len(rows))
+    compared = [key for key in within if not _counts_repeats(space.columns[key], rows, starts)]
+    repeated = sizes[sizes > 1]
+    if not compared or len(repeated) < _FEWEST or 3 * repeated.sum() < len(values):
+        return None
+    spread = math.sqrt(sum(within[key] for key in compared) / len(compared))
+    if spread > min(_LOOSEST, _LOOSENESS_PER_GROUP * len(repeated)):
+        return None
+    return spread if _neighborly(space, compared, rows, sizes) >= _NEIGHBORS else None
+
+
+def _neighborly(space: _Space, names: list[str], rows: Ints, sizes: Ints) -> float:
+    """The share of rows that are closer to their own group, on average, than to any other row."""
+    group = np.arange(len(sizes)).repeat(sizes)
+    most = max(5, _NEIGHBORHOOD // len(sizes))
+    kept = np.flatnonzero(np.random.default_rng(0).random(len(rows)) * sizes[group] < most)
+    # Consecutive values, so that the bins of a continuum keep their neighbors.
+    rows, group = rows[kept[:_NEIGHBORHOOD]], group[kept[:_NEIGHBORHOOD]]
+    squares = sum(space.squares(name, rows[:, None], rows) for name in names)
+    same = group[:, None] == group
+    mates = same.sum(axis=1) - 1
+    own, other = (squares * same).sum(axis=1), np.where(same, np.inf, squares).min(axis=1)
+    closer = own[mates > 0] < other[mates > 0] * mates[mates > 0]
+    return float(closer.mean()) if len(closer) else 0.0
+
+
+def _typical_square(values: Values) -> float:
+    """The mean squared difference between two random rows."""
+    if is_missing(values).all():
+        return 0.0
+    if isinstance(values, Labels):
+        return float(1 - np.square(np.bincount(values.codes + 1) / len(values)).sum())
+    return float(2 * np.nanvar(values)) if np.nanmax(values) > np.nanmin(values) else 0.0
+
+
+def _grouped(values: Values, rows: Ints) -> tuple[Ints, Ints]:
+    """The rows that have a value, sorted by it, and the position at which each value starts."""
+    rows = rows[~is_missing(values[rows])]
+    keys = as_floats(values[rows])
+    ascending = np.argsort(keys, kind="stable")
+    return rows[ascending], np.flatnonzero(np.diff(keys[ascending], prepend=-np.inf))
+
+
+def _counts_repeats(values: Values, rows: Ints, starts: Ints) -> bool:
+    """Whether a column runs 1, 2, 3 or 0, 1, 2 within most groups, as a replicate number does."""
+    if isinstance(values, Labels) or np.fmin.reduce(values) not in (0, 1) or not is_whole(values):
+        return False
+    sizes = np.diff(starts, append=len(rows))
+    totals = np.add.reduceat(values[rows] - np.fmin.reduce(values), starts)
+    return bool((totals == sizes * (sizes - 1) / 2).mean() > 0.5)
+
+
+def _is_numbering(values: Values) -> bool:
+    """Labels, or whole numbers that leave few gaps."""
+    found = np.unique(as_floats(values)[~is_missing(values)])
+    return isinstance(values, Labels) or bool(np.ptp(found) < 1.5 * len(found))

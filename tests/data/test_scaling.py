@@ -1,0 +1,42 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from rbfbench.data.spikes import usual_range
+
+
+@pytest.mark.parametrize("scale", ["none", "minmax", "standard", "shared"])
+@pytest.mark.parametrize("value", [0.0, 5.5])
+def test_a_constant_input_has_no_effect(read, clean, model_of, scale, value):
+    prepared = read(clean.assign(volts=value), target="strength", scale=scale).prepare(0, 1)
+    model = model_of(prepared, width=float(prepared.samples.x.std()))
+    model = replace(model, sum=replace(model.network, normalized=False))
+    usual, moved = (clean.assign(volts=volts) for volts in (value, 1200.0))
+    np.testing.assert_allclose(model.predict(moved), model.predict(usual), rtol=1e-12)
+    assert all("volts outside" in flag for flag in model.encoding.flags(moved))
+
+
+def test_spikes_are_named_and_left_out_of_the_training_range(read, clean):
+    frame = clean.loc[np.arange(200) % 40].assign(heat=np.linspace(320, 375, 200))
+    frame.iloc[[7, 90], -1], frame.iloc[120, -1] = 3276.7, -3276.8
+    dataset = read(frame, target="strength", test=0)
+    assert "'heat' holds -3276.8, 3276.7 in 3 row(s)" in dataset.warnings[0]
+    prepared = dataset.prepare(0, 1)
+    flags = prepared.encoding.flags(frame[:4].assign(heat=[350, 500, 2000, 0]))
+    assert len(prepared.samples) == 200 and [bool(flag) for flag in flags] == [0, 1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.random.default_rng(0).lognormal(size=1000),
+        10.0 ** np.arange(8).repeat(5),
+        np.append(np.zeros(99), 1),
+        np.append(np.linspace(0, 1, 970), np.linspace(50, 90, 30)),
+        np.array([3.0]),
+    ],
+    ids=["skewed", "decades", "rare flag", "second regime", "one value"],
+)
+def test_ordinary_columns_keep_their_range(values):
+    assert usual_range(np.sort(values)) == (values.min(), values.max())
