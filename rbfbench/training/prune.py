@@ -36,5 +36,5 @@ def pool(networks: list[Network], samples: Samples, penalty: float) -> Network:
         np.vstack([network.arrays[name] for network in networks])
         for name in ("centers", "widths", "weights")
     )
-    pooled = Network(first.variant, centers, widths, weights, first.bias)
+    pooled = replace(first, centers=centers, widths=widths, weights=weights)
     return prune(pooled, samples, first.units, penalty)

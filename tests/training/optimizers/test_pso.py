@@ -88,7 +88,7 @@ def test_it_finds_two_bumps_within_the_papers_bounds():
     samples, optimizer = bumps(), {"name": "pso", "iterations": 3000}
     runs = [
         trained(samples, seed, network={"units": 3}, optimizer=optimizer, bounds=PAPER_BOUNDS)
-        for seed in range(5)
+        for seed in range(25)
     ]
     assert np.median([references.rmse(run.network, samples.x, samples.y) for run in runs]) < 0.003
     assert {run.evaluations for run in runs} == {120_000}
