@@ -7,26 +7,8 @@ import argparse
 import importlib
 from pathlib import Path
 
-from experiments.benchmarks.harness import Row
-
 HERE = Path(__file__).parent
 HEADER = "| work | ours | against | theirs | ratio | target | note |\n" + "| --- " * 7 + "|\n"
-
-
-def line(row: Row) -> str:
-    def figure(value: float) -> str:
-        return f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"
-
-    cells = [
-        row.work,
-        f"{figure(row.ours)} {row.unit}",
-        row.peer,
-        figure(row.theirs),
-        figure(row.ratio),
-        row.verdict and f"{row.must_reach:.3g}: {row.verdict}",
-        row.note,
-    ]
-    return f"| {' | '.join(cells)} |\n"
 
 
 def replace_table(page: Path, topic: str, table: str) -> None:
@@ -48,7 +30,7 @@ def main() -> None:
         print(f"\n## {topic}\n\n{HEADER}", end="", flush=True)
         lines = []
         for row in importlib.import_module(f"{__package__}.{topic}").measure():
-            lines.append(line(row))
+            lines.append(f"| {' | '.join(row.cells())} |\n")
             print(lines[-1], end="", flush=True)
         if arguments.page:
             replace_table(arguments.page, topic, "".join([HEADER, *lines]))

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from experiments.benchmarks.harness import Row, generated, timed
+from experiments.benchmarks.harness import Solo, generated, timed
 from rbfbench.core import cores
 
 IMPORTS = "importing numba, pandas and pyplot"
@@ -33,23 +33,22 @@ def outside_training(out):
     return wall - training, f"{wall:.1f} s in all"
 
 
-def measure() -> Iterator[Row]:
+def measure() -> Iterator[Solo]:
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         imports = seconds("-c", "import numba, pandas, matplotlib.pyplot", repeats=4)
         first, first_note = outside_training("first")
         second, second_note = outside_training("second")
         work = "run vachkov_strategy3"
-        yield Row(f"{work}: compiling", first - second, "the limit", 15, "s", 1, first_note)
-        yield Row(
-            f"{work}: all but training", second, f"3 x {IMPORTS}", 3 * imports, "s", 1, second_note
-        )
-        yield Row("report on that study", command("report second"), f"3 x {IMPORTS}", 3 * imports)
-        yield Row("validate", command("validate vachkov_strategy3", 3), IMPORTS, imports, "s", 1)
-        yield Row("--help", command("--help", 3), IMPORTS, imports, "s", 1)
+        yield Solo(f"{work}: compiling", first - second, "s", 15, first_note)
+        yield Solo(IMPORTS, imports, note="the yardstick of the limits below")
+        yield Solo(f"{work}: all but training", second, "s", 3 * imports, second_note)
+        yield Solo("report on that study", command("report second"))
+        yield Solo("validate", command("validate vachkov_strategy3", 3), "s", imports)
+        yield Solo("--help", command("--help", 3), "s", imports)
 
         table = np.hstack(generated(300, 4))
         pd.DataFrame(table, columns=[*"abcd", "y"]).to_csv("small.csv", index=False)
         cold, warm = (command(f"fit small.csv --out {out}") for out in ("cold", "warm"))
-        yield Row("fit, 300 rows: the first time", cold, "the second time", warm)
+        yield Solo("fit, 300 rows: compiling", cold - warm, "s", 15, f"{cold:.1f} s in all")
         predict = command("predict warm/model.json small.csv --out predicted.csv", 3)
-        yield Row("predict, 300 rows", predict, IMPORTS, imports, "s", 1)
+        yield Solo("predict, 300 rows", predict, "s", imports)

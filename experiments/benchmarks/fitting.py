@@ -14,7 +14,7 @@ import pandas as pd
 import psutil
 
 import rbfbench
-from experiments.benchmarks.harness import Row, timed
+from experiments.benchmarks.harness import Row, Solo, timed
 from experiments.benchmarks.tables import GRID, PEER, friedman, svr
 
 GRID_SEARCH = f"""
@@ -86,7 +86,7 @@ def large_fit(rows):
     return time.perf_counter() - started, peak / 1e6
 
 
-def measure() -> Iterator[Row]:
+def measure() -> Iterator[Row | Solo]:
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         write_table(100)
         fit("warm")
@@ -95,5 +95,5 @@ def measure() -> Iterator[Row]:
         yield against_the_grid_search(20_000, 3)
         (short, _), (long, megabytes) = (large_fit(rows) for rows in (100_000, 1_000_000))
         work = "fit, a million rows of 10 inputs"
-        yield Row(work, long, "10 x 100,000 rows", 10 * short, "s", 1)
-        yield Row(work, megabytes, "the limit", 2000, "MB", 1)
+        yield Solo(work, long, "s", 10 * short, "the limit is 10 times the time of 100,000 rows")
+        yield Solo(work, megabytes, "MB", 2000)

@@ -13,7 +13,7 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Row:
-    """Our figure beside a peer's or a stated baseline's, from the same run. Lower is better."""
+    """Our figure beside a real peer's for the same work, from the same run. Lower is better."""
 
     work: str
     ours: float
@@ -27,11 +27,43 @@ class Row:
     def ratio(self) -> float:
         return self.theirs / self.ours if self.ours else math.inf
 
-    @property
-    def verdict(self) -> str:
-        if self.must_reach is None:
-            return ""
-        return "met" if self.ratio >= self.must_reach else "MISSED"
+    def cells(self) -> list[str]:
+        least = self.must_reach
+        target = "" if least is None else f"{least:.3g}: {_verdict(self.ratio >= least)}"
+        ours, theirs, ratio = map(_figure, (self.ours, self.theirs, self.ratio))
+        return [self.work, f"{ours} {self.unit}", self.peer, theirs, ratio, target, self.note]
+
+
+@dataclass(frozen=True)
+class Solo:
+    """A figure of ours that has no peer, and so no ratio. Lower is better."""
+
+    work: str
+    ours: float
+    unit: str = "s"
+    at_most: float | None = None
+    note: str = ""
+
+    def cells(self) -> list[str]:
+        most = self.at_most
+        target = "" if most is None else f"at most {_figure(most)}: {_verdict(self.ours <= most)}"
+        return [
+            self.work,
+            f"{_figure(self.ours)} {self.unit}",
+            "no peer",
+            "",
+            "",
+            target,
+            self.note,
+        ]
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"
+
+
+def _verdict(met: bool) -> str:
+    return "met" if met else "MISSED"
 
 
 def timed(work: Callable[[], object], repeats: int = 1) -> float:

@@ -3,7 +3,6 @@
 Each cell gives both sides the same work on the same fresh data, and every core.
 """
 
-import contextlib
 from collections.abc import Iterator
 
 import numpy as np
@@ -13,13 +12,9 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
 
 from experiments.benchmarks.harness import Row, generated, side_by_side
-from experiments.benchmarks.swarm_peers import BOUNDS, Work, batched_cost, jax_trial
+from experiments.benchmarks.swarm_peers import BOUNDS, Work, jax_trial
 from rbfbench import RBFRegressor
 from rbfbench.core import cores
-from rbfbench.training.objective.bounds import Box
-from rbfbench.training.objective.ledger import Budget, BudgetSpent, Ledger
-from rbfbench.training.objective.search import Search
-from rbfbench.training.optimizers import OPTIMIZERS
 
 
 def fitted(x, y, **settings):
@@ -31,25 +26,16 @@ def size(x, units):
     return f"N = {units}, {len(x):,} rows x {x.shape[1]}"
 
 
-def population(name, variant, rows, inputs, evaluations):
+def swarm(variant, rows, inputs, evaluations):
     work = Work(*generated(rows, inputs), variant, 10, evaluations // 40)
-    budget, box = {"evaluations": evaluations}, Box(*work.box)
+    budget = {"evaluations": evaluations}
     settings = {"variant": variant, "units": 10, "bounds": BOUNDS, "budget": budget}
-
-    def on_numpy():
-        cost, ledger = batched_cost(np, work, "product"), Ledger(Budget(**budget))
-        with contextlib.suppress(BudgetSpent):
-            OPTIMIZERS.parse(name).explore(Search(cost, box, box, ledger), np.random.default_rng(0))
-
-    peers = {"the same steps on a float32 NumPy cost": on_numpy}
-    if name == "pso":
-        forms = ["product", "by input"] if inputs < 8 else ["product"]
-        peers = {
-            f"JAX ({form})": lambda form=form: jax_trial(work, 0, work.iterations, form)
-            for form in forms
-        }
-    label = f"{name}, {variant}, {size(work.x, 10)}, {evaluations:,} evaluations"
-    return side_by_side(label, lambda: fitted(work.x, work.y, optimizer=name, **settings), peers)
+    peers = {
+        f"JAX ({form})": lambda form=form: jax_trial(work, 0, work.iterations, form)
+        for form in (["product", "by input"] if inputs < 8 else ["product"])
+    }
+    label = f"pso, {variant}, {size(work.x, 10)}, {evaluations:,} evaluations"
+    return side_by_side(label, lambda: fitted(work.x, work.y, optimizer="pso", **settings), peers)
 
 
 def quasi_newton(rows, inputs, gradients):
@@ -126,13 +112,10 @@ def prediction(rows, inputs):
 
 
 def measure() -> Iterator[Row]:
-    yield population("pso", "reduced", 100, 1, 80_000)
-    yield population("pso", "classical", 10_000, 8, 4000)
-    yield population("pso", "simplified", 10_000, 64, 2000)
-    yield population("pso", "reduced", 1_000_000, 8, 200)
-    for name in "ga", "hbiacm", "de", "cmaes", "random":
-        yield population(name, "reduced", 100, 1, 4000)
-        yield population(name, "reduced", 10_000, 8, 2000)
+    yield swarm("reduced", 100, 1, 80_000)
+    yield swarm("classical", 10_000, 8, 4000)
+    yield swarm("simplified", 10_000, 64, 2000)
+    yield swarm("reduced", 1_000_000, 8, 200)
     for cell in (100, 1, 100), (10_000, 64, 100), (1_000_000, 8, 20):
         yield quasi_newton(*cell)
     for cell in (100, 1, 10), (10_000, 64, 32), (1_000_000, 8, 32):

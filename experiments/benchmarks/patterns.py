@@ -13,7 +13,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.preprocessing import minmax_scale, scale
 from threadpoolctl import ThreadpoolController
 
-from experiments.benchmarks.harness import Row, peak_megabytes, timed
+from experiments.benchmarks.harness import Row, Solo, peak_megabytes, timed
 from rbfbench.core import cores
 from rbfbench.core.samples import Samples
 from rbfbench.model.network import NetworkSettings
@@ -36,12 +36,12 @@ with cores.use(cores.available()):
 """
 
 
-def measure() -> Iterator[Row]:
+def measure() -> Iterator[Row | Solo]:
     yield from _grnn(per_input=False, rows=2000)
     yield from _grnn(per_input=True, rows=500)
     yield _grnn_ga()
     work = "GRNN: fit 20,000 patterns and predict 100,000 rows, peak memory"
-    yield Row(work, peak_megabytes(_LARGE_PREDICTION), "a limit of 1 GB", 1000, "MB", must_reach=1)
+    yield Solo(work, peak_megabytes(_LARGE_PREDICTION), "MB", 1000)
 
 
 def place(method, samples, **network):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from experiments.benchmarks.harness import Row, generated, timed
+from experiments.benchmarks.harness import Solo, generated, timed
 from rbfbench.core.samples import Samples
 from rbfbench.kernels.jit import kernel
 from rbfbench.kernels.lanes import LANES, aligned, load, muladd, total
@@ -46,8 +46,9 @@ def variants(inputs):
         "normalized classical": {"variant": "classical", "normalized": True},
         "sigmoid": {"variant": "sigmoid"},
     }.items():
-        ours, least = nanoseconds(inputs, **network), None if label == "sigmoid" else 0.5
-        yield Row(f"{label}, {inputs} inputs", ours, "reduced", reduced, "ns/unit/row", least)
+        ours, most = nanoseconds(inputs, **network), None if label == "sigmoid" else 2
+        note = f"{ours:.3g} ns per unit and row"
+        yield Solo(f"{label}, {inputs} inputs", ours / reduced, "x reduced", most, note)
 
 
 @kernel
@@ -63,9 +64,9 @@ def share_of_peak(inputs):
     values, rounds = aligned((3,), np.float32), 1_000_000
     each = 1e9 * timed(lambda: multiply_adds(values, rounds), repeats=20) / (3 * LANES * rounds)
     multiplies = inputs + 7  # the exponent takes inputs + 1, the power 5, the weight 1
-    floor = f"its {multiplies} multiplications at the core's peak"
-    work, note = f"reduced, {inputs} inputs", f"the peak is {2 / each:.0f} GFLOP/s"
-    return Row(work, nanoseconds(inputs), floor, multiplies * each, "ns/unit/row", note=note)
+    ours = nanoseconds(inputs)
+    note = f"its {multiplies} multiplications use {multiplies * each / ours:.0%} of the core's peak"
+    return Solo(f"reduced, {inputs} inputs", ours, "ns/unit/row", note=note)
 
 
 def tenfold(label, settings):
@@ -73,10 +74,16 @@ def tenfold(label, settings):
     for rows in 100_000, 1_000_000:
         samples, seed = Samples(*generated(rows, 8)), np.random.SeedSequence(0)
         seconds.append(min(train(recipe, samples, seed).seconds for _ in range(2)))
-    return Row(f"{label}, 1,000,000 rows", seconds[1], "12 x 100,000 rows", 12 * seconds[0], "s", 1)
+    return Solo(
+        f"{label}, 1,000,000 rows",
+        seconds[1] / seconds[0],
+        "x 100,000 rows",
+        12,
+        f"{seconds[1]:.3g} s",
+    )
 
 
-def measure() -> Iterator[Row]:
+def measure() -> Iterator[Solo]:
     for inputs in 1, 8, 64:
         yield from variants(inputs)
     yield from map(share_of_peak, (2, 8, 64))

@@ -11,7 +11,7 @@ from scipy.optimize import differential_evolution, least_squares
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
-from experiments.benchmarks.harness import Row, timed
+from experiments.benchmarks.harness import Row, Solo, timed
 from experiments.benchmarks.swarm import named_work
 from experiments.benchmarks.swarm_peers import BOUNDS, jax_trial
 from rbfbench import data
@@ -157,16 +157,16 @@ def race(problem):
         yield Row(work, ours, name, np.median(times), "s", must_reach, note)
 
 
-def measure() -> Iterator[Row]:
+def measure() -> Iterator[Row | Solo]:
     with threadpool_limits(1):
         for problem in PROBLEMS:
             errors, times = np.array([problem.ours(seed) for seed in SEEDS]).T
             note = f"{errors.min():.4g} to {errors.max():.4g}, in {np.median(times):.2g} s each"
             work = f"{problem.label}: median error of auto"
-            yield Row(work, np.median(errors), "the limit", problem.must_reach, "RMSE", 1, note)
+            yield Solo(work, np.median(errors), "RMSE", problem.must_reach, note)
             if problem.target:
                 yield from race(problem)
     swarm = named_work("grid")
     trials = [partial(jax_trial, swarm, 0, swarm.iterations, f) for f in ("product", "by input")]
     jax = min(timed(trial, repeats=2) for trial in trials)
-    yield Row(f"{problem.label}: auto", np.median(times), "three JAX PSO trials", 3 * jax, "s", 1)
+    yield Row(f"{problem.label}: auto", np.median(times), "one JAX PSO trial", jax, "s", 1 / 3)

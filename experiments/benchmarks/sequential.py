@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg.blas import dsymv, dsyr
 from threadpoolctl import threadpool_limits
 
-from experiments.benchmarks.harness import Row, timed
+from experiments.benchmarks.harness import Row, Solo, timed
 from rbfbench import data
 from rbfbench.data.settings import DatasetSettings
 from rbfbench.model.network import Network
@@ -157,7 +157,7 @@ def _peak_megabytes(settings: dict, rows: int) -> tuple[float, int]:
     return peak / 2**20, units
 
 
-def measure() -> Iterator[Row]:
+def measure() -> Iterator[Row | Solo]:
     for name, settings in LEARNERS.items():
         yield _race(f"{name} on auto MPG", settings, _table("auto_mpg", 78), 10, must_reach=20)
     yield _race("RANEKF on abalone", LEARNERS["RANEKF"], _table("abalone", 1177), 1, must_reach=2)
@@ -169,12 +169,12 @@ def measure() -> Iterator[Row]:
 
     work = "GAP-RBF with DEKF, 8 inputs"
     short, long = (timed(partial(_stream, {}, rows), 2) for rows in (100_000, 1_000_000))
-    yield Row(f"{work}, 1,000,000 rows", long, "10 x 100,000 rows", 10 * short, must_reach=1 / 1.2)
+    yield Solo(f"{work}, 1,000,000 rows", long / short, "x 100,000 rows", 12, f"{long:.3g} s")
     (few, _), (many, units) = (_peak_megabytes({}, rows) for rows in (100_000, 1_000_000))
-    note = f"{units} units"
-    yield Row(f"{work}, 1,000,000 rows, memory", many, "100,000 rows", few, "MB", 1 / 1.2, note)
+    note = f"{many:.3g} MB, {units} units"
+    yield Solo(f"{work}, 1,000,000 rows, memory", many / few, "x 100,000 rows", 1.2, note)
     dense = {"eps_max": 0.01, "eps_min": 0.01, "e_min": 0.0}  # a unit for every row, up to the cap
     sizes = [_peak_megabytes({**dense, "max_units": units}, 20_000) for units in (2_000, 20_000)]
     few, many = (1024 * megabytes / units for megabytes, units in sizes)
     work = f"{work}, {sizes[1][1]:,} units, memory per unit"
-    yield Row(work, many, f"{sizes[0][1]:,} units", few, "kB", must_reach=1 / 1.2)
+    yield Solo(work, many / few, f"x {sizes[0][1]:,} units", 1.2, f"{many:.3g} kB")

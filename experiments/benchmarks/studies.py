@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from experiments.benchmarks.harness import Row, peak_megabytes
+from experiments.benchmarks.harness import Solo, peak_megabytes
 from rbfbench.core import cores
 from rbfbench.results import Results
 
@@ -32,7 +32,7 @@ def study(trials: int, jobs: int, out: Path, combinations: int = 10) -> tuple[fl
     return time.perf_counter() - started, megabytes
 
 
-def measure() -> Iterator[Row]:
+def measure() -> Iterator[Solo]:
     with tempfile.TemporaryDirectory() as scratch:
         study(10, 1, Path(scratch, "warm"))
         start_up, least_memory = study(10, 1, Path(scratch, "few"))
@@ -40,17 +40,17 @@ def measure() -> Iterator[Row]:
             out = Path(scratch, f"{combinations}-{jobs}")
             wall, memory = study(TRIALS, jobs, out, combinations)
             training = Results.open(out).trials["seconds"].sum() / jobs
-            yield Row(
+            yield Solo(
                 f"{TRIALS:,} tiny trials in {combinations:,} combinations, --jobs {jobs}: "
                 "wall time a trial outside training",
                 (wall - start_up - training) / TRIALS * 1000,
-                "the limit",
+                "ms",
                 LIMIT_MS,
-                unit="ms",
-                must_reach=1,
                 note="planning, splitting, scoring, storing, models, trials.csv and summary.csv",
             )
-        yield Row(
-            "the same study again, all reused", study(TRIALS, jobs, out)[0], "first run", wall
+        again = study(TRIALS, jobs, out)[0]
+        yield Solo(
+            "the same study again, all reused", again, note=f"the first run took {wall:.3g} s"
         )
-        yield Row("its main process's peak memory", memory, "10 trials", least_memory, unit="MB")
+        note = f"{least_memory:.0f} MB for 10 trials"
+        yield Solo("its main process's peak memory", memory, "MB", note=note)

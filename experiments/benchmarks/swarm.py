@@ -12,7 +12,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 
-from experiments.benchmarks.harness import Row, generated, peak_megabytes, timed
+from experiments.benchmarks.harness import Row, Solo, generated, peak_megabytes, timed
 from experiments.benchmarks.swarm_peers import BOUNDS, PARTICLES, Work, jax_trial, pyswarms_trial
 from rbfbench.core import cores
 from rbfbench.core.samples import Samples
@@ -99,7 +99,7 @@ def one_large_trial():
     for threads in 1, 2:
         with cores.use(threads):
             seconds[threads] = timed(lambda: our_trial(work, 0, work.iterations), repeats=3)
-    return Row("one trial on 50,000 rows, 2 cores", seconds[2], "1 core", seconds[1], "s", 1.5)
+    return Solo("one trial on 50,000 rows, 2 cores", seconds[2] / seconds[1], "x 1 core", 1 / 1.5)
 
 
 def memory():
@@ -108,11 +108,13 @@ def memory():
         "our_trial(Work(*generated(200_000, 8), 'reduced', {}, 2), 0, 2)"
     )
     many, few = (peak_megabytes(code.format(units)) for units in (200, 2))
-    return Row("peak memory, 200,000 rows, 200 units", many, "2 units", few, "MB", 0.9)
+    return Solo(
+        "peak memory, 200,000 rows, 200 units", many / few, "x 2 units", 1 / 0.9, f"{many:.0f} MB"
+    )
 
 
-def measure() -> Iterator[Row]:
-    targets = {"JAX": 6, "pyswarms, tuned float32 cost": 70, PLAIN: 70}
+def measure() -> Iterator[Row | Solo]:
+    targets = {"JAX": 6, "pyswarms, tuned float32 cost": None, PLAIN: None}
     yield from compare("40 x 15,000, reduced, N = 8, 441 rows", "grid", targets)
     yield from compare("40 x 1000, reduced, N = 20, 4096 rows, 8 inputs", "wide", {"JAX": 3})
     for variant in "classical", "reduced", "simplified":

@@ -92,7 +92,7 @@ def classification():
         rates.append((ours, theirs))
         yield Row(f"{name}, {len(x)} rows", ours, "grid-searched SVC", theirs, "% wrong")
     ours, theirs = np.mean(rates, axis=0)
-    yield Row("classes: mean", ours, "grid-searched SVC, plus 1 point", theirs + 1, "% wrong", 1)
+    yield Row("classes: mean", ours, "grid-searched SVC", theirs, "% wrong", 1)
 
 
 def measure() -> Iterator[Row]:
