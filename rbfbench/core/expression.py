@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,17 @@ class Expression:
     __truediv__, __rtruediv__ = _method("divide"), _method("divide", reflected=True)
     __neg__ = _method("negative")
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """Kept, or every look-up would walk the whole formula."""
+        return hash((self.operation, self.operands))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Expression, (self.operation, self.operands)  # another process hashes differently
+
     def __call__(self, x: Any, operations: Operations = NUMPY, **others: Any) -> Any:
         """The formula's value, given the variable `x` and any others by name."""
         return evaluate([self], operations, x=x, **others)[0]
@@ -66,10 +78,10 @@ def evaluate(formulas: Sequence[Expression], operations: Operations, **variables
 def _value(node: Any, operations: Operations, known: dict[Expression, Any]) -> Any:
     if not isinstance(node, Expression):
         return node
-    if node not in known:
+    if (value := known.get(node)) is None:
         operands = [_value(operand, operations, known) for operand in node.operands]
-        known[node] = operations[node.operation](*operands)
-    return known[node]
+        value = known[node] = operations[node.operation](*operands)
+    return value
 
 
 def _apply(operation: str, *operands: Expression | float) -> Expression:

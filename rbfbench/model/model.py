@@ -16,6 +16,8 @@ from rbfbench.model.basis import BASES
 from rbfbench.model.encoding import Encoding, Number
 from rbfbench.model.groups import Group, GroupSum
 from rbfbench.model.network import Network, width_shape
+from rbfbench.model.transforms import undone
+from rbfbench.model.uncertainty import Uncertainty
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,8 @@ class Model:
     temperature : float or None
         A classifier's probabilities are the softmax of its outputs over this. With None, its scores
         are the outputs themselves.
+    uncertainty : tuple of Uncertainty
+        One for each target; empty if training held out no rows to calibrate intervals on.
 
     Examples
     --------
@@ -45,6 +49,7 @@ class Model:
     encoding: Encoding
     sum: GroupSum
     temperature: float | None = None
+    uncertainty: tuple[Uncertainty, ...] = ()
 
     def __post_init__(self) -> None:
         if isinstance(self.sum, Network):
@@ -95,6 +100,63 @@ class Model:
         odds = np.exp((outputs - outputs.max(axis=1, keepdims=True)) / self.temperature)
         return odds / odds.sum(axis=1, keepdims=True)
 
+    def interval(self, data: Any, level: float = 0.9) -> tuple[Floats, Floats]:
+        """The range in which a new measurement of each target is expected.
+
+        Parameters
+        ----------
+        data : DataFrame, dict or array
+        level : float
+            The share of measurements that the intervals should hold.
+
+        Returns
+        -------
+        lower, upper : arrays of the shape that `predict` gives
+
+        Raises
+        ------
+        InputError
+            If the model has no intervals; the message says why.
+        """
+        lower, upper = map(self.encoding.decode, self.bounds_of(self.encoded(data), level))
+        return (lower[:, 0], upper[:, 0]) if lower.shape[1] == 1 else (lower, upper)
+
+    def deviation(self, data: Any) -> Floats:
+        """The standard deviation of each prediction's error, in the shape that `predict` gives."""
+        summed, deviations = self._summed_and_deviations(self.encoded(data))
+        lower, upper = (
+            self.encoding.decode(undone(self.sum.transforms, summed + side * deviations))
+            for side in (-1, 1)
+        )
+        deviations = (upper - lower) / 2
+        return deviations[:, 0] if deviations.shape[1] == 1 else deviations
+
+    def bounds_of(self, x: Floats, level: float) -> tuple[Floats, Floats]:
+        """`interval` for encoded rows, as outputs that are not yet decoded."""
+        summed, reach = self._summed_and_deviations(x)
+        reach *= [each.half_width(level) for each in self.uncertainty]
+        transforms = self.sum.transforms
+        return undone(transforms, summed - reach), undone(transforms, summed + reach)
+
+    @property
+    def why_no_intervals(self) -> str | None:
+        """The reason, with its remedy, or None if the model has intervals."""
+        if self.encoding.classes is not None:
+            return "A classifier has no intervals; its scores say how sure it is."
+        if self.uncertainty:
+            return None
+        return (
+            "This model has no intervals, since it was not calibrated on held-out rows. Train it "
+            "with `rbfbench fit`, or with `penalty: auto`."
+        )
+
+    def _summed_and_deviations(self, x: Floats) -> tuple[Floats, Floats]:
+        if reason := self.why_no_intervals:
+            raise InputError(reason)
+        summed = self.sum.summed(x)
+        pairs = zip(self.uncertainty, summed.T, strict=True)
+        return summed, np.column_stack([each.deviation(x, column) for each, column in pairs])
+
     def gradient(self, data: Any) -> Floats:
         """The slope of each target along each numeric input, in their own units.
 
@@ -131,7 +193,8 @@ class Model:
         try:
             model = _adapter().validate_python(file.from_content(content))
             _check_encoding(model.encoding)
-            _check_sum(model.sum, model.encoding)
+            _check_sum(model.sum, model.encoding.width, model.encoding.outputs)
+            _check_uncertainty(model.uncertainty, model.encoding)
             return model
         except InputError:
             raise
@@ -174,19 +237,33 @@ def _check_encoding(encoding: Encoding) -> None:
             raise ValueError(f"the encoding of '{column.name}' is invalid")
 
 
-def _check_sum(whole: GroupSum, encoding: Encoding) -> None:
+def _check_sum(whole: GroupSum, width: int, count: int) -> None:
     """Kernels trust the shapes, so a file's must fit together."""
     outputs = {output for group in whole.groups for output in group.outputs}
-    if outputs != {*range(encoding.outputs)} or len(whole.transforms) not in (0, len(outputs)):
+    if outputs != {*range(count)} or len(whole.transforms) not in (0, len(outputs)):
         raise ValueError("its groups and transforms must match its outputs")
     for group in whole.groups:
         inputs = len(group.inputs)
-        known = {k for k in group.inputs if 0 <= k < encoding.width}
+        known = {k for k in group.inputs if 0 <= k < width}
         if len(known) != inputs or len(group.transforms) not in (0, inputs):
             raise ValueError("a group's inputs and transforms must match the encoding")
         if not 0 < len(set(group.outputs)) == len(group.outputs):
             raise ValueError("a group needs distinct outputs")
         _check_network(group.network, inputs, len(group.outputs))
+
+
+def _check_uncertainty(uncertainty: tuple[Uncertainty, ...], encoding: Encoding) -> None:
+    if len(uncertainty) not in (0, len(encoding.targets)):
+        raise ValueError("its uncertainty must match its targets")
+    for each in uncertainty:
+        if each.noisiness is not None:
+            _check_sum(each.noisiness, encoding.width + 1, 1)
+        known = all(
+            term.basis in BASES and {*term.inputs} <= {*range(encoding.width)}
+            for term in each.covariance.terms
+        )
+        if not known or each.anchors.shape[1:] != (encoding.width,):
+            raise ValueError("its uncertainty must match its inputs")
 
 
 def _check_network(network: Network, inputs: int, outputs: int) -> None:

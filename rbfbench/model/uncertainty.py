@@ -1,0 +1,99 @@
+"""How far a model's prediction of one target may be off."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from statistics import NormalDist
+
+import numpy as np
+
+from rbfbench.core.arrays import Floats
+from rbfbench.core.errors import InputError
+from rbfbench.model.covariance import Covariance, cholesky
+from rbfbench.model.groups import GroupSum
+
+_CHUNK_CELLS = 500_000
+
+
+@dataclass(frozen=True, eq=False)
+class Uncertainty:
+    """The kriging standard deviation, calibrated on held-out rows.
+
+    Methods take encoded inputs `x`. Deviations are on the scale on which the groups are summed.
+    Only the anchors are stored; their matrix is factored again when it is first needed.
+
+    Parameters
+    ----------
+    covariance : Covariance
+    anchors : array of shape (anchors, inputs)
+        Where the target is known: some training rows, or the means of groups of them.
+    factor : float
+        Makes the held-out errors, over their deviations, have a root mean square of 1.
+    noisiness : GroupSum or None
+        The logarithm of a further factor that follows the local size of the errors. Its inputs are
+        `x` and then the prediction.
+    levels, quantiles : arrays of shape (levels,)
+        The share of errors that lie within so many deviations.
+    """
+
+    covariance: Covariance
+    anchors: Floats
+    factor: float = 1.0
+    noisiness: GroupSum | None = None
+    levels: Floats | None = None
+    quantiles: Floats | None = None
+
+    def deviation(self, x: Floats, predicted: Floats) -> Floats:
+        """The standard deviation of the error, noise included, given the predictions (rows,)."""
+        deviation = np.hypot(self.noise_free_deviation(x), self.noise_deviation)
+        if self.noisiness is None:
+            return deviation
+        return deviation * np.exp(self.noisiness.summed(np.column_stack([x, predicted]))[:, 0])
+
+    @property
+    def noise_deviation(self) -> float:
+        """The part that no further run would remove."""
+        return self.factor * self.covariance.noise**0.5
+
+    def noise_free_deviation(self, x: Floats) -> Floats:
+        """The part that comes from lack of data: small at the anchors, and growing between them."""
+        step, explained = max(1, _CHUNK_CELLS // len(self.anchors)), np.empty(len(x))
+        for first in range(0, len(x), step):
+            whitened = self._whitened(self.covariance.seen(x[first : first + step]))
+            explained[first : first + step] = np.einsum("ij,ij->j", whitened, whitened)
+        return self.factor * np.sqrt(np.maximum(self.covariance.variance - explained, 0))
+
+    def noise_free_covariance(self, a: Floats, b: Floats) -> Floats:
+        """Of the errors at two sets of rows: (len(a), len(b))."""
+        a, b = self.covariance.seen(a), self.covariance.seen(b)
+        explained = self._whitened(a).T @ self._whitened(b)
+        return self.factor**2 * (self.covariance.between(a, b) - explained)
+
+    def given(self, x: Floats) -> "Uncertainty":
+        """What would be left once these rows had been run too."""
+        return replace(self, anchors=np.vstack([self.anchors, x]))
+
+    def half_width(self, level: float) -> float:
+        """How many deviations either side of a prediction hold this share of the targets."""
+        if not 0 < level < 1:
+            raise InputError(f"The level must lie between 0 and 1, such as 0.9, not {level:g}.")
+        normal = NormalDist().inv_cdf((1 + level) / 2)
+        if self.levels is None or self.quantiles is None:
+            return normal
+        # Beyond the levels that the held-out rows can tell, the tail is a normal distribution's.
+        known = float(np.clip(level, self.levels[0], self.levels[-1]))
+        quantile = float(np.interp(known, self.levels, self.quantiles))
+        return quantile * normal / NormalDist().inv_cdf((1 + known) / 2)
+
+    def _whitened(self, seen: Floats) -> Floats:
+        from scipy.linalg import solve_triangular
+
+        anchors, factor = self._factored
+        between = self.covariance.between(seen, anchors).T
+        return solve_triangular(factor, between, lower=True, overwrite_b=True, check_finite=False)
+
+    @cached_property
+    def _factored(self) -> tuple[Floats, Floats]:
+        anchors = self.covariance.seen(self.anchors)
+        matrix = self.covariance.between(anchors, anchors)
+        matrix[np.diag_indices(len(anchors))] += self.covariance.noise
+        return anchors, cholesky(matrix)

@@ -1,0 +1,61 @@
+"""What `network.basis: auto` tried for a target and what it chose, as plain data for reports."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+Kind = Literal["kernel", "network", "distilled", "linear"]
+
+
+@dataclass(frozen=True)
+class Structure:
+    """What a candidate is made of."""
+
+    kind: Kind  # units on rows; tuned networks; one taught by the blend; or ridge regression
+    bases: tuple[str, ...] = ()  # one for each scale
+    additive: bool = False  # whether each input also has units of its own
+    powers: bool = False  # whether it sees the inputs through learned power transforms
+
+    def __str__(self) -> str:
+        names = {"network": "tuned network", "distilled": "distilled network", "linear": "linear"}
+        parts = [names[self.kind]] if self.kind in names else [*self.bases]
+        return " + ".join(parts + ["additive"] * self.additive) + " with powers" * self.powers
+
+
+@dataclass(frozen=True)
+class Tried:
+    """A candidate, with its validation error alone and its weight in the delivered blend."""
+
+    structure: Structure
+    units: int
+    error: float
+    weight: float
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The choice for one target, or for all classes.
+
+    An error is the RMSE on validation rows, or for classes the root of the Brier score. Training
+    gives it on the scale of `Samples.y`; a trial's record has it in the target's own units.
+    """
+
+    candidates: tuple[Tried, ...]
+    sizes: tuple[tuple[int, float], ...]  # the units and the error of each blend that was tried
+    units: int  # of the delivered blend
+    error: float  # likewise
+    outliers: tuple[int, ...]  # rows left out of training: in the samples, or a record's data set
+    holds_inputs: bool  # whether the model contains the inputs of training rows
+
+    @property
+    def linear_error(self) -> float | None:
+        """That of ridge regression, if it was a candidate."""
+        return next((c.error for c in self.candidates if c.structure.kind == "linear"), None)
+
+    def in_units(self, unit: float) -> Self:
+        """With every error multiplied by `unit`."""
+        return replace(
+            self,
+            candidates=tuple(replace(c, error=c.error * unit) for c in self.candidates),
+            sizes=tuple((units, error * unit) for units, error in self.sizes),
+            error=self.error * unit,
+        )
