@@ -45,6 +45,10 @@ class Reading:
     header: Annotated[
         str | None, Option("--header", metavar="LINE", help="The line of column names, or false.")
     ] = None
+    skip_rows: Annotated[
+        list[str] | None,
+        Option("--skip-rows", metavar="LINES", help="Lines to leave out, such as 3,4 or 1-7."),
+    ] = None
     delimiter: Annotated[
         str | None, Option("--delimiter", metavar="MARK", help="One of , ; | tab space.")
     ] = None

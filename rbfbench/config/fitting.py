@@ -50,7 +50,9 @@ def _value(name: str, typed: Any) -> Node:
         return document.parse(typed, f"--{name}")
     if name == "fill":
         typed = _fill(typed)
-    return document.wrap(typed, f"--{name}")
+    if name == "missing" and typed == ["none"]:
+        typed = "none"
+    return document.wrap(typed, f"--{name.replace('_', '-')}")
 
 
 def _fill(choices: list[str]) -> str | dict[str, str]:

@@ -5,14 +5,13 @@ import unicodedata
 import numpy as np
 
 from rbfbench.core.arrays import Floats, Ints
-from rbfbench.data.names import says_id
+from rbfbench.data.identifiers import names_ids
 from rbfbench.data.read.sheet import option
 from rbfbench.data.spikes import usual_range
 from rbfbench.data.table import Table, group_numbers, listing
 from rbfbench.model.columns import Labels, Values, as_floats, distinct, is_missing, is_whole, label
 
 _SAMPLE = 2000
-_GAP_MARKS = {-99, -999, -9999, -99999, -99.9, -999.9, -999.25, 999, 9999, 99999}
 
 
 def divided_repeats(name: str, ids: Values, groups: Ints) -> str | None:
@@ -28,7 +27,7 @@ def divided_repeats(name: str, ids: Values, groups: Ints) -> str | None:
 
 def repeating_id(name: str, values: Values) -> str | None:
     """A name decides nothing, but it is reason enough to ask."""
-    if not says_id(name) or not (isinstance(values, Labels) or is_whole(values)):
+    if not names_ids(name) or not (isinstance(values, Labels) or is_whole(values)):
         return None
     found, rows = distinct(values)
     if not 10 <= len(found) <= rows / 1.5:
@@ -78,21 +77,6 @@ def spelled_twice(name: str, values: Values) -> str | None:
 
 def _gist(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().rstrip(".")
-
-
-def gap_mark(name: str, values: Values) -> str | None:
-    """A number such as -999 that lies further from the other values than they are spread."""
-    numbers = as_floats(values)
-    for end in (np.fmin.reduce(numbers), np.fmax.reduce(numbers)):
-        if end not in _GAP_MARKS:
-            continue
-        rest = numbers[np.isfinite(numbers) & (numbers != end)]
-        if len(rest) and np.abs(rest - end).min() > np.ptp(rest):
-            return (
-                f"'{name}' holds {end:g} in {(numbers == end).sum():,} row(s), far from its other "
-                f"values. If that marks a gap, list it as {option('missing')}."
-            )
-    return None
 
 
 def leaks(table: Table) -> list[str]:

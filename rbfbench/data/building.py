@@ -13,15 +13,14 @@ from rbfbench.data.identifiers import is_identifier
 from rbfbench.data.read.cells import number
 from rbfbench.data.read.parsing import Kind, Parser
 from rbfbench.data.read.sheet import Sheet, option
-from rbfbench.data.read.unused import Unused
 from rbfbench.data.roles import Roles
 from rbfbench.data.settings import DatasetSettings
 from rbfbench.data.table import Table, group_numbers, listing
-from rbfbench.data.totals import summary_rows
 from rbfbench.model.columns import Labels, Values, as_floats, filled_down, is_missing, label
 from rbfbench.model.encoding import Reading
 
 MAX_LEVELS = 1000
+_SPARE_COLUMNS = 50  # that are no inputs, but are searched for dates and repeats
 
 
 class TableBuilder:
@@ -30,18 +29,25 @@ class TableBuilder:
     def __init__(self, sheet: Sheet, settings: DatasetSettings) -> None:
         self.sheet, self.settings, self.notes = sheet, settings, sheet.remarks.notes
         self.roles = Roles.of(sheet, settings)
-        self.missing = _marks(settings.missing)
-        parser = Parser(sheet, self._given_kinds(), Reading(self.missing), settings.decimal)
-        self.unused = Unused(sheet, [name for name in sheet.names if name not in parser.kinds])
+        self.missing = _marks([] if settings.missing == "none" else settings.missing)
+        kinds = self._given_kinds()
+        self.spare = [name for name in sheet.names if name not in kinds][:_SPARE_COLUMNS]
+        parser = Parser(
+            sheet,
+            kinds | dict.fromkeys(self.spare, "spare"),
+            Reading(self.missing),
+            settings.decimal,
+            check_marks="none" not in settings.missing,
+        )
         self.columns, self.kinds = parser.read_all(), parser.kinds
+        self.omitted = parser.omitted
+        self._check_default_target()
 
     def build(self) -> Table:
         roles, rows = self.roles, len(next(iter(self.columns.values())))
         own_from = self.sheet.own_test_from
-        # Before gaps are filled down, since a total's empty cells tell it from a sample.
-        totals = total_rows(self.columns, self.sheet) if self.settings.path else []
         fill_down = self._fill_down()
-        kept = rows_with_targets({n: self.columns[n] for n in roles.targets}, self.sheet, totals)
+        kept = rows_with_targets({n: self.columns[n] for n in roles.targets}, self.sheet)
         kept = self._rows_with_inputs(kept)
         if len(kept) < rows:
             self.columns = {
@@ -49,8 +55,6 @@ class TableBuilder:
                 for name, values in self.columns.items()
             }
         self.reasons = {name: self._why_not(name) for name in roles.candidates}
-        spare = {n: v[kept] for n, v in self.unused.columns().items() if len(v) == rows}
-        self.columns |= spare
         if self.settings.finds_split:
             self._find_order()
             self._find_group()
@@ -87,12 +91,23 @@ class TableBuilder:
             kinds |= dict.fromkeys(roles.targets, "number")
         return kinds
 
+    def _check_default_target(self) -> None:
+        """It is the last column with values, which was judged by the first rows alone."""
+        later = self.sheet.names[self.sheet.names.index(self.roles.targets[-1]) + 1 :]
+        for name in later if self.settings.target is None else ():
+            skipped = name in self.sheet.blank and name in self.roles.candidates
+            if skipped and not is_missing(self.columns[name]).all():
+                raise InputError(
+                    f"The last column, '{name}', starts with gaps. Name the column to predict "
+                    f"with {option('target')}."
+                )
+
     def _fill_down(self) -> tuple[str, ...]:
         roles, everywhere = self.roles, self.settings.fill == "down"
         filled = []
         for name, values in self.columns.items():
             asked = roles.fill.get(name) == "down" or (everywhere and name not in roles.targets)
-            if not asked:
+            if not asked or name in self.spare:
                 continue
             filled.append(name)  # even with no gap here, since new rows may have some
             self.columns[name] = filled_down(values)
@@ -102,7 +117,7 @@ class TableBuilder:
 
     def _rows_with_inputs(self, rows: Ints) -> Ints:
         """A lone number under the target is a total, not a sample."""
-        others = [v for name, v in self.columns.items() if name not in self.roles.targets]
+        others = [self.columns[name] for name in self.roles.candidates]
         last = rows[-1:]
         if len(others) > 1 and len(rows) > 1 and all(is_missing(v[last])[0] for v in others):
             self.notes.append("Dropped the last row, which has a target but no input.")
@@ -218,6 +233,8 @@ class TableBuilder:
         if not (gaps := np.count_nonzero(is_missing(values))):
             return
         chosen = name in self.roles.fill or isinstance(self.settings.fill, str)
+        # Remarks that rows leave off their end are no merged cells, and one label fills one way.
+        chosen |= isinstance(values, Labels) and (name in self.omitted or len(values.levels) == 1)
         if gaps > len(values) / 5 and not chosen:
             raise InputError(
                 f"{self.sheet.where}: '{name}' is missing in {gaps:,} of {len(values):,} rows, "
@@ -266,9 +283,8 @@ class TableBuilder:
         if self.settings.finds_split and self.settings.group is None and table.groups is None:
             warnings += [advice.repeating_id(*column) for column in self._without_role().items()]
         warnings += [advice.spikes(name, values) for name, values in table.inputs.items()]
-        for name, values in (table.inputs | table.targets).items():
-            check = advice.spelled_twice if isinstance(values, Labels) else advice.gap_mark
-            warnings.append(check(name, values))
+        columns = (table.inputs | table.targets).items()
+        warnings += [advice.spelled_twice(name, values) for name, values in columns]
         return [*warnings, *advice.leaks(table)]
 
 
@@ -279,17 +295,7 @@ def _marks(given: list[str | int | float]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, texts + numbers)))
 
 
-def total_rows(columns: dict[str, Values], sheet: Sheet) -> list[int]:
-    rows = summary_rows(list(columns.values())).tolist()
-    if rows:
-        sheet.remarks.notes.append(
-            "Dropped totals or averages of other rows: the table's row(s) "
-            f"{listing([str(row + 1) for row in rows])}."
-        )
-    return rows
-
-
-def rows_with_targets(targets: dict[str, Values], sheet: Sheet, but: list[int]) -> Ints:
+def rows_with_targets(targets: dict[str, Values], sheet: Sheet) -> Ints:
     lacking = np.any([is_missing(values) for values in targets.values()], axis=0)
     if lacking.all():
         raise InputError(
@@ -298,5 +304,4 @@ def rows_with_targets(targets: dict[str, Values], sheet: Sheet, but: list[int]) 
         )
     if lacking.any():
         sheet.remarks.notes.append(f"Dropped {lacking.sum():,} row(s) with no target.")
-    lacking[but] = True
     return np.flatnonzero(~lacking)

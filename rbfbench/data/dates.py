@@ -3,19 +3,22 @@
 import warnings
 
 import numpy as np
+import pandas as pd
 
 from rbfbench.core.arrays import Ints
-from rbfbench.data.names import says_date
 from rbfbench.data.read.cells import is_date
-from rbfbench.model.columns import Labels, Values
+from rbfbench.model.columns import Labels, Values, label
 
 
 def holds_dates(name: str, values: Values) -> bool:
-    """As text; or as 20240131, a spreadsheet's day count or Unix time under a name that says so."""
+    """As text, or as numbers that all read like 20240131. The name decides nothing."""
     if isinstance(values, Labels):
         sample = values.levels[:: 1 + len(values.levels) // 200]
         return 2 * sum(map(is_date, sample)) > len(sample)
-    return says_date(name) and (name.isalpha() or not (values < 1900).any())
+    if not 1900_00_00 < np.fmin.reduce(values[:100]) < 2100_00_00:
+        return False
+    days = [label(day) for day in np.unique(values[~np.isnan(values)])]
+    return len(days) > 4 and not pd.to_datetime(days, format="%Y%m%d", errors="coerce").hasnans
 
 
 def date_ranks(dates: Labels) -> list[Ints]:
@@ -23,8 +26,6 @@ def date_ranks(dates: Labels) -> list[Ints]:
 
     If the file is sorted under just one of two readings, that one is meant.
     """
-    import pandas as pd
-
     texts = pd.Index(dates.levels)
     readings: list[Ints] = []
     with warnings.catch_warnings():

@@ -1,29 +1,50 @@
-"""Columns that name a row or a specimen, and measure nothing."""
+"""Columns that name the rows, and measure nothing."""
+
+import re
 
 import numpy as np
 
 from rbfbench.core.arrays import Floats
-from rbfbench.data.names import says_id, says_quantity
 from rbfbench.model.columns import Labels, Values, distinct, is_whole
 
-MAX_AUTOMATIC_LEVELS = 50
-_SERIAL = 1000  # serial numbers often start here or above
+_ID = re.compile(
+    r"(.* )?(id|uuid|identifier)|.* (no|nr)|id .*|"
+    r"(specimen|sample|subject|patient|participant|batch|lot|run|serial|record|case|part)"
+    r"( (num|number|name|code))?"
+)
+_COUNTER = re.compile(
+    r"(row|index|idx|test|trial|experiment|obs|observation)( (num|number|index))?|no|nr|number|name"
+    r"|(unnamed|column) \d+|"
+)
 
 
 def is_identifier(name: str, values: Values) -> bool:
-    if not isinstance(values, Labels) and not is_whole(values):
-        return False
-    found, rows = distinct(values)
-    count = len(found)
-    named = says_id(name) and (count >= 10 or count == rows)
+    """Labels that hardly repeat, or numbers that count the rows under a name that says so."""
     if isinstance(values, Labels):
-        return named or count > MAX_AUTOMATIC_LEVELS or (count > rows / 2 and count > 5)
-    consecutive = found[-1] - found[0] < count
-    if named:  # a name is not enough: a pipe's ID is its inner diameter, and NO is a gas
-        return count == rows or consecutive or found[0] >= _SERIAL or _in_blocks(values, count)
-    counts_rows = consecutive and count == rows >= 10
-    return counts_rows and (found[0] in (0, 1) or found[0] >= _SERIAL) and not says_quantity(name)
+        found, rows = distinct(values)
+        return len(found) > max(10, rows / 2) or len(found) == rows > 5
+    return names_rows(name) and counts_rows(values[~np.isnan(values)])
 
 
-def _in_blocks(values: Floats, count: int) -> bool:
-    return bool(np.count_nonzero(np.diff(values[~np.isnan(values)])) < count)
+def names_ids(name: str) -> bool:
+    """Whether the name is one like `SampleID` or `specimen`."""
+    return bool(_ID.fullmatch(_words(name)))
+
+
+def names_rows(name: str) -> bool:
+    """Whether the name is that of an id or a counter, or stands for no name at all."""
+    return names_ids(name) or bool(_COUNTER.fullmatch(_words(name)))
+
+
+def _words(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def counts_rows(values: Floats) -> bool:
+    """Whether these are consecutive whole numbers in any order, of which some may be deleted."""
+    if len(values) < 2 or not is_whole(values) or np.ptp(values) >= 2 * len(values):
+        return False
+    steps = np.diff(np.sort(values))
+    # A few measurements can be distinct and close together by chance.
+    enough = len(values) >= (10 if (np.diff(values) > 0).all() else 30)
+    return bool(steps.min() == 1 and (steps.max() == 1 or enough))

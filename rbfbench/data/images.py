@@ -11,9 +11,8 @@ from PIL import Image, ImageOps
 from rbfbench.core.arrays import Ints
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
-from rbfbench.data.read.binary import join_split, load_arrays
-from rbfbench.data.read.parsing import MAX_CELLS
-from rbfbench.data.read.sheet import MAX_COLUMNS
+from rbfbench.data.read.arrays import join_split, load_arrays
+from rbfbench.data.read.sheet import MAX_CELLS, MAX_COLUMNS
 from rbfbench.model.columns import Labels, Values
 
 _SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pgm", ".ppm"}

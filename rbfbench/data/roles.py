@@ -36,8 +36,9 @@ class Roles:
         )
         aside = {*ignored, group, order, weight}
         others = [name for name in sheet.names if name not in aside and name not in inputs]
+        filled = [name for name in others if name not in sheet.blank] or others
         declared = [name for name in sheet.outputs if name in others]
-        if not (targets := named("target") or declared or others[-1:]):
+        if not (targets := named("target") or declared or filled[-1:]):
             raise InputError(
                 f"No column of {sheet.where} is left to predict; set {option('target')}."
             )

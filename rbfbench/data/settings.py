@@ -1,6 +1,7 @@
 """The `dataset` keys of a config."""
 
 import codecs
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -11,6 +12,7 @@ from rbfbench.core.settings import Settings, suggest
 from rbfbench.data.builtin.catalog import BUILT_IN, Scale
 
 MAX_ROWS = 20_000_000
+_MAX_SKIPPED = 10_000
 Column = str | int  # a name, or a number from 1
 Fill = Literal["median", "down", "ignore"]
 Power = Literal["none", "auto", "log", "sqrt", "power"] | Annotated[float, Field(ge=-4, le=4)]
@@ -23,15 +25,32 @@ class FileSettings(Settings):
 
     sheet: str | int | None = None
     """A workbook's sheet, by name or by number from 1. Needed if several hold data."""
-    header: bool | Annotated[int, Field(ge=1, le=1000)] | None = None
-    """The line number of the column names; `false` if there are none, `true` if they are the
-    table's first row. Found by default."""
+    header: bool | Annotated[int, Field(ge=1, le=1_000_000)] | None = None
+    """The line number of the column names, above which all is skipped; `false` if there are none,
+    `true` if they are the table's first row. Found by default."""
+    skip_rows: list[Annotated[int, Field(ge=1)]] = Field(default_factory=list)
+    """Lines of the file to leave out, numbered from 1, such as `[3, 4]` or `[1-7, 30]`. They are
+    not left out of a `test` file."""
     delimiter: Literal[",", ";", "|", "tab", "space"] | None = None
     """What separates the cells of a text file. Found by default."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark; the other one may then separate thousands. Found by default."""
     encoding: str | None = None
     """A text file's encoding, such as `cp1252`, if it is not UTF-8 or UTF-16."""
+
+    @field_validator("skip_rows", mode="before")
+    @classmethod
+    def _line_numbers(cls, given: Any) -> list[int]:
+        lines: set[int] = set()
+        for item in given if isinstance(given, list | tuple | range) else [given]:
+            for part in str(item).split(","):
+                if not (span := re.fullmatch(r"\s*(\d+)(?:-(\d+))?\s*", part)):
+                    raise ValueError(f"'{part}' is no line number; write them like 3,4 or 1-7")
+                first, last = int(span[1]), int(span[2] or span[1])
+                if not 0 <= last - first < _MAX_SKIPPED - len(lines):
+                    raise ValueError(f"ranges must ascend, and hold {_MAX_SKIPPED:,} lines at most")
+                lines.update(range(first, last + 1))
+        return sorted(lines)
 
     @field_validator("encoding")
     @classmethod
@@ -73,8 +92,9 @@ class DatasetSettings(FileSettings, _Source):
     weight: Column | None = None
     """A column that says how much each row counts in training. Rows of weight 0 do not train.
     Scores are not weighted."""
-    missing: list[str | int | float] = Field(default_factory=list)
-    """More marks of a missing value, such as -999, beside blanks, `?`, `NA` and their like."""
+    missing: list[str | int | float] | Literal["none"] = Field(default_factory=list)
+    """More marks of a missing value, such as -999, beside blanks, `?` and, among numbers, `NA`
+    and its like. `none` says that a number which looks like such a mark is real."""
     fill: Fill | dict[str, Fill] | None = None
     """What to do with gaps in inputs, for all columns or by column name: `median` of the training
     rows, copy the value `down`, or `ignore` the column. By default the median, but a column with
@@ -127,7 +147,9 @@ class DatasetSettings(FileSettings, _Source):
 
     @field_validator("inputs", "ignore", "categorical", "missing", mode="before")
     @classmethod
-    def _one_is_a_list(cls, value: Any) -> Any:
+    def _one_is_a_list(cls, value: Any, info: ValidationInfo) -> Any:
+        if info.field_name == "missing" and value == "none":
+            return value
         return [value] if isinstance(value, str | int | float) else value
 
     @field_validator("name")

@@ -8,14 +8,13 @@ import numpy as np
 from rbfbench.core.arrays import Ints
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
-from rbfbench.data.building import MAX_LEVELS, TableBuilder, rows_with_targets, total_rows
+from rbfbench.data.building import MAX_LEVELS, TableBuilder, rows_with_targets
 from rbfbench.data.builtin.catalog import BUILT_IN
 from rbfbench.data.images import Album, open_album, pixel_columns
 from rbfbench.data.overlap import without_seen_rows
 from rbfbench.data.read import open_sheet
 from rbfbench.data.read.matching import Matched
-from rbfbench.data.read.parsing import MAX_CELLS
-from rbfbench.data.read.sheet import option
+from rbfbench.data.read.sheet import MAX_CELLS, option
 from rbfbench.data.settings import DatasetSettings
 from rbfbench.data.table import Remarks, Table, listing
 from rbfbench.model.columns import Labels, Values, as_floats, label
@@ -106,20 +105,25 @@ def _test_table(path: Path, train: Table, settings: DatasetSettings, remarks: Re
             name: None if isinstance(values, Labels) else float(np.nanmax(np.abs(values)))
             for name, values in (train.inputs | train.targets).items()
         }
-        with open_sheet(path, settings, list(sizes)) as sheet:
+        # Line numbers are those of the training file.
+        with open_sheet(path, settings, list(sizes), can_skip=False) as sheet:
             # The group and weight columns need not be there.
             group = [name for name in train.ids if name in sizes or sheet.find(name)]
             weight = [n for n in [settings.weight] if isinstance(n, str) and sheet.find(n)]
             wanted = dict.fromkeys(group) | dict.fromkeys(weight, 1.0) | sizes
-            columns = Matched(sheet, wanted, train.reading, settings.decimal).read_all()
-        totals = total_rows(columns, sheet)
+            check_marks = "none" not in settings.missing
+            matched = Matched(sheet, wanted, train.reading, settings.decimal, check_marks)
+            columns = matched.read_all()
+        for name, known in (train.inputs | train.targets | train.ids).items():
+            if isinstance(known, Labels) and isinstance(found := columns.get(name), Labels):
+                columns[name] = found.respelled(known.levels)
         inputs, targets, ids = (
             {name: columns[name] for name in names}
             for names in (train.inputs, train.targets, group)
         )
         weights = as_floats(columns[weight[0]]) if weight else None
         test = Table(inputs, targets, ids=ids, weights=weights)
-        test = test.take(rows_with_targets(targets, sheet, totals))
+        test = test.take(rows_with_targets(targets, sheet))
         if train.ids and not ids:
             remarks.warnings.append(
                 f"{path.name} has no column '{next(iter(train.ids))}', so all of its rows are "

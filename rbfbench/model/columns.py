@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats, Ints
 
+NA_WORDS = frozenset({"na", "n/a", "nan", "null"})  # gaps among numbers, but words among words
 _DECIMAL = re.compile(r"-?(0|[1-9]\d{0,14})[.,]\d+")
 
 
@@ -34,12 +36,29 @@ def tidy(text: str) -> str:
     return text[1:-1] if len(text) > 2 and text[0] == text[-1] == "'" else text
 
 
-def level(text: str) -> str:
-    """One spelling for what different formats spell differently: 2.0 and 2, TRUE and True."""
+def _normalized(text: str) -> str:
+    """One spelling for what different programs spell differently: 2.0 and 2, TRUE and True.
+
+    Model files of version 1 hold their labels in this form.
+    """
     text = tidy(text)
     if _DECIMAL.fullmatch(text):
         return label(float(text.replace(",", ".")))
     return text.capitalize() if text.lower() in ("true", "false") else text
+
+
+def spellings(levels: Iterable[str]) -> dict[str, str]:
+    """The level that each text means. pandas and spreadsheets turn 01 into 1 and 2.50 into 2.5, so
+    those count too, unless they could mean another level."""
+    meanings: dict[str, list[str]] = {}
+    for text in (levels := list(levels)):
+        forms = {_normalized(text)}
+        with suppress(ValueError):
+            forms.add(label(float(text)))
+        for form in sorted(forms - {""}):
+            meanings.setdefault(form, []).append(text)
+    plain = {form: texts[0] for form, texts in meanings.items() if len(texts) == 1}
+    return plain | {text: text for text in levels}
 
 
 def typed(levels: Iterable[str]) -> list[Any]:
@@ -95,6 +114,15 @@ class Labels:
     def pruned(self) -> "Labels":
         """Without the levels that no row has."""
         names = [text if n else "" for text, n in zip(self.levels, self.counts(), strict=True)]
+        return Labels.named(self.codes, names)
+
+    def respelled(self, levels: Iterable[str]) -> "Labels":
+        """New rows' labels, with each that can mean only one of the known `levels` spelled so."""
+        known = spellings(levels)
+        names = [
+            known.get(text) or known.get(tidy(text)) or known.get(_normalized(text), text)
+            for text in self.levels
+        ]
         return Labels.named(self.codes, names)
 
     def positions(self, levels: Iterable[str]) -> Ints:

@@ -11,7 +11,16 @@ import numpy as np
 from rbfbench.core.arrays import Floats
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
-from rbfbench.model.columns import Labels, Values, filled_down, label, level, tidy, typed
+from rbfbench.model.columns import (
+    NA_WORDS,
+    Labels,
+    Values,
+    filled_down,
+    label,
+    spellings,
+    tidy,
+    typed,
+)
 from rbfbench.model.transforms import Transform, applied, slopes, undo_slopes, undone
 
 _MOST_FLAGS = 5  # in one row
@@ -62,22 +71,16 @@ class Category:
         return len(self.fill)
 
     def spellings(self) -> dict[str, str]:
-        """The level for each text. pandas and spreadsheets turn 01 into 1, so that means 01 too,
-        unless it could mean another level."""
-        by_number: dict[str, list[str]] = {}
-        for text in self.levels:
-            with suppress(ValueError):
-                by_number.setdefault(label(float(text)), []).append(text)
-        plain = {key: texts[0] for key, texts in by_number.items() if key and len(texts) == 1}
-        return plain | {text: text for text in self.levels}
+        """The level that each text means."""
+        return spellings(self.levels)
 
     def values(self, column: Any) -> Labels:
         labels = column if isinstance(column, Labels) else Labels.of(np.atleast_1d(column))
         if set(self.levels).issuperset(labels.levels):
             return labels
-        known = self.spellings()
-        names = [known.get(text) or known.get(level(text), level(text)) for text in labels.levels]
-        return Labels.named(labels.codes, names)
+        labels = labels.respelled(self.levels)
+        gaps = {text for text in labels.levels if text.lower() in NA_WORDS} - set(self.levels)
+        return Labels.named(labels.codes, ["" if text in gaps else text for text in labels.levels])
 
     def encode(self, values: Any) -> Floats:
         return np.array([*self.vectors, self.fill])[values.positions(self.levels)]

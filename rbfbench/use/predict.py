@@ -13,11 +13,10 @@ import numpy as np
 from rbfbench.core.errors import InputError
 from rbfbench.core.files import check_replaceable, inert, replacing
 from rbfbench.data.read import open_sheet
-from rbfbench.data.read.cells import are_bare
 from rbfbench.data.read.matching import Matched
 from rbfbench.data.read.sheet import Cells, Chunk, Sheet, column_names
+from rbfbench.data.read.summaries import summary_labels
 from rbfbench.data.settings import FileSettings
-from rbfbench.data.table import Remarks
 from rbfbench.model.columns import label
 from rbfbench.model.encoding import Number
 from rbfbench.model.model import Model
@@ -80,7 +79,7 @@ def _images(model: Model, path: Path) -> _Source | None:
     parts = (
         (Chunk((), [p.names]), p.pixels((shape[1], shape[0]), shape[2] == 1)[0]) for p in pages
     )
-    return _Source(Sheet(album.where, ["image"], iter(())), parts)
+    return _Source(Sheet(album.where, names=["image"]), parts)
 
 
 def _write(model: Model, source: _Source, out: Path) -> Predicted:
@@ -90,7 +89,7 @@ def _write(model: Model, source: _Source, out: Path) -> Predicted:
     added += [f"score_{name}" for name in (encoding.classes.labels if encoding.classes else ())]
     added.append(FLAG_COLUMN)
     # Where the input already has such a column, it is the old one that gets another name.
-    names = column_names([*added, *sheet.names], sheet.where, Remarks())[len(added) :] + added
+    names = column_names([*added, *sheet.names])[len(added) :] + added
     delimiter = "\t" if out.suffix.lower() == ".tsv" else (sheet.delimiter or " ").replace(" ", ",")
     header = _lines([[inert(name)] for name in names], delimiter)[0]
     check_replaceable(
@@ -98,19 +97,19 @@ def _write(model: Model, source: _Source, out: Path) -> Predicted:
         lambda old: old.readline(1 << 22).removeprefix(codecs.BOM_UTF8) == header.encode(),
         "a file of predictions with these very columns",
     )
+    # Excel shows letters beyond ASCII only after a byte order mark.
+    is_plain = sheet.encoding == "ascii" and header.isascii()
     result, mark = Predicted(), None
     try:
         with (
             replacing(out) as scratch,
-            scratch.open(
-                "w", encoding="utf-8" if sheet.plain_encoding else "utf-8-sig", newline=""
-            ) as file,
+            scratch.open("w", encoding="utf-8" if is_plain else "utf-8-sig", newline="") as file,
         ):
             file.write(header)
             for chunk, inputs in source.parts:
                 mark = mark or ("," if set(source.marks.values()) == {","} else ".")
                 flags = encoding.flags(inputs).tolist()
-                for row in chunk.aside:
+                for row in {*chunk.aside, *_called_totals(chunk, sheet, encoding.input_names)}:
                     flags[row] = "; ".join(filter(None, [_ASIDE, flags[row]]))
                 new = [*_predictions(model, inputs, mark), _copied(flags)]
                 file.write("".join(_extended(chunk, new, delimiter, sheet.delimiter)))
@@ -122,15 +121,25 @@ def _write(model: Model, source: _Source, out: Path) -> Predicted:
     return result
 
 
+def _called_totals(chunk: Chunk, sheet: Sheet, inputs: list[str]) -> list[int]:
+    """The chunk's last rows, if a first column that is no input gives them a label like Total."""
+    if not sheet.free_form or sheet.names[0] in map(sheet.find, inputs):
+        return []
+    first = max(1, len(chunk.lines) - 10)
+    return [first + row for row in summary_labels(np.array(chunk.columns[0][first:], object))]
+
+
 def _extended(
     chunk: Chunk, new: list[Sequence[object]], delimiter: str, was: str | None
 ) -> list[str]:
     """The chunk's rows as lines of CSV, with the new columns."""
-    if chunk.text is None or delimiter != was:
+    if chunk.text is None:
         return _lines([*map(_copied, chunk.columns), *new], delimiter)
-    rows = [line[:-1] for line in chunk.text]
-    if any(_copied(cells) != cells for cells in chunk.columns if isinstance(cells, list)):
-        rows = [delimiter.join(str(inert(cell)) for cell in row.split(delimiter)) for row in rows]
+    rows = chunk.text.split("\n")[:-1]
+    texts = (set(cells) for cells in chunk.columns if np.asarray(cells).dtype.kind not in "iuf")
+    if delimiter != was or any(inert(cell) is not cell for cells in texts for cell in cells):
+        written = zip(*(row.split(None if was == " " else was) for row in rows), strict=True)
+        return _lines([*map(_copied, written), *new], delimiter)
     return [f"{row}{delimiter}{end}" for row, end in zip(rows, _lines(new, delimiter), strict=True)]
 
 
@@ -153,8 +162,5 @@ def _predictions(model: Model, inputs: Any, mark: str) -> list[Sequence[object]]
 
 
 def _copied(cells: Cells) -> Sequence[object]:
-    if isinstance(cells, np.ndarray):
-        return [label(value) for value in cells.tolist()]
-    if not "".join(cells).encode().translate(None, b"0123456789.,e") or are_bare(cells):
-        return cells
-    return [inert(cell) for cell in cells]
+    cells = cells.tolist() if isinstance(cells, np.ndarray) else cells
+    return [cell and inert(cell) if type(cell) is str else label(cell) for cell in cells]

@@ -58,7 +58,7 @@ SPELLINGS = {
     "empty rows": lambda f: text(f).replace("\n", "\n,,,\n\n"),
     "empty columns": lambda f: "".join(f",{r.replace(',', ',,')},\n" for r in text(f).splitlines()),
     "repeated header": lambda f: text(f[:20]) + text(f[20:]),
-    "footer": lambda f: text(f) + "Total,3,,4\n\nSource: the lab\n",
+    "footer": lambda f: text(f) + f"Total,{f.température.sum():.1f},,\n\nSource: the lab\n",
     "thousands": lambda f: text(f.assign(load=f.load.map("{:,.2f}".format))),
     "index": lambda f: f.to_csv(),
     "row labels": lambda f: f.to_csv(index_label=False),
@@ -243,7 +243,8 @@ def test_a_stray_word_far_down_a_long_file(read):
 @pytest.mark.parametrize("flaw", ["", "\n", ",,,\n", '7,,"wet",\n'])
 def test_long_files_are_read_alike_in_bulk(read, clean, flaw):
     long = pd.concat([clean] * 1500, ignore_index=True)
-    content = text(long[:30_000]) + flaw + text(long[30_000:], header=False) + "Total,1,,1\n"
+    content = text(long[:30_000]) + flaw + text(long[30_000:], header=False)
+    content += f"Total,,,{long.strength.sum():.2f}\n"
     pd.testing.assert_frame_equal(read(content).source.frame(), long, check_exact=True)
 
 
@@ -297,7 +298,7 @@ def test_a_column_that_starts_late_keeps_its_kind(read):
         ("id,x\n1,1.5,2\n2,2.5,3\n3,3.5,4\n", "2 column names but 3 cells"),
         ("Strain,Stress\nrelative,absolute\n1.5,2\n2.5,3\n3.5,4\n", "line 1 or 2"),
         ("x\ty\n1.774\t5\n582\t6\n1.039\t7\n", "1.774 or 1774"),
-        ("セメント、水,強度\n1,2\n3,4\n".encode("shift_jis"), "such as cp1251, shift_jis"),
+        ("セメント、水,強度\n1,2\n3,4\n".encode("shift_jis"), "--encoding.*shift_jis"),
         ("@relation r\n@attribute x real\n@data\n{0 1}\n", "sparse"),
         (b"\x89PNG\0\0\0\0", "not a table"),
         (b"PK\x03\x04 cut", "damaged"),

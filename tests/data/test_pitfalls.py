@@ -8,29 +8,8 @@ from rbfbench.core.errors import InputError
 from rbfbench.use.predict import predict_file
 
 
-@pytest.mark.parametrize(
-    "footer", ["Min,1,2,,3\nMax,4,5,,6\nMean,2,3,,4\nStd Dev,1,1,,1\n", ",,,,19.5\n"]
-)
-def test_statistics_below_the_table_are_no_samples(read, clean, footer):
-    clean.insert(0, "name", [f"beam {k}" for k in range(40)])
-    assert read(clean.to_csv(index=False) + footer).digest == read(clean).digest
-
-
 def test_a_last_row_named_max_stays(read):
     assert len(read("name,x,y\nAnn,1,2\nBo,2,3\nMax,3,5\n")) == 3
-
-
-def test_an_undeclared_gap_mark_is_pointed_out(read, clean):
-    clean.loc[[3, 7], "température"] = -999
-    clean.loc[5, "load"] = 999  # an ordinary load
-    warning = read(clean).warnings[0]
-    assert "'température' holds -999 in 2 row(s)" in warning
-    assert not read(clean, missing=[-999]).warnings
-
-
-def test_a_forgotten_percent_sign_is_pointed_out(read):
-    assert "with and without %" in read("share,y\n45%,1.5\n46,2.5\n47%,3\n").warnings[0]
-    assert not read("share,y\n45%,1.5\n0,2.5\n47%,3\n").warnings
 
 
 def test_a_gap_mark_with_a_decimal_comma(read, clean):
@@ -90,15 +69,6 @@ def test_only_earlier_predictions_are_replaced(read, clean, model_of, tmp_path):
     with pytest.raises(InputError, match="is kept"):
         predict_file(model, out, training)
     assert list(pd.read_csv(training)) == list(clean)
-
-
-@pytest.mark.parametrize(
-    ("how", "label"), [("sum", ""), ("sum", "Total"), ("sum", "Gesamt"), ("mean", "Mittelwert")]
-)
-def test_a_closing_total_or_average_is_told_by_its_values(read, clean, how, label):
-    row = clean.agg(dict.fromkeys(["load", "température", "strength"], how)).round(2)
-    closed = pd.concat([clean, row.to_frame().T.assign(mix=label)])
-    assert read(closed).digest == read(clean).digest
 
 
 def test_subtotals_are_dropped_but_a_category_named_total_is_not(read, clean):

@@ -54,11 +54,11 @@ def test_settings_that_are_wrong_in_themselves(keys, cause):
 
 def test_identifiers_and_dates_are_left_out_and_named(read, clean):
     days = pd.date_range("2024-01-01", periods=40).strftime("%d.%m.%Y")
-    extra = pd.DataFrame({"SampleID": np.arange(40) * 7, "code": [f"A{k}" for k in range(40)]})
-    messy = pd.concat([extra.assign(made=days, date="", ticket=range(5001, 5041)), clean], axis=1)
+    extra = pd.DataFrame({"SampleID": np.arange(40) + 700, "code": [f"A{k}" for k in range(40)]})
+    messy = pd.concat([extra.assign(made=days, date="", nr=range(5001, 5041)), clean], axis=1)
     dataset = read(messy, order="none")
     assert dataset.digest == read(clean).digest
-    assert "Left out (identifier-like): SampleID, code, ticket." in dataset.notes
+    assert "Left out (identifier-like): SampleID, code, nr." in dataset.notes
     assert "Left out (date): made." in dataset.notes
     assert read(messy, inputs=["SampleID"]).inputs == ["SampleID"]
 
@@ -94,8 +94,8 @@ def test_past_a_fifth_missing_the_user_chooses(read, clean):
 
 
 def test_numbers_can_be_categories(read, clean):
-    clean["mix"] = ["1", "2.0", "2", "10"] * 10
-    category = read(clean, categorical=["mix"]).prepare(0, 1).encoding.inputs[2]
+    clean["mix"] = ["1", "2", "NA", "10"] * 10
+    category = read(clean, categorical=["mix"], fill="median").prepare(0, 1).encoding.inputs[2]
     assert (category.levels, category.width) == (("1", "2", "10"), 3)
 
 
@@ -176,8 +176,9 @@ def test_a_name_alone_leaves_no_measurement_out(read, clean):
         "Days since date": rng.integers(0, 90, 40),
         "Pipe ID": rng.integers(3, 30, 40) * 5,
         "NO": rng.integers(20, 120, 40),
-        "temperature": range(1, 41),
+        "layers": range(1, 41),
+        "Date": range(45000, 45040),
     }
-    dataset = read(clean.assign(**extra, Date=range(45000, 45040)), target="strength", order="none")
+    dataset = read(clean.assign(**extra, run=range(40)), target="strength", order="none")
     assert dataset.inputs[3:] == list(extra)
     assert "--inputs" in dataset.notes[-1]

@@ -6,7 +6,7 @@ import pytest
 
 from rbfbench.core.errors import InputError
 from rbfbench.core.files import replacing, write_csv
-from rbfbench.data.read import body
+from rbfbench.data.read import text
 from rbfbench.use.predict import predict_file
 
 
@@ -84,7 +84,9 @@ def test_classes_get_labels_and_scores(read, clean, model_of, predict):
 def test_missing_marks_and_fill_down_carry_over_chunks(read, clean, model_of, predict, monkeypatch):
     sparse = clean.assign(load=clean.load[::4])
     model = model_of(read(sparse, fill="down", missing=[-999]).prepare(0, 1))
-    monkeypatch.setattr(body, "chunk_rows", lambda columns: 3)
+    monkeypatch.setattr(text, "HEAD_ROWS", 5)
+    monkeypatch.setattr(text, "_FIRST_PAGE", 10)
+    monkeypatch.setattr(text, "_LARGEST_PAGE", 60)
     out, _ = predict(model, sparse.fillna(-999))
     np.testing.assert_allclose(out.predicted_strength, model.predict(sparse.ffill()))
 
@@ -111,7 +113,7 @@ def test_an_error_leaves_every_file_as_it_was(model, clean, predict, tmp_path):
 
 
 def test_memory_does_not_grow_with_the_rows(model, clean, tmp_path, monkeypatch):
-    monkeypatch.setattr(body, "chunk_rows", lambda columns: 500)
+    monkeypatch.setattr(text, "_LARGEST_PAGE", 10_000)
     monkeypatch.setattr("rbfbench.data.read.text._SAMPLE_BYTES", 10_000)
     peaks = []
     for copies in (1, 40, 400):

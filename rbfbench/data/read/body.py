@@ -1,118 +1,73 @@
-"""The rows below the header, in chunks."""
+"""The rows below the header."""
 
-import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
 
 from rbfbench.core.errors import InputError
-from rbfbench.data.read.cells import are_bare, sketch
-from rbfbench.data.read.sheet import FOOT, Chunk, Row, Sheet, chunk_rows, is_filled, option
-
-_FIRST = 1000  # rows in the first chunk, which shows what the columns hold
-_TOTAL = re.compile(r"((grand |sub)?totals?|sum(me)?)[.:]?", re.IGNORECASE)
-_STATISTIC = re.compile(
-    r"(mean|average|avg|median|std|s\.?d|(std?|standard)\.? ?dev(iation)?|variance|count"
-    r"|m(in|ax)(imum)?)[.:]?",
-    re.IGNORECASE,
-)
+from rbfbench.data.read.cells import is_filled
+from rbfbench.data.read.sheet import Chunk, Row, Sheet, option
 
 
-def chunks(
-    sheet: Sheet, rows: Iterator[Row], used: list[int], headers: list[list[str]], bare: int = 0
-) -> Iterator[Chunk]:
-    """The `used` columns of the rows, without empty ones, repeated headers and a footer, unless
-    the sheet asks for every row. If the first `bare` rows hold bare numbers, they show enough."""
-    size, body = chunk_rows(len(used)), _Body(sheet, used, headers)
-    rows = filter(body.counts if sheet.every_row else is_filled, rows)
-    wanted = min(size, bare or _FIRST) + FOOT
-    pending: list[Row] = []  # held back until it is known that they are no footer
-    while len(more := list(islice(rows, wanted))) == wanted:
-        pending += more
-        yield from body.chunk(pending[:-FOOT])
-        pending, wanted = pending[-FOOT:], size
-        while not body.unused and (bulk := sheet.bulk(size)):
-            yield from body.chunk(pending)
-            yield bulk
-            pending = []
-    yield from body.last_chunk(pending + more)
-    if body.first_short:
-        sheet.remarks.warnings.append(
-            f"{sheet.at(body.first_short)} is the first with fewer cells than the table has "
-            "columns. The last ones were taken as missing; check that no cell was lost in between."
-        )
+@dataclass
+class Body:
+    """Makes chunks of rows. It leaves out those that are blank, notes or repeated headers, unless
+    the sheet asks for every row."""
 
+    sheet: Sheet
+    used: list[int]  # the positions of the table's columns among a row's cells
+    first: int = 1  # the line on which the data start
+    headers: list[list[Any]] = field(default_factory=list)
+    is_note: Callable[[list[Any]], bool] = lambda cells: False
+    skipped: list[int] = field(default_factory=list)
+    blank: list[Row] = field(default_factory=list)  # held back, as they may be the file's end
 
-class _Body:
-    def __init__(self, sheet: Sheet, used: list[int], headers: list[list[str]]) -> None:
-        self.sheet, self.used, self.headers = sheet, used, headers
-        self.width = used[-1] + 1
-        self.unused = sorted(set(range(self.width)) - set(used))
-        self.first_short = 0
+    def chunks(self, pages: Iterable[Chunk | Iterable[Row]]) -> Iterator[Chunk]:
+        """A page that is a chunk already passes through."""
+        for page in pages:
+            chunk = page if isinstance(page, Chunk) else self._chunk(page)
+            if chunk.lines:
+                yield chunk
+        self.sheet.note_skipped("notes or headers, which hold no data", self.skipped)
+        self.sheet.note_skipped("as asked", sorted(self.sheet.skip))
 
-    def counts(self, row: Row) -> bool:
-        """A blank line is a row only in a table of one column; a line of delimiters always is."""
-        return len(row[1]) > 1 or self.width == 1 or is_filled(row)
-
-    def chunk(self, rows: list[Row], footer: int | None = None) -> Iterator[Chunk]:
-        """`footer` is the line on which that starts."""
-        lines: list[int] = []
-        table: list[list[str]] = []
-        aside: list[int] = []
+    def _chunk(self, rows: Iterable[Row]) -> Chunk:
+        width = self.used[-1] + 1
+        unused = sorted(set(range(width)) - set(self.used))
+        kept: list[Row] = []
+        aside, short, outside = [], [], []
         for line, cells in rows:
-            if len(cells) < self.width and "".join(cells[:1]).startswith("#"):
+            if line < self.first or line in self.sheet.skip:
                 continue
-            if cells in self.headers or (footer and line >= footer):
+            if not is_filled(cells):
+                # A blank line is a row only in a single column; a line of delimiters always is.
+                if self.sheet.every_row and (width == 1 or len(cells) > 1):
+                    (kept if len(cells) > 1 else self.blank).append((line, [""] * width))
+                continue
+            kept += self.blank
+            self.blank.clear()
+            if cells in self.headers or self.is_note(cells):
                 if not self.sheet.every_row:
+                    self.skipped.append(line)
                     continue
-                aside.append(len(table))
-                last = self.width - 1  # a note may have any number of cells
-                cells = [*(cells + [""] * last)[:last], " ".join(cells[last:]).strip()]
-            elif len(cells) != self.width or self.unused:
-                cells = self._fitted(line, cells or [""])
-            lines.append(line)
-            table.append(cells)
-        if table:
-            columns = list(zip(*table, strict=False))
-            yield Chunk(lines, [columns[k] for k in self.used], aside=aside)
-
-    def last_chunk(self, rows: list[Row]) -> Iterator[Chunk]:
-        while rows and not rows[-1][1]:
-            rows.pop()
-        footer = self._footer(rows)
-        if footer and not self.sheet.every_row:
-            self.sheet.remarks.notes.append(
-                f"Skipped totals or notes below the table, from {self.sheet.row_word} {footer}."
-            )
-        return self.chunk(rows, footer)
-
-    def _fitted(self, line: int, cells: list[str]) -> list[str]:
-        if len(cells) < self.width:
-            self.first_short = self.first_short or line
-            cells = cells + [""] * (self.width - len(cells))
-        if any(cell.strip() for cell in (*cells[self.width :], *(cells[k] for k in self.unused))):
+                aside.append(len(kept))
+                rest = " ".join(map(str, cells[width - 1 :])).strip()
+                cells = [*(cells + [""] * width)[: width - 1], rest]
+            elif len(cells) != width or unused:
+                if len(cells) < width and self.sheet.delimiter:
+                    short.append((line, sum(k < len(cells) for k in self.used)))
+                cells = cells + [""] * (width - len(cells))
+                if is_filled(cells[width:] + [cells[k] for k in unused]):
+                    outside.append(line)
+            kept.append((line, cells))
+        if outside:
             raise InputError(
-                f"{self.sheet.at(line)} has a cell outside the table's {len(self.used)} columns. "
-                f"Remove it, quote text that holds the delimiter, or set {option('header')} or "
-                f"{option('delimiter')}."
+                f"{self.sheet.at(outside[0])} has a cell outside the table's {len(self.used)} "
+                "columns. Remove it, quote text that holds the delimiter, or leave the row out "
+                f"with {self.sheet.skipping(outside)}. If it holds the column names, set "
+                f"{option('header', outside[0])}."
             )
-        return cells
-
-    def _footer(self, rows: list[Row]) -> int | None:
-        """A footer starts in the first column, with a word that the rows above do not have."""
-        if not rows or are_bare(rows[-1][1]) or not (rows := list(filter(is_filled, rows))):
-            return None
-        firsts = ["".join(cells[: self.used[0] + 1]).strip() for _, cells in rows]
-        above, end = firsts[: max(1, len(rows) - 8)], len(rows)
-        categories = len(set(above)) < len(above) and sketch(above[0]) == "a"
-        while end > max(1, len(rows) - FOOT) and len(self.used) > 1:
-            first, cells = firsts[end - 1], rows[end - 1][1]
-            others = "".join(map(sketch, cells[self.used[0] + 1 :]))
-            prose = len(cells) < self.width or " " in first or sketch(above[0]) == "1"
-            note = prose and "1" not in others and others.count("a") + 1 <= len(self.used) / 2
-            summary = _TOTAL.fullmatch(first) or (_STATISTIC.fullmatch(first) and not categories)
-            if first in above or sketch(first) != "a" or not (note or summary):
-                break
-            end -= 1
-        if end == len(rows) - 1 and firsts[end].lower() in ("max", "min"):
-            return None  # on its own, that may be somebody's name
-        return rows[end][0] if end < len(rows) else None
+        columns = list(zip(*(cells for _, cells in kept), strict=False)) or [()] * width
+        return Chunk(
+            [line for line, _ in kept], [columns[k] for k in self.used], None, aside, short
+        )

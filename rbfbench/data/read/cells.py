@@ -1,17 +1,22 @@
-"""What one cell's text means."""
+"""What one cell means. A cell is text, or a number where the format has typed cells."""
 
+import datetime
 import re
-from collections.abc import Iterable
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
 
-# In a text column these may be real categories, so only the first set counts there.
-MISSING = frozenset({"", "?", "na", "n/a", "nan", "null", "<null>", "<na>", "#n/a", "\\n"})
-MISSING_NUMBER = MISSING | {"none", "n.a.", ".", "-", "--", "---", "–", "\u2014", "-nan", "nat"}
-MISSING_NUMBER |= {"#div/0!", "#value!", "#num!", "#ref!", "#null!", "#name?", "#nv"}
+from rbfbench.model.columns import NA_WORDS, label
 
-_BARE = re.compile(r"-?\d+(\.\d+)?")
-_BARE_CELL = r"-?[0-9]++(?:\.[0-9]++)?+(?:[eE][-+]?[0-9]{1,3}+)?+"
-_BARE_ROW = re.compile(rf"{_BARE_CELL}(?:\0{_BARE_CELL})*+")
-_DECORATION = re.compile(r"""^'|^="|"$|[$€£¥\u200b\ufeff]""")
+BLANK, VALUE, WORD = " ", "1", "a"  # so that a row's pattern is a string, such as "a11 1"
+GAPS = frozenset({"", "?", "#n/a", "<null>", "<na>", "\\n"})  # missing in any column
+NUMBER_GAPS = GAPS | NA_WORDS | {"n.a.", ".", "-", "--", "---", "–", "\u2014", "-nan", "nat"}
+NUMBER_GAPS |= {"#div/0!", "#value!", "#num!", "#ref!", "#null!", "#name?", "#nv"}
+
+_CURRENCY = "$£¥\u20a0-\u20bf"
+UNIT_SIGN = re.compile(f"[{_CURRENCY}%:]")
+CLOCK = re.compile(r"\s*(\d{1,4}):([0-5]\d)(?::([0-5]\d))?(?:[.,](\d+))?\s*")
+_DECORATION = re.compile(rf"""^'|^="|"$|[{_CURRENCY}\u200b\ufeff]""")
 _SPACING = " '\u2019\u00a0\u202f\u2009"
 _NUMBER = {
     mark: re.compile(
@@ -21,22 +26,33 @@ _NUMBER = {
     )
     for mark, other in (".,", ",.")
 }
+_BARE = re.compile(r"-?\d+([.,]\d+)?([eE][-+]?\d{1,3})?")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_STARTS_A_VALUE = re.compile(rf"\W*(?:\d|{_MONTH})", re.IGNORECASE)
-_TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|[-+]\d\d:?\d\d))?"
+_TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?"
 _DATE = re.compile(
     rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d{{4}}|\d\d)|(?:19|20)\d\d-[01]\d"
-    rf"|(?:\d\d?\.?[- ])?{_MONTH}[- ](?:\d\d?,? )?\d{{2,4}})(?:,?[ t]{_TIME})?|{_TIME}",
+    rf"|(?:\d\d?\.?[- ])?{_MONTH}[- ](?:\d\d?,? )?\d{{2,4}})"
+    rf"(?:,?[ t]{_TIME}(?: ?[ap]m)?(?: ?(?:z|utc|[-+]\d\d:?\d\d))?)?|{_TIME} ?[ap]m",
     re.IGNORECASE,
 )
 
 
-def is_blank(cell: str) -> bool:
-    return cell.strip().lower() in MISSING_NUMBER
+def as_cell(value: Any) -> Any:
+    """A workbook's, Parquet's or JSON's value as a number or as text. Durations are in seconds."""
+    if type(value) in (float, int, str):
+        return value
+    if isinstance(value, datetime.time):
+        return 3600 * value.hour + 60 * value.minute + value.second + value.microsecond / 1e6
+    if isinstance(value, datetime.timedelta):
+        return value.total_seconds()
+    return float(value) if isinstance(value, Decimal) else label(value)
 
 
 def number(cell: str, mark: str) -> float | None:
     """The cell's value if it is a number with this decimal mark, as spreadsheets show them."""
+    if clock := CLOCK.fullmatch(cell):  # in units of its last field
+        count = 60 * int(clock[1]) + int(clock[2])
+        return float(f"{60 * count + int(clock[3]) if clock[3] else count}.{clock[4] or 0}")
     text = _DECORATION.sub("", cell.strip()).strip().replace("−", "-").replace("–", "-")
     sign = ""
     if text[:1] == "(" and text[-1:] == ")":
@@ -53,23 +69,29 @@ def number(cell: str, mark: str) -> float | None:
     return float(f"{sign}{whole}.{match['fraction'] or 0}e{power}")
 
 
-def is_number(cell: str) -> bool:
-    return bool(_BARE.fullmatch(cell)) or any(number(cell, mark) is not None for mark in ".,")
+def is_number(cell: Any) -> bool:
+    if not isinstance(cell, str) or _BARE.fullmatch(cell):
+        return True
+    return any(number(cell, mark) is not None for mark in ".,")
 
 
 def is_date(cell: str) -> bool:
     return _DATE.fullmatch(cell.strip()) is not None
 
 
-def are_bare(cells: Iterable[str]) -> bool:
-    """Whether all are numbers as a program writes them: much quicker than asking each."""
-    return _BARE_ROW.fullmatch("\0".join(cells)) is not None
+def pattern(cells: list[Any]) -> str:
+    """BLANK, VALUE (a number or a date) or WORD for each cell."""
+    return "".join(
+        [VALUE if type(cell) is not str or _BARE.fullmatch(cell) else _sort(cell) for cell in cells]
+    )
 
 
-def sketch(cell: str) -> str:
-    """A space for a blank, `1` for a value (number or date), `a` for a word."""
-    if _BARE.fullmatch(cell):
-        return "1"
-    if is_blank(cell):
-        return " "
-    return "1" if _STARTS_A_VALUE.match(cell) and (is_number(cell) or is_date(cell)) else "a"
+@lru_cache(1024)
+def _sort(cell: str) -> str:
+    if cell.strip(" \t\n\xa0\x1a").lower() in NUMBER_GAPS:
+        return BLANK
+    return VALUE if is_date(cell) or is_number(cell) else WORD
+
+
+def is_filled(cells: list[Any]) -> bool:
+    return any(type(cell) is not str or cell.strip(" \t\n\xa0\x1a") for cell in cells)

@@ -15,14 +15,19 @@ class Matched:
     """
 
     def __init__(
-        self, sheet: Sheet, sizes: dict[str, float | None], reading: Reading, decimal: str | None
+        self,
+        sheet: Sheet,
+        sizes: dict[str, float | None],
+        reading: Reading,
+        decimal: str | None,
+        check_marks: bool = False,
     ) -> None:
         self.found = _match(sheet, list(sizes))
         numbers = {self.found[name]: size for name, size in sizes.items() if size is not None}
         kinds: dict[str, Kind | None] = {
             column: "number" if column in numbers else "text" for column in self.found.values()
         }
-        self.parser = Parser(sheet, kinds, reading, decimal, numbers)
+        self.parser = Parser(sheet, kinds, reading, decimal, numbers, check_marks)
         self.fill_down = [name for name in reading.fill_down if name in sizes]
         self.above: dict[str, Values] = {}
 

@@ -1,50 +1,95 @@
 """A file's table with its columns named, before its cells are interpreted."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
-from rbfbench.data.table import Remarks
+from rbfbench.data.settings import MAX_ROWS
+from rbfbench.data.table import Remarks, listing
 from rbfbench.model.columns import tidy
 
 MAX_COLUMNS = 20_000
-FOOT = 20  # rows at the end that may be totals or notes
-Cells = Sequence[str] | np.ndarray  # text as written, or the numbers of a typed format
-Row = tuple[int, list[str]]  # the line number, and the cells
+MAX_CELLS = 250_000_000
+CHUNK_CELLS = 200_000
+Cells = Sequence[Any] | np.ndarray  # text as written, and numbers where they are already parsed
+Row = tuple[int, list[Any]]  # the line number, and the cells
 
 
 class Chunk(NamedTuple):
+    """Consecutive rows, column by column."""
+
     lines: Sequence[int]
     columns: Sequence[Cells]
-    text: list[str] | None = None  # the lines as written, if they were parsed in bulk
-    aside: Sequence[int] = ()  # positions of rows that look like totals, notes or headers
+    text: str | None = None  # the rows as written, if pandas parsed them
+    aside: Sequence[int] = ()  # positions of notes and repeated headers, under `every_row`
+    short: Sequence[tuple[int, int]] = ()  # the line and the number of cells of each short row
 
 
 @dataclass
 class Sheet:
+    """An open table: its column names, what the file declares, and its rows in chunks."""
+
     where: str  # the file, for messages
-    names: list[str]
-    chunks: Iterator[Chunk]
+    skip: frozenset[int] = frozenset()  # the lines that the user leaves out
+    can_skip: bool = True
+    names: list[str] = field(default_factory=list)
+    chunks: Iterator[Chunk] = field(default_factory=lambda: iter(()))
+    count_rows: Callable[[int], int] = lambda limit: 0  # up to the limit, if that is quick
     remarks: Remarks = field(default_factory=Remarks)
     named: bool = True  # false if the file has no header
-    row_word: str = "row"
+    free_form: bool = False  # laid out by people, so it may hold totals
     delimiter: str | None = None  # of a text file
-    plain_encoding: bool = True  # UTF-8 with no byte order mark
-    nominal: list[str] = field(default_factory=list)  # columns that the file declares categories
-    inputs: list[str] = field(default_factory=list)  # columns that the file declares inputs
-    outputs: list[str] = field(default_factory=list)  # columns that the file declares targets
+    encoding: str | None = None
+    quotes_first_column: bool = False  # but not the last, as R does with row names
+    blank: list[str] = field(default_factory=list)  # columns with no value in the first rows
+    nominal: dict[str, list[str]] = field(default_factory=dict)  # declared text, with its levels
+    inputs: list[str] = field(default_factory=list)  # declared inputs
+    outputs: list[str] = field(default_factory=list)  # declared targets
     own_test_from: int | None = None  # the first row of a split that the file brings
-    every_row: bool = False  # set before reading the chunks, to get what is no sample as well
-    if_garbled: str = ""  # ends a message about names, if the encoding was a guess
-    plain: set[str] = field(default_factory=set)  # columns that the parser takes as bare numbers
-    bulk: Callable[[int], Chunk | None] = lambda size: None  # a quicker way to the next rows
+    if_garbled: str = ""  # ends a message about names, if the encoding was assumed
+    # Set by whoever reads the chunks:
+    every_row: bool = False  # also deliver blank rows, notes and repeated headers
+    as_written: set[str] = field(default_factory=set)  # columns whose cells must stay text
+    decimal: str | None = "."  # the others' decimal mark, or None while it is unknown
+
+    @property
+    def row_word(self) -> str:
+        return "line" if self.delimiter else "row"
 
     def at(self, line: int) -> str:
         return f"{self.where}, {self.row_word} {line}"
+
+    def skipping(self, lines: Iterable[int]) -> str:
+        """The option that leaves out these lines, beside those that are left out already."""
+        ordered = np.array(sorted({*self.skip, *lines}))
+        runs = np.split(ordered, np.flatnonzero(np.diff(ordered) > 1) + 1)[:50]
+        parts = [f"{run[0]}-{run[-1]}" if len(run) > 2 else ",".join(map(str, run)) for run in runs]
+        if not self.can_skip:
+            return f"an edit that deletes {self.row_word}(s) {','.join(parts)}"
+        return option("skip_rows", ",".join(parts))
+
+    def note_skipped(self, what: str, lines: Sequence[int]) -> None:
+        if len(lines):
+            numbers = listing([str(line) for line in lines], 10)
+            self.remarks.notes.append(f"Skipped {what}: {self.row_word}(s) {numbers}.")
+
+    def set_names(self, header: Sequence[str]) -> None:
+        check_size(self.where, 0, len(header))
+        self.names = column_names(header)
+        for given, name in zip(map(tidy, header), self.names, strict=True):
+            if given and given != name:
+                self.remarks.notes.append(f"A second column named '{given}' is called '{name}'.")
+
+    def numbered(self, first: int, columns: list[np.ndarray]) -> Chunk:
+        """A chunk of a format that has rows but no lines."""
+        lines = np.arange(first, first + len(columns[0]))
+        kept = ~np.isin(lines, list(self.skip)) if self.skip else slice(None)
+        return Chunk(lines[kept].tolist(), [column[kept] for column in columns])
 
     def find(self, name: str) -> str | None:
         """The column of this name, or the only one that differs from it just in case."""
@@ -77,31 +122,37 @@ class Sheet:
         return by_name
 
 
-def option(key: str) -> str:
-    return f"dataset.{key} (--{key})"
+def option(key: str, value: object = None) -> str:
+    """A setting as a config and as the command line spell it, with the value to give, if known."""
+    typed = "" if value is None else f" {value}"
+    if not re.fullmatch(r"( [-\w.,]+)?", typed):
+        typed = f' "{value}"'
+    return f"dataset.{key} (--{key.replace('_', '-')}{typed})"
 
 
-def is_filled(row: Row) -> bool:
-    return bool("".join(row[1]).strip(" \t\r\n\xa0\x1a"))
+def check_size(where: str, rows: int, columns: int) -> None:
+    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        raise too_large(
+            where, f"{MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells"
+        )
+
+
+def too_large(where: str, limit: str) -> InputError:
+    return InputError(f"{where} is too large: the limit is {limit}. Use a part of it.")
 
 
 def chunk_rows(columns: int) -> int:
-    return max(100, 100_000 // max(1, columns))
+    return max(1000, CHUNK_CELLS // max(1, columns))
 
 
-def column_names(header: Sequence[str], where: str, remarks: Remarks) -> list[str]:
+def column_names(header: Sequence[str]) -> list[str]:
     """Distinct names: `column_3` for a blank one, `x_2` for a second `x`."""
-    if len(header) > MAX_COLUMNS:
-        raise InputError(f"{where} has {len(header):,} columns; the limit is {MAX_COLUMNS:,}.")
     given = [tidy(name) or f"column_{k}" for k, name in enumerate(header, 1)]
-    names: dict[str, None] = {}
-    taken = set(given)
+    counts, taken, names = dict.fromkeys(given, 0), set(given), []
     for name in given:
-        unique, count = name, 1
-        while unique in names or (count > 1 and unique in taken):
-            count += 1
-            unique = f"{name}_{count}"
-        if unique != name:
-            remarks.notes.append(f"Another column is also named '{name}'; it is called '{unique}'.")
-        names[unique] = None
-    return list(names)
+        counts[name] += 1
+        while counts[name] > 1 and f"{name}_{counts[name]}" in taken:
+            counts[name] += 1
+        names.append(name if counts[name] == 1 else f"{name}_{counts[name]}")
+        taken.add(names[-1])
+    return names

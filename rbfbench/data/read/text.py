@@ -1,100 +1,192 @@
-"""Text files: delimited, or aligned with spaces."""
+"""Text files. pandas parses each page of regular rows; the csv module splits the others, since it
+tells which line is short, long or a note."""
 
 import codecs
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
-from itertools import chain, islice
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import chardet
+import numpy as np
+import pandas as pd
 
 from rbfbench.core.errors import InputError
+from rbfbench.data.read import aligned, arff
+from rbfbench.data.read.body import Body
 from rbfbench.data.read.cells import is_number
-from rbfbench.data.read.declared import open_declared
-from rbfbench.data.read.delimited import Delimited
-from rbfbench.data.read.layout import HEAD, lay_out
-from rbfbench.data.read.sheet import Row, Sheet, option
+from rbfbench.data.read.layout import HEAD_ROWS, lay_out
+from rbfbench.data.read.records import open_json
+from rbfbench.data.read.sheet import MAX_COLUMNS, Chunk, Row, Sheet, option, too_large
 from rbfbench.data.settings import FileSettings
 from rbfbench.model.columns import tidy
 
+# Detectors that may choose among all encodings garble the accents of ordinary Excel files.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _SAMPLE_BYTES = 1 << 22
+_MAX_LINE = 100 * MAX_COLUMNS
+_FIRST_PAGE, _PAGE, _LARGEST_PAGE = 1 << 13, 1 << 21, 1 << 24  # in characters
 _DELIMITERS = {"tab": "\t", ";": ";", "|": "|", ",": ",", "space": " "}  # the first wins a tie
 _BADLY_SPLIT = re.compile(r'[\t;|,"]|^[-\d.?]+(\s+[-\d.?]+)+$')
-_WORD = re.compile(r'"([^"]*)"|(\S+)')
-_PHRASE = re.compile(r"\S+(?: \S+)*")
-_RUN = re.compile(r"\S+")
+Line = tuple[int, str]
+Page = tuple[range, str]  # the numbers of some whole lines, and their text
 
 
-def open_text(file: Any, where: str, settings: FileSettings, wanted: Collection[str]) -> Sheet:
-    sheet = Sheet(where, [], iter(()), row_word="line")
-    lines = chain.from_iterable(_pages(file, sheet, settings.encoding))
-    head = list(islice(lines, HEAD + (settings.header or 0)))
-    while all(line.lstrip()[:1] in "%" for line in head[-HEAD:]) and (
-        more := [*islice(lines, HEAD)]
-    ):
-        head += more  # ARFF's opening comments can be of any length
-    if any(line.lower().startswith(("@relation", "@attribute")) for line in head if line[0] == "@"):
-        return open_declared(sheet, chain(head, lines))
-    delimiter = _DELIMITERS[settings.delimiter] if settings.delimiter else _delimiter(head, wanted)
-    sheet.delimiter = delimiter
-    if delimiter == " ":
-        rows = _aligned(sheet, head, lines)
+def open_text(sheet: Sheet, file: Any, settings: FileSettings, wanted: Collection[str]) -> None:
+    """Open delimited or aligned text, ARFF, KEEL or JSON."""
+    stream = _decoded(sheet, file, settings.encoding)
+    if re.match(r'\s*(\[\s*\{|\{\s*")', start := stream.read(1000).removeprefix("\ufeff")):
+        return open_json(sheet, start, stream)
+    stream.seek(0)
+    pages, head = _pages(sheet, stream), []
+    top, filled, size = settings.header or 1, 0, 0
+    for page in pages:
+        head += (lines := [line for line in _lines(sheet, page) if line[0] >= top])
+        filled += sum(text.lstrip()[:1] not in "%@" for _, text in lines)  # ARFF's may be many
+        size += len(page[1]) if lines else 0
+        if filled > HEAD_ROWS or size > 4 * _MAX_LINE or len(head) > 1000 * HEAD_ROWS:
+            break
+    split: Callable[[list[Line]], Iterable[Row]]
+    if any(text[:10].lower() == "@attribute" for _, text in head):
+        declared = arff.Declarations(sheet, head)
+        body, split, regular = declared.body, declared.rows, declared.is_regular
     else:
-        source = Delimited(sheet, chain(head, lines))
-        rows, sheet.bulk = source.rows({"delimiter": delimiter, "strict": True}), source.bulk
-    return lay_out(sheet, rows, settings.header, wanted)
+        texts = [text for _, text in head if text.strip()][:HEAD_ROWS] or [""]
+        sheet.delimiter = _DELIMITERS.get(settings.delimiter or "") or _delimiter(texts, wanted)
+        sheet.quotes_first_column = bool(re.fullmatch(r'".*[^"\s]\s*', texts[-1]))
+        split, regular = partial(_rows, sheet), lambda text: True
+        if sheet.delimiter == " ":
+            columns = aligned.Columns(texts)
+            split, regular = columns.rows, lambda text: not columns.hold_spaces
+        body = lay_out(sheet, list(split(head)), settings.header, wanted)
+    rest = ((regular(p[1]) and _parsed(body, p)) or split(_lines(sheet, p)) for p in pages)
+    sheet.chunks = body.chunks(chain([split(head)], rest))
 
 
-def _pages(file: Any, sheet: Sheet, encoding: str | None) -> Iterator[list[str]]:
-    """The lines, many at a time."""
-    encoding = codecs.lookup(encoding or _encoding(file, sheet.where)).name
-    sheet.plain_encoding = encoding == "utf-8"
-    if encoding == "cp1252":
-        note = f"Read as Windows-1252 text; if letters look wrong, set {option('encoding')}."
+def _decoded(sheet: Sheet, file: Any, encoding: str | None) -> io.TextIOWrapper:
+    found = encoding or chardet.detect(
+        file.read(_SAMPLE_BYTES), max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS
+    ).get("encoding")
+    if found is None:
+        raise InputError(
+            f"{sheet.where} is not a table that rbfbench reads (text, a workbook, ARFF, KEEL, "
+            f"JSON, Parquet, .npz or .mat). If it is text, set {option('encoding', 'utf-8')} or "
+            "the one that it was saved in."
+        )
+    sheet.encoding = codecs.lookup(found).name
+    if sheet.encoding == "cp1252" and not encoding:
+        note = f"Assumed Windows-1252 text; if letters look wrong, set {option('encoding')}."
         sheet.remarks.notes.append(note)
         sheet.if_garbled = f"\n{note}"
+    file.seek(0)
+    return io.TextIOWrapper(file, sheet.encoding.replace("ascii", "utf-8"))  # its superset
+
+
+def _pages(sheet: Sheet, stream: io.TextIOWrapper) -> Iterator[Page]:
+    first, size = 1, _FIRST_PAGE
+    while text := stream.read(size):
+        parts, quotes = [text.removeprefix("\ufeff")], text.count('"') if '"' in text else 0
+        while len(parts) == 1 or (quotes % 2 and len(parts) < 100):  # a cell may span lines
+            parts.append(stream.readline(_MAX_LINE))
+            quotes += parts[-1].count('"')
+            if len(parts[-1]) == _MAX_LINE:
+                raise too_large(
+                    sheet.where, f"{MAX_COLUMNS:,} columns, {_MAX_LINE:,} characters a line"
+                )
+        text = "".join(parts)
+        text += "" if text.endswith("\n") else "\n"
+        count = text.count("\n")
+        yield range(first, first + count), text
+        first += count
+        # pandas spends time on each column of each page, so wide tables get larger pages.
+        size = min(16 * size, max(_PAGE, 1000 * len(text) // count), _LARGEST_PAGE)
+
+
+def _lines(sheet: Sheet, page: Page) -> list[Line]:
+    lines = zip(page[0], page[1].split("\n"), strict=False)
+    return [line for line in lines if line[0] not in sheet.skip]
+
+
+def _rows(sheet: Sheet, lines: list[Line]) -> Iterator[Row]:
+    texts = (text + "\n" for _, text in lines)
+    reader = csv.reader(texts, delimiter=sheet.delimiter or ",", skipinitialspace=True, strict=True)
+    done = 0
     try:
-        with io.TextIOWrapper(file, encoding, newline=None) as text:
-            yield [text.readline().removeprefix("\ufeff") or "\n"]
-            yield from iter(lambda: text.readlines(1 << 16), [])
-    except UnicodeError as error:
+        for cells in reader:
+            yield lines[done][0], cells
+            done = reader.line_num
+    except csv.Error as error:
         raise InputError(
-            f"{sheet.where} is not {encoding} text ({error}). Set {option('encoding')} to the one "
-            "that it was saved in, such as cp1251, shift_jis or gbk, or save the file as UTF-8."
+            f"{sheet.at(lines[done][0])} is not valid CSV ({error}). Correct a quotation mark that "
+            f"is misplaced or never closed, or use {sheet.skipping([lines[done][0]])}."
         ) from None
 
 
-def _encoding(file: Any, where: str) -> str:
-    sample = file.read(_SAMPLE_BYTES)
-    file.seek(0)
-    if sample.isascii():  # then its start says as much as all of it
-        sample = sample[:64]
-    found = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)
-    if found["encoding"] is None:
-        raise InputError(
-            f"{where} is not a table that rbfbench reads (text, Excel, ARFF, KEEL, Parquet or "
-            f".npz). If it is text, set {option('encoding')}."
+def _parsed(body: Body, page: Page) -> Chunk | None:
+    """The page, if each of its lines is a whole row that holds a number."""
+    sheet, used, (lines, text) = body.sheet, body.used, page
+    if "\0" in text or body.blank or any(line in lines for line in sheet.skip):
+        return None
+    if sheet.every_row and ('"' in text or len(used) <= used[-1]):
+        return None  # the lines could not be copied as they are
+    written = {k for k, name in zip(used, sheet.names, strict=True) if name in sheet.as_written}
+    if len(written) == len(used):
+        return None
+    try:
+        frame = pd.read_csv(
+            io.BytesIO(text.encode()),
+            sep=r"\s+" if sheet.delimiter == " " else sheet.delimiter,
+            header=None,
+            decimal=sheet.decimal or "\x01",  # so that only whole numbers are parsed
+            dtype=dict.fromkeys(written, object),
+            na_values={k: ["", "?", "NA", "NaN", "nan"] for k in {*range(used[-1] + 2)} - written},
+            keep_default_na=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            low_memory=False,
         )
-    return found["encoding"].replace("ascii", "utf-8")  # the sample may not be the whole file
+    except ValueError:
+        return None
+    width = frame.shape[1]
+    if len(frame) != len(lines) or width <= used[-1] or (width > len(used) and sheet.every_row):
+        return None
+    columns = [column.to_numpy() for _, column in frame.items()]
+    if not all(pd.isna(columns[k]).all() for k in {*range(width)} - {*used}):
+        return None
+    no_number = np.ones(len(lines), bool)
+    for column in columns:
+        if column.dtype.kind in "iuf" and no_number.any():
+            no_number &= np.isnan(column)
+    # pandas pads short rows, so where the last column has gaps the cells are counted.
+    last = columns[used[-1]]
+    if pd.isna(last).any() or (last.dtype == object and "" in last):
+        if sheet.delimiter == " ":
+            whole = '"' not in text and len(text.split()) == width * len(lines)
+        else:
+            unquoted = re.sub('"[^"\n]*"', "", text)
+            whole = unquoted.count(sheet.delimiter or ",") == (width - 1) * len(lines)
+        no_number |= not whole
+    if no_number.any():
+        return None
+    return Chunk(
+        lines, [c.astype(str) if c.dtype == bool else c for c in (columns[k] for k in used)], text
+    )
 
 
-def _delimiter(head: list[str], wanted: Collection[str]) -> str:
+def _delimiter(lines: list[str], wanted: Collection[str]) -> str:
     """The one that cuts the most lines into equally many clean cells."""
-    lines = [line for line in head if line.strip()]
     text = "".join(lines)
-    if lines and tidy(lines[0]).casefold() in map(str.casefold, wanted):
+    if tidy(lines[0]).casefold() in map(str.casefold, wanted):
         return ";" if "," in text else ","  # a single column, so any comma is a decimal mark
-    if text.isascii() and not any(mark in text for mark in _DELIMITERS.values() if mark != ","):
-        return ","
 
     def merit(delimiter: str) -> float:
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         try:
-            reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-            rows = [_words(line) for line in lines] if delimiter == " " else list(reader)
+            rows = list(map(aligned.words, lines) if delimiter == " " else reader)
         except csv.Error:
             return 0
         if not (widths := Counter(len(row) for row in rows if len(row) > 1)):
@@ -104,56 +196,5 @@ def _delimiter(head: list[str], wanted: Collection[str]) -> str:
         split = (max(widths.values()) + widths.total()) / (2 * len(rows))
         return split * (clean + 0.1) * (0.9 if delimiter == " " else 1) if split >= 0.3 else 0
 
-    merits = {delimiter: merit(delimiter) for delimiter in _DELIMITERS.values()}
+    merits = {mark: merit(mark) for mark in _DELIMITERS.values() if mark in text}
     return max(merits, key=merits.__getitem__) if any(merits.values()) else ","
-
-
-def _words(line: str) -> list[str]:
-    return [a or b for a, b in _WORD.findall(line)] if '"' in line else line.split()
-
-
-def _aligned(sheet: Sheet, head: list[str], rest: Iterator[str]) -> Iterator[Row]:
-    """Cells are words; or, where some are blank or hold spaces, what stands in their column."""
-    lower = [line for line in head[len(head) // 2 :] if line.strip()] or head
-    spans = _spans(lower)
-    counts = Counter(len(_words(line)) for line in lower)
-    phrases = max(len(_PHRASE.findall(line)) for line in lower)
-    width = len(spans) if 1 < phrases == len(spans) else max(counts, key=counts.__getitem__)
-    spaced = width == len(spans) and any(_words(text) != _PHRASE.findall(text) for text in lower)
-    started = False
-    for number, line in enumerate(chain(head, rest), 1):
-        if not line.strip(" \t\n-=+|"):
-            continue  # empty, or a rule under the header
-        cells = _words(line.lstrip("#%") if not started else line)
-        if len(cells) != width or spaced:
-            phrased = _PHRASE.findall(line)
-            if len(phrased) != width and len(spans) == width:
-                phrased = _place(line, spans, _PHRASE) or _place(line, spans, _RUN) or phrased
-            cells = phrased if len(phrased) == width or len(cells) != width else cells
-        values = sum(map(is_number, _words(line))) if len(cells) != width or not started else 0
-        if started and len(cells) != width and values > 1:
-            raise InputError(
-                f"{sheet.at(number)} does not have {width} cells separated by spaces. Write NA "
-                f"for a missing value, quote text that holds spaces, or set {option('delimiter')}."
-            )
-        started = started or (len(cells) == width and values > 0)
-        yield number, cells
-
-
-def _spans(lines: list[str]) -> list[tuple[int, int]]:
-    """The stretches of positions at which some line has text."""
-    ink = bytearray(b" " * max(map(len, lines)))
-    for line in lines:
-        for phrase in _PHRASE.finditer(line):
-            ink[phrase.start() : phrase.end()] = b"x" * len(phrase[0])
-    return [stretch.span() for stretch in re.finditer(b"x+", ink)]
-
-
-def _place(line: str, spans: list[tuple[int, int]], cell: re.Pattern[str]) -> list[str] | None:
-    cells = [""] * len(spans)
-    for phrase in cell.finditer(line):
-        under = [k for k, (a, b) in enumerate(spans) if phrase.start() < b and a < phrase.end()]
-        if len(under) != 1 or cells[under[0]]:
-            return None
-        cells[under[0]] = phrase[0]
-    return cells

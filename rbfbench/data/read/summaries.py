@@ -1,0 +1,146 @@
+"""Rows that sum up other rows. A row is one only if both its label and its values say so."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rbfbench.core.arrays import Floats, Ints
+from rbfbench.core.errors import InputError
+from rbfbench.data.read.sheet import Sheet
+from rbfbench.model.columns import Labels, Values, is_missing, label
+
+_TOTALS = "total totals subtotal sum summe gesamt ergebnis gesamtergebnis somme suma totale overall"
+_STATISTICS: dict[str, Callable[[Floats], list[Any]]] = {
+    _TOTALS: lambda x: [x.sum(), x.mean(), len(x)],  # a total row may average some columns
+    "mean means average averages avg ave mittelwert mittel moyenne media": lambda x: [x.mean()],
+    "median": lambda x: [np.median(x)],
+    "sd std stdev stddev stdv deviation stabw standardabweichung": lambda x: _deviations(x),
+    "se sem stderr": lambda x: list(np.divide(_deviations(x), len(x) ** 0.5)),
+    "var variance varianz": lambda x: list(np.square(_deviations(x))),
+    "cv cov rsd": lambda x: list(np.outer(_deviations(x), [1, 100]).ravel() / x.mean()),
+    "min minimum": lambda x: [x.min()],
+    "max maximum": lambda x: [x.max()],
+    "range": lambda x: [np.ptp(x)],
+    "count n anzahl": lambda x: [len(x)],
+}
+_BY_WORD = {word: formula for words, formula in _STATISTICS.items() for word in words.split()}
+_WORD = re.compile(r"[^\W_]+")
+_FOOT = 12  # rows at the end that may be a block of statistics
+
+
+def summary_labels(cells: np.ndarray) -> list[int]:
+    """The positions of cells such as `Total` or `Std. dev.`"""
+    texts = [cell for cell in pd.unique(cells) if isinstance(cell, str)]
+    if _BY_WORD.keys().isdisjoint(_tokens(" ".join(texts))):
+        return []
+    found = set(filter(_words, texts))
+    return [row for row, cell in enumerate(cells) if cell in found]
+
+
+def summary_rows(
+    sheet: Sheet, columns: dict[str, Values], called: dict[int, tuple[str, str]], lines: Ints
+) -> np.ndarray:
+    """Which rows are summaries. `called` has, by row, a column and the summary's label in it.
+
+    Raises InputError for a row that may be one, but does not clearly say so.
+    """
+    numbers = [values for values in columns.values() if not isinstance(values, Labels)]
+    summary, doubtful = np.zeros(len(lines), bool), []
+    named = {row: (name, _words(cell)) for row, (name, cell) in sorted(called.items())}
+    uses, failures = Counter(named.values()), Counter[tuple[str, ...]]()
+    start = previous = 0  # the first sample that the last summary covered, and the row below it
+    for row, (_, words) in named.items():
+        if failures[words] > _FOOT and row < len(lines) - _FOOT:
+            continue  # the label is a category
+        first = start if previous == row else previous
+        above = np.flatnonzero(~summary[first:row]) + first
+        fits = _fit(numbers, row, above, words)
+        if not all(fits) and (first or row == 0):  # a grand total, or one on top of the table
+            others = np.flatnonzero(~summary[:row]) if row else np.arange(1, len(lines))
+            fits = max(fits, _fit(numbers, row, others, words), key=sum)
+        if all(fits):
+            summary[row], start, previous = True, first, row + 1
+            continue
+        failures[words] += 1
+        # A design's center point has the mean of each factor, but factors have few levels.
+        fine = [
+            fit
+            for fit, values in zip(fits, numbers, strict=False)
+            if not np.isnan(values[row]) and len(np.unique(values[:99])) > 5
+        ]
+        mostly_fits = uses[named[row]] == 1 and sum(fine) >= max(2, len(fine) / 2)
+        if mostly_fits or (words[0] in _TOTALS.split() and _near_sums(numbers, row, above, 0.5)):
+            doubtful.append(row)
+    hits = Counter(named[row] for row in named if summary[row])
+    for row, key in named.items() if hits else ():
+        if 2 * hits[key] <= uses[key]:
+            summary[row] = False  # a category, one of whose rows fits by chance
+        elif not summary[row]:
+            doubtful.append(row)
+    if len(found := np.flatnonzero(summary).tolist()) == len({named[row] for row in found}) > 0:
+        below = found[0] + np.flatnonzero(~summary[found[0] :])  # statistics of unknown names
+        doubtful += below.tolist() if len(below) < min(_FOOT, found[0] / 2) else []
+    last = len(lines) - 1
+    if summary.any() and (below := range(np.flatnonzero(summary)[-1] + 1, len(lines))):
+        is_footer = len(below) < min(_FOOT, below[0] / 2) and not summary[: below[0] - _FOOT].any()
+        doubtful += below if is_footer else ()
+    is_lone = len(columns) > 2 and sum(not is_missing(v[last:])[0] for v in columns.values()) == 1
+    if not (summary[last] or is_lone) and _near_sums(
+        numbers, last, np.flatnonzero(~summary[:last]), 0.002
+    ):
+        doubtful.append(last)
+    if doubtful:
+        raise InputError(
+            f"{sheet.at(lines[min(doubtful)])} may hold totals or statistics of the rows above, "
+            "but its label and its values do not both say so. If it does, use "
+            f"{sheet.skipping(lines[doubtful].tolist())}; if it is a sample, move it to the top."
+        )
+    return summary
+
+
+def _tokens(text: str) -> list[str]:
+    return _WORD.findall(text.casefold().replace(". ", " ").replace(".", ""))
+
+
+def _words(text: str) -> tuple[str, ...]:
+    """The label's words that name a statistic. `n` and `se` do so only on their own."""
+    tokens = _tokens(text)
+    return tuple(t for t in tokens if t in _BY_WORD and (len(tokens) == 1 or t not in ("n", "se")))
+
+
+def _deviations(x: Floats) -> list[Any]:
+    return [x.std(), x.std(ddof=1)]
+
+
+def _fit(numbers: list[Floats], row: int, others: Ints, words: tuple[str, ...]) -> list[bool]:
+    """For each column, whether the row is blank or holds the statistic, up to rounding."""
+    fits, varies = [], False
+    for values in numbers:
+        value, known = values[row], values[others]
+        known = known[~np.isnan(known)]
+        if np.isnan(value) or len(known) < 2:
+            fits.append(bool(np.isnan(value)))
+            continue
+        with np.errstate(all="ignore"):
+            expected = np.array([x for word in words for x in _BY_WORD[word](known)])
+        rounding = 0.5 * 10.0 ** -len(label(value).partition(".")[2])
+        slack = min(rounding, known.std() / 2) + 0.01 * known.std() + 1e-9 * abs(value)
+        fits.append(bool((np.abs(expected - value) <= slack).any()))
+        varies |= bool(np.ptp(known))
+    return fits if varies else [False]
+
+
+def _near_sums(numbers: list[Floats], row: int, others: Ints, tolerance: float) -> bool:
+    """Whether most of the row's numbers are near their column's sum, and far beyond its values."""
+    votes = []
+    for values in (values for values in numbers if not np.isnan(values[row])):
+        # In a doubling series the last sample is the sum of the others, but only twice the largest.
+        sample = np.abs(values[others[-1000:]])
+        beyond = len(others) > 2 and abs(values[row]) > 2.5 * np.fmax.reduce(sample)
+        total = np.nansum(values[others]) if beyond else np.nan
+        votes.append(abs(values[row] - total) <= tolerance * abs(total))
+    return 2 * sum(votes) >= len(votes) > 0
