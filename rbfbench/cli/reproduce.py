@@ -68,7 +68,7 @@ def reproduce(
 
 
 def _show(name: str, scores: "list[Score]") -> None:
-    from rbfbench.report.tables import cell
+    from rbfbench.report.wording import cell
 
     terminal.say(f"\nScorecard of {name}", "bold")
     rows = [

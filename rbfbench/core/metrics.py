@@ -6,13 +6,20 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats, Ints
 
+# The scores of trials.csv, where each has `train_` or `test_` before it.
+LOWER_IS_BETTER = ("rmse", "mae", "percent_error")
+HIGHER_IS_BETTER = ("r2", "accuracy", "balanced_accuracy", "f1", "auc", "average_precision")
+
+_RARE = 0.25  # of the rows that a class would have if all were equally frequent
+
 
 def regression(
     actual: Floats, predicted: Floats, names: list[str], brief: bool = False
 ) -> dict[str, float]:
     """`rmse`, `mae` and `r2` over all columns, and with several also `rmse_<name>` and so on.
 
-    `brief` gives only the RMSE. Sums and plain floats keep this cheap on a tiny trial.
+    A target whose values are all positive also gets `percent_error`, the median of its relative
+    errors. `brief` gives only the RMSE. Sums and plain floats keep this cheap on a tiny trial.
     """
     errors, rows = predicted - actual, len(actual)
     squared = [total / rows for total in np.square(errors).sum(axis=0).tolist()]
@@ -29,6 +36,9 @@ def regression(
     scores["rmse"] = math.sqrt(sum(squared) / len(names))
     for metric, values in columns.items() if len(names) > 1 else ():
         scores |= {f"{metric}_{name}": v for name, v in zip(names, values, strict=True)}
+    for column in () if brief else np.flatnonzero(actual.min(axis=0) > 0):
+        name = f"percent_error_{names[column]}" if len(names) > 1 else "percent_error"
+        scores[name] = 100 * float(np.median(np.abs(errors[:, column]) / actual[:, column]))
     return scores
 
 
@@ -38,13 +48,15 @@ def confusion(actual: Ints, predicted: Ints, classes: int) -> Ints:
 
 
 def classification(actual: Ints, scores: Floats, brief: bool = False) -> dict[str, float]:
-    """Accuracy, and the means over classes of recall, F1 and the one-against-rest AUC.
+    """Accuracy, and the means over classes of recall, F1 and the one-against-rest AUC; and the
+    `average_precision`.
 
     `actual` holds column numbers of `scores`; larger numbers are classes the model never saw.
-    `brief` gives only the accuracy.
+    `brief` gives only the accuracy and the average precision.
     """
     predicted = scores.argmax(axis=1)
     accuracy = {"accuracy": int(np.count_nonzero(predicted == actual)) / len(actual)}
+    accuracy["average_precision"] = average_precision(actual, scores)
     if brief:
         return accuracy
     counts = confusion(actual, predicted, int(max(scores.shape[1], actual.max() + 1)))
@@ -59,6 +71,34 @@ def classification(actual: Ints, scores: Floats, brief: bool = False) -> dict[st
         "f1": float(np.mean(2 * right[used] / (rows + called)[used])),
         "auc": float(np.mean(areas)) if areas else np.nan,
     }
+
+
+def rare_class(counts: Ints) -> int | None:
+    """The rarest class that has rows, if it is so rare that accuracy overlooks it."""
+    present = np.flatnonzero(counts)
+    rarest = int(present[counts[present].argmin()])
+    return rarest if counts[rarest] < _RARE * counts[present].mean() else None
+
+
+def precision_recall(positive: np.ndarray, score: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each distinct score as a threshold, from the highest down, with the precision and the recall
+    of calling the rows from that score on positive."""
+    order = np.argsort(-score)
+    last = np.append(np.flatnonzero(np.diff(score[order])), len(score) - 1)
+    found = np.cumsum(positive[order])[last]
+    return score[order[last]], found / (last + 1), found / found[-1]
+
+
+def average_precision(actual: Ints, scores: Floats) -> float:
+    """The area under precision against recall: for the rarer of two classes, or the mean over more.
+
+    Guessing scores the class's share of the rows.
+    """
+    counts = np.bincount(actual, minlength=scores.shape[1])[: scores.shape[1]]
+    classes = [counts.argmin()] if len(counts) == 2 else range(len(counts))
+    curves = [precision_recall(actual == c, scores[:, c]) for c in classes if counts[c]]
+    areas = [precision @ np.diff(recall, prepend=0) for _, precision, recall in curves]
+    return float(np.mean(areas)) if areas else math.nan
 
 
 def _auc(positive: np.ndarray, score: Floats) -> float:

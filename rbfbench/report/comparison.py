@@ -10,15 +10,26 @@ from rbfbench.core.arrays import Floats
 from rbfbench.report import significance
 from rbfbench.report.ranks import mean_ranks, ranks_by_data, row_ranks
 from rbfbench.report.summary import higher_is_better
-from rbfbench.report.tables import Table, cell
-from rbfbench.report.view import View, words
+from rbfbench.report.tables import ReportTable
+from rbfbench.report.view import View
+from rbfbench.report.vocabulary import score_words
+from rbfbench.report.wording import listed
 
-_TOO_FEW = "?"
+_BETTER, _SAME, _WORSE, _TOO_FEW = "+", "=", "−", "?"
 _FEW_DATA_SETS = 5
 _COLUMNS = ("problem", "method", "pairs", "ranks won", "ranks lost", "p", "p (Holm)", "verdict")
 
 
 class Comparison:
+    """The significance tests of a study whose methods contend.
+
+    Attributes
+    ----------
+    tests : DataFrame
+        A row for each problem and each method but the control.
+    warnings : list of str
+    """
+
     def __init__(self, view: View) -> None:
         self.view = view
         self.grid = view.grid(view.contenders)
@@ -26,15 +37,28 @@ class Comparison:
         self.metrics = {row: view.metric(list(cells.values())) for row, cells in self.grid.items()}
         self.control = self.methods[0]
         self.warnings: list[str] = []
-        if (asked := view.options.get("control")) is not None:
-            self._choose_control(str(asked))
+        if (asked := view.options.control) is not None:
+            self._choose_control(asked)
         self._needed = significance.runs_needed(len(self.methods) - 1)
+        self._repeated: set[tuple[str, str]] = set()  # (problem, method)
         tests = [test for row in self.grid for test in self._test(row)]
         self.tests = pd.DataFrame(tests, columns=_COLUMNS)
-        if (self.tests["verdict"] == _TOO_FEW).any():
+        if self._repeated:
+            names = {method for _, method in self._repeated} | {self.control}
+            self.warnings.append(
+                f"{listed(filter(names.__contains__, self.methods))} gave the same score on the "
+                "same rows in every run. Such repeats are one observation, which allows no "
+                "verdict; give each run its own split or noise."
+            )
+        few = [
+            test.pairs
+            for test in self.tests.itertuples()
+            if test.verdict == _TOO_FEW and (test.problem, test.method) not in self._repeated
+        ]
+        if few:
             self.warnings.append(
                 f"Too few runs to tell the methods apart: {len(self.methods)} methods need at "
-                f"least {self._needed} runs, and this study has {self.tests['pairs'].min()}."
+                f"least {self._needed} runs, and this study has {min(few)}."
             )
         if self.friedman and (sets := len(self._ranks)) < _FEW_DATA_SETS:
             self.warnings.append(f"{sets} data sets are too few for Friedman's test to tell much.")
@@ -48,32 +72,36 @@ class Comparison:
         self.warnings.append(f"The control {asked} is not in this study; {self.control} stands in.")
 
     @cached_property
-    def _trials(self) -> dict[int, pd.DataFrame]:
-        return dict(iter(self.view.results.trials.groupby("combination")))
+    def _runs(self) -> pd.Series:
+        return self.view.results.trials.groupby("combination")["run"].unique()
 
     def _losses(self, combination: int, metric: str) -> pd.Series:
         """One per run, NaN if it failed. Folds share their rows, so they are not separate pairs."""
-        trials = self._trials[combination]
-        scores = self.view.scores(combination, metric).reindex(trials.index)
-        failed = scores.isna().groupby(trials["run"]).any()
-        means = scores.groupby(trials["run"]).mean().mask(failed)
-        return -means if higher_is_better(metric) else means
+        scores = self.view.scores(combination, metric).reindex(self._runs[combination])
+        return -scores if higher_is_better(metric) else scores
 
     def _test(self, row: str) -> list[tuple[object, ...]]:
-        losses = {name: self._losses(n, self.metrics[row]) for name, n in self.grid[row].items()}
+        cells, metric = self.grid[row], self.metrics[row]
+        losses = {name: self._losses(number, metric) for name, number in cells.items()}
         control = losses.pop(self.control)
         pairs = {
             name: own.align(control, join="inner")
             for name, own in losses.items()
             if own.notna().any() or control.notna().any()  # else nothing ran that could tie
         }
+        # If only one of the two repeats itself, the other's runs are still a sample to test.
+        if self.view.repeats_itself(cells[self.control], metric):
+            for name, (own, other) in pairs.items():
+                if self.view.repeats_itself(cells[name], metric):
+                    pairs[name] = own.dropna().head(1), other.dropna().head(1)
+                    self._repeated.add((row, name))
         found = [significance.wilcoxon(a.to_numpy(), b.to_numpy()) for a, b in pairs.values()]
         adjusted = significance.holm(np.array([test.p for test in found]))
         tests: list[tuple[object, ...]] = []
         for (name, (own, _)), test, p in zip(pairs.items(), found, adjusted, strict=True):
-            verdict = "=" if len(own) >= self._needed else _TOO_FEW
+            verdict = _SAME if len(own) >= self._needed else _TOO_FEW
             if p < significance.LEVEL:
-                verdict = "+" if test.ahead > test.behind else "−"
+                verdict = _BETTER if test.ahead > test.behind else _WORSE
             tests.append((row, name, len(own), test.ahead, test.behind, test.p, p, verdict))
         return tests
 
@@ -92,7 +120,8 @@ class Comparison:
         if counts[_TOO_FEW] < len(self.tests):
             sentences.append(
                 f"Against the control, {self.control}, the other methods are significantly better "
-                f"in {counts['+']} of {len(self.tests)} comparisons and worse in {counts['−']}."
+                f"in {counts[_BETTER]} of {len(self.tests)} comparisons and worse in "
+                f"{counts[_WORSE]}."
             )
         if test := self.friedman:
             verdict = "differ" if test.p < significance.LEVEL else "cannot be told apart"
@@ -103,43 +132,47 @@ class Comparison:
             )
         return sentences
 
-    def tables(self, remark: str) -> list[Table]:
+    def scores_table(self, remark: str) -> ReportTable:
+        """Problems by methods, with the verdicts. `remark` ends its caption."""
         view = self.view
         verdicts = self.tests.set_index(["problem", "method"])["verdict"].to_dict()
         ranks = row_ranks(view)
         rows, bold = [], set()
         for index, (row, cells) in enumerate(self.grid.items()):
-            metric = self.metrics[row]
-            texts = [
-                " ".join([self._cell(number, metric), verdicts.get((row, name), "")]).strip()
-                for name, number in cells.items()
-            ]
-            rows.append([row or view.entries[0].data.name, words(metric), *texts])
-            first = ranks.loc[row] == ranks.loc[row].min()
-            done = np.array([len(view.finished(number)) > 0 for number in cells.values()])
-            bold |= {(index, 2 + int(column)) for column in np.flatnonzero(first & done)}
+            metric, texts = self.metrics[row], []
+            scores = view.spreads(list(cells.values()), metric)
+            for column, ((name, number), score) in enumerate(
+                zip(cells.items(), scores, strict=True)
+            ):
+                failed = int(view.value(number, "failed"))
+                parts = score, f"({failed} failed)" * bool(failed), verdicts.get((row, name))
+                texts.append(" ".join(filter(None, parts)))
+                if view.has_runs(number) and ranks.at[row, name] == ranks.loc[row].min():
+                    bold.add((index, 2 + column))
+            rows.append([row or view.entries[0].data.name, score_words(metric), *texts])
         rows.append(["win/tie/loss", "", *map(self._record, self.methods)])
         rows.append(["mean rank", "", *(f"{rank:.2f}" for rank in mean_ranks(view))])
+        failures = (
+            " A failed run enters no mean, but loses its pair, and a method with more failures "
+            "ranks behind."
+        )
         caption = (
-            f"Mean ± s.d. over trials; the best is in bold. Against {self.control}: better (+), "
-            "not told apart (=), worse (−) or too few runs to tell (?), by Wilcoxon's paired test "
-            f"at {significance.LEVEL} with Holm's correction within each row. A failed run enters no "
-            f"mean, but loses its pair, and a method with more failures ranks behind. {remark}"
+            f"Mean ± s.d. over runs; the best is in bold. Against {self.control}: better (+), not "
+            "told apart (=), worse (−) or too few distinct runs to tell (?), by Wilcoxon's paired "
+            f"test at {significance.LEVEL} with Holm's correction within each row."
+            f"{failures * bool(view.summary['failed'].any())} {remark}"
         ).strip()
         frame = pd.DataFrame(rows, columns=["problem", "score", *self.methods])
-        tests = Table("tests", f"Wilcoxon's signed-rank tests against {self.control}.", self.tests)
-        return [Table("comparison", caption, frame, bold), tests]
+        return ReportTable("comparison", caption, frame, bold, keys=2)
 
-    def _cell(self, combination: int, metric: str) -> str:
-        score, failed = (
-            self.view.spread(combination, metric),
-            self.view.value(combination, "failed"),
-        )
-        return f"{score} ({cell(failed)} failed)" if failed else score
+    def tests_table(self) -> ReportTable:
+        caption = f"Wilcoxon's signed-rank tests against {self.control}."
+        named = self.tests.replace({"problem": {"": self.view.entries[0].data.name}})
+        return ReportTable("tests", caption, named, keys=2)
 
     def _record(self, method: str) -> str:
         if method == self.control:
             return "control"
         counts = Counter(self.tests.loc[self.tests["method"] == method, "verdict"])
         untold = f" ({counts[_TOO_FEW]} ?)" if counts[_TOO_FEW] else ""
-        return f"{counts['+']}/{counts['=']}/{counts['−']}{untold}"
+        return f"{counts[_BETTER]}/{counts[_SAME]}/{counts[_WORSE]}{untold}"

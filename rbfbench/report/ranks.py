@@ -4,9 +4,7 @@ import math
 
 import pandas as pd
 
-from rbfbench.report.view import View
-
-TIE_DIGITS = 7  # losses that agree this far differ only by rounding
+from rbfbench.report.view import TIE_DIGITS, View
 
 
 def row_ranks(view: View) -> pd.DataFrame:
@@ -20,9 +18,7 @@ def row_ranks(view: View) -> pd.DataFrame:
         keys = [(view.value(n, "failed"), _rounded(view.loss(n, metric))) for n in cells.values()]
         places = {key: place for place, key in enumerate(sorted(keys))}
         ranks = pd.Series([places[key] for key in keys], index=list(cells)).rank()
-        rows[row] = (
-            ranks if any(len(view.finished(n)) for n in cells.values()) else ranks * math.nan
-        )
+        rows[row] = ranks if any(view.has_runs(n) for n in cells.values()) else ranks * math.nan
     return pd.DataFrame(rows).T
 
 

@@ -7,22 +7,23 @@ from typing import Any
 
 import pandas as pd
 
-from rbfbench.report.tables import Table, cell
+from rbfbench.report.tables import ReportTable
 from rbfbench.report.view import View
+from rbfbench.report.wording import cell
 
 _MOST_LISTED = 9
 _FILES = ("dataset.path", "dataset.test")
 _TOLD_WHEN_OFF = ("dataset.test", "dataset.shuffle")  # other data settings then say nothing
 
 
-def table(view: View) -> Table:
+def table(view: View) -> ReportTable:
     """Those that all share, then each data set's and each method's own."""
     keys = dict.fromkeys(key for entry in view.entries for key in entry.settings)
     placed = sorted((row for key in keys for row in _rows(view, key)), key=lambda row: row[0])
     frame = pd.DataFrame([cells for _, cells in placed], columns=["for", "setting", "value"])
     caption = "The settings that training used, defaults included. A swept one lists its values."
     varies = frame["for"].nunique() > 1
-    return Table("settings", caption, frame if varies else frame.drop(columns="for"))
+    return ReportTable("settings", caption, frame if varies else frame.drop(columns="for"))
 
 
 def _rows(view: View, key: str) -> Iterator[tuple[tuple[int, ...], tuple[str, str, str]]]:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import stats
 
 from rbfbench.core.arrays import Floats
-from rbfbench.report.ranks import TIE_DIGITS
+from rbfbench.report.view import TIE_DIGITS
 
 LEVEL = 0.05
 

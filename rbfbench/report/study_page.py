@@ -1,79 +1,105 @@
 """Choosing the tables and figures that suit a study, and writing them with its page."""
 
-import itertools
+import importlib
+from collections.abc import Iterator
 from dataclasses import replace
 
-from rbfbench.report import (
-    findings,
-    inputs,
-    overview,
-    plots_model,
-    plots_progress,
-    plots_study,
-    settings_table,
-    style,
-    vachkov,
-)
-from rbfbench.report.drawing import save_all
-from rbfbench.report.fitted import best_of
-from rbfbench.report.page import Page
-from rbfbench.report.style import Plot
+from rbfbench.report import cautions, fit_page, overview, settings_table, style
+from rbfbench.report.best_run import BestRun, best_run
+from rbfbench.report.findings import Findings
+from rbfbench.report.page import Page, Section
+from rbfbench.report.plots import classes, convergence, methods, recorded, residuals, shape, sweeps
+from rbfbench.report.plots.layout import first
+from rbfbench.report.predictions import ClassPredictions, Predictions
 from rbfbench.report.view import View
 
-_FIGURE_SETS = {"vachkov": vachkov.plots}
 
-
-def write_page(view: View, found: findings.Findings) -> None:
+def write_page(view: View, findings: Findings) -> None:
+    """Write report.html, tables/ and figures/."""
     results = view.results
-    comparison = found.comparison
-    page = Page(results.name, found.answer, [*found.warnings])
-    remark = " ".join(findings.unused_axes(view) + findings.unequal_budgets(view))
-    page.tables = [overview.scores(view, remark), *overview.per_target(view)]
-    if comparison is not None:
-        table, tests = comparison.tables(remark)
-        page.tables = [table, *page.tables, tests]
+    page = Page(results.name, findings.answer, [*findings.warnings])
     for data in results.manifest.data:
         prefix = f"{data.name}: " if len(results.manifest.data) > 1 else ""
         page.warnings += [prefix + text for text in data.warnings]
         page.notes += [prefix + text for text in data.notes]
-    page.warnings, page.notes = (list(dict.fromkeys(t)) for t in (page.warnings, page.notes))
-    with style.applied():
-        plots = _plots(view, page) if view.any_finished else []
-        if comparison is not None and comparison.friedman is not None:
-            plots[:0] = plots_study.critical_difference(comparison.friedman, comparison.methods)
-        save_all(plots, results.directory / "figures", bool(view.options.get("pdf")))
-    page.figures = {plot.name: plot.caption for plot in plots}
-    page.tables.append(settings_table.table(view))
-    for table in page.tables:
-        table.write(results.directory / "tables")
-    page.write(results.directory)
+    with style.applied(view.options):
+        page.sections += _comparing(view, findings) if view.axes else _one_model(view, findings.run)
+        page.sections += _papers(view)
+        page.sections.append(Section("Settings", items=[settings_table.table(view)]))
+        page.write(results.directory)
 
 
-def _plots(view: View, page: Page) -> list[Plot]:
-    """In the order of the page, to which this adds the tables that go with them."""
-    plots = [*plots_study.against_swept(view), *plots_study.boxes(view)]
-    plots += _models(view, page)
-    plots += [*plots_progress.plots(view), *plots_study.against_parameters(view)]
-    for name in view.options.get("figures", ()):
-        plots += _FIGURE_SETS[name](view)
-    return plots
+def _one_model(view: View, run: BestRun | None) -> Iterator[Section]:
+    """The model comes first, and the trials behind it last."""
+    yield Section("", items=[*overview.per_target(view, run.predictions if run else ())])
+    if run is not None:
+        yield from (section(view, run) for section in fit_page.SECTIONS)
+    yield _training(view)
+    yield Section("Trials", items=[overview.scores(view, "")])
 
 
-def _models(view: View, page: Page) -> list[Plot]:
-    problems = itertools.islice(view.problems.items(), style.MOST_PANELS)
-    bests = [best_of(view, title, list(cells.values())) for title, cells in problems]
-    fits = [fit for fit in bests if fit is not None]
-    plots = [*plots_model.predictions(fits), *plots_model.confusion(fits)]
-    if view.data_axes or not fits:
-        return plots
-    fit, encoding = fits[0], fits[0].model.encoding
-    plots += map(fit.named, plots_model.shape(fit))
-    from_file = view.entries[0].settings.get("dataset.path") is not None
-    if from_file or len(encoding.inputs) > 2:
-        if encoding.classes is None:
-            plots += map(fit.named, plots_model.residuals(fit))
-        if 1 < len(encoding.inputs) <= inputs.MOST_INPUTS and encoding.reading.image is None:
-            ranked = inputs.importance(fit)
-            page.tables.append(replace(ranked, caption=ranked.caption + fit.origin))
-            plots += map(fit.named, inputs.plots(fit, ranked))
-    return plots
+def _comparing(view: View, findings: Findings) -> Iterator[Section]:
+    remark, comparison = " ".join(cautions.unfairness(view)), findings.comparison
+    summary = overview.scores(view, remark)
+    lead = Section("", items=[summary if comparison is None else comparison.scores_table(remark)])
+    if comparison is not None and comparison.friedman is not None:
+        lead.items.append(methods.critical_difference(comparison.friedman, comparison.methods))
+    if view.any_finished:
+        lead.items += [*sweeps.curves(view), *sweeps.heat_maps(view)]
+        lead.items += [*methods.boxes(view), *methods.against_parameters(view)]
+    yield lead
+    yield _training(view)
+    details = [] if comparison is None else [summary, comparison.tests_table()]
+    yield Section("Scores in full", items=[*overview.per_target(view), *details])
+    yield from _best_models(view)
+
+
+def _training(view: View) -> Section:
+    return Section("Training", items=[*convergence.plots(view), *recorded.plots(view)])
+
+
+def _best_models(view: View) -> Iterator[Section]:
+    """A user's one table gets all that `fit` shows; other problems get a panel each."""
+    problems, note = first(view.problems.items(), style.MOST_PANELS, "problems")
+    found = {title: best_run(view, list(cells.values())) for title, cells in problems}
+    runs = {title: run for title, run in found.items() if run is not None}
+    only = None if view.data_axes else runs.get("")
+    if only and (
+        view.entries[0].settings.get("dataset.path") or len(view.entries[0].data.inputs) > 2
+    ):
+        for section in fit_page.SECTIONS:
+            yield _attributed(section(view, only), only)
+        return
+    panels = [
+        (", ".join(filter(None, [title, run.method])), each)
+        for title, run in runs.items()
+        for each in run.predictions
+    ]
+    rows_are = " or else ".join(sorted({run.rows_are for run in runs.values()}))
+    rows_are = f"the best run's {rows_are}"
+    section = Section("The best run", text=[note.strip()] if note else [])
+    section.items += residuals.parity(
+        [(t, p) for t, p in panels if isinstance(p, Predictions)], rows_are
+    )
+    labelled = [(title, each) for title, each in panels if isinstance(each, ClassPredictions)]
+    section.items += classes.confusion(labelled, rows_are)
+    if only:
+        section.items += _attributed(Section("", items=[*shape.plots(only)]), only).items
+    yield section
+
+
+def _attributed(section: Section, run: BestRun) -> Section:
+    """Captions are read on their own, so each says which of the study's models it shows."""
+    origin = f" From the best run, with {run.method}." * bool(run.method)
+    return replace(section, items=[replace(i, caption=i.caption + origin) for i in section.items])
+
+
+def _papers(view: View) -> Iterator[Section]:
+    """A paper's figures are an extension, which lives with its reproduction and is found by name.
+
+    `ReportSettings` lists the names that may be given.
+    """
+    for name in view.options.figures if view.any_finished else ():
+        figures = importlib.import_module(f"rbfbench.reproduce.{name}.figures")
+        plots = sorted(figures.plots(view), key=lambda plot: plot.name)
+        yield Section("The paper's figures", items=plots)

@@ -1,33 +1,55 @@
-"""summary.csv: a row per combination, over its finished trials."""
+"""summary.csv: a row per combination, over its finished runs."""
 
 import re
+from typing import NamedTuple
 
 import pandas as pd
 
+from rbfbench.core.metrics import HIGHER_IS_BETTER, LOWER_IS_BETTER
 from rbfbench.results import Results
 
-_SCORE = re.compile(r"(constant_|linear_)?(train|test)_(?!rows$)")
-_HIGHER = re.compile(r"(constant_|linear_)?(train|test)_(accuracy|balanced_accuracy|f1|auc|r2)")
+_NAMES = "|".join((*LOWER_IS_BETTER, *HIGHER_IS_BETTER))
+_SCORE = re.compile(
+    rf"(?:(constant|linear)_)?(train|test)_(?!rows$)({_NAMES}|[^_]+)(?:_(.+))?", re.DOTALL
+)
 _COSTS = ("validation_error", "units", "parameters", "on_bounds", "evaluations", "seconds")
 
 
-def higher_is_better(metric: str) -> bool:
-    return bool(_HIGHER.match(metric))
+class ScoreName(NamedTuple):
+    """The parts of a column's name, such as `linear_test_rmse_load`."""
+
+    baseline: str  # constant or linear; empty for the model's own score
+    rows: str  # train or test
+    name: str
+    target: str  # empty for a score over all targets
+
+
+def parse_score(column: str) -> ScoreName | None:
+    found = _SCORE.fullmatch(column)
+    return ScoreName(*found.groups("")) if found else None
+
+
+def higher_is_better(column: str) -> bool:
+    score = parse_score(column)
+    return score is not None and score.name in HIGHER_IS_BETTER
 
 
 def summarize(results: Results) -> pd.DataFrame:
-    """Row i describes combination i. Failed trials are counted, and enter no statistic."""
-    trials = results.trials
+    """Row i describes combination i. Failed trials are counted, and their runs enter no statistic.
+
+    A cross-validated run has one score, over the held-out rows of all its folds together.
+    """
+    trials, runs = results.trials, results.trials
     index = pd.RangeIndex(len(results.combinations))
-    ok = trials["status"] == "ok"
     columns = {"runs": trials.groupby("combination")["run"].nunique()}
     if "fold" in trials:
         columns["folds"] = trials.groupby("combination")["fold"].nunique().clip(lower=1)
-    columns["failed"] = (~ok).groupby(trials["combination"]).sum()
-    metrics = [name for name in trials if _SCORE.match(name)]
-    metrics += [name for name in _COSTS if name in trials]
-    values = trials.loc[ok, metrics].astype(float).dropna(axis=1, how="all")
-    groups = values.groupby(trials.loc[ok, "combination"])
+    columns["failed"] = (trials["status"] != "ok").groupby(trials["combination"]).sum()
+    metrics = [name for name in runs if parse_score(name)]
+    metrics += [name for name in _COSTS if name in runs]
+    finished = runs[runs["status"] == "ok"]
+    values = finished[metrics].astype(float).dropna(axis=1, how="all")
+    groups = values.groupby(finished["combination"])
     low, high = groups.min(), groups.max()
     middle = {"mean": groups.mean(), "sd": groups.std(), "median": groups.median()}
     for metric in values:

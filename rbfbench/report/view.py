@@ -1,36 +1,78 @@
 """A study as a report sees it: its problems, its contenders, and what they are scored by."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from pydantic import ValidationError
 
+from rbfbench.config.keys import ReportSettings
+from rbfbench.core.errors import InputError
+from rbfbench.core.metrics import rare_class
 from rbfbench.model.model import Model
-from rbfbench.report.summary import higher_is_better
-from rbfbench.report.tables import spread
+from rbfbench.report.summary import higher_is_better, parse_score
+from rbfbench.report.vocabulary import setting_words
+from rbfbench.report.wording import even
 from rbfbench.results import Entry, Record, Results
 
 # Combination numbers by two labels: the panel or table row, then the series or table column.
 Grid = dict[str, dict[str, int]]
 
+TIE_DIGITS = 7  # scores that agree this far differ only by rounding
+
 _DATA_AXES = ("dataset", "dataset.name", "dataset.path", "dataset.sheet")
-_METHOD_AXES = ("method", "optimizer", "optimizer.name", "placement", "placement.name")
-_SELF_EXPLAINING = (*_DATA_AXES, *_METHOD_AXES, "dataset.target", "network.variant")
-_WORDS = {"rmse": "RMSE", "mae": "MAE", "r2": "R²", "f1": "F1", "auc": "AUC", "train": "training"}
+_METHOD_AXES = (
+    "method",
+    *(f"{key}{part}" for key in ("optimizer", "placement", "baseline") for part in ("", ".name")),
+)
+_CONDITION_AXES = ("dataset.train_rows", "dataset.noise", "dataset.points", "dataset.test")
+_SELF_EXPLAINING = (
+    *_DATA_AXES,
+    *_METHOD_AXES,
+    "dataset.target",
+    "network.variant",
+    "network.basis",
+)
 
 
 class View:
+    """The combinations of a study, by their numbers, and the role of each axis.
+
+    Attributes
+    ----------
+    axes : list of str
+        Those that have several values.
+    data_axes : list of str
+        Those that change the problem, so that scores along them cannot be compared.
+    conditions : list of str
+        Those that make a problem easier or harder, such as the noise. No value of them is "best".
+    words : dict
+        Each axis in words.
+    """
+
     def __init__(self, results: Results, summary: pd.DataFrame) -> None:
         self.results = results
         self.summary = summary
         self.entries = results.combinations
-        self.options: dict[str, Any] = results.manifest.report
+        try:
+            self.options = ReportSettings.model_validate(results.manifest.report)
+        except ValidationError as error:
+            raise InputError(
+                f"The report options in {results.directory / 'manifest.json'} are damaged. "
+                "Run the study again; its trials are reused."
+            ) from error
         self.axes = [axis for axis in results.axes if len(self.values(axis)) > 1]
         # Any axis may change the problem: a method can name a data set or a target of its own.
         problems = list(map(_problem, self.entries))
         self.data_axes = [a for a in self.axes if a in _DATA_AXES or self.changes(a, problems)]
+        self.conditions = [a for a in self.without(self.data_axes) if a in _CONDITION_AXES]
+        self.words = setting_words(results.axes)
         self._records: dict[str, Record] = {}
+        self._samples: dict[str, pd.DataFrame] = {}
+        self._rare: dict[tuple[object, ...], bool] = {}
 
     def changes(self, axis: str, values: Sequence[object]) -> bool:
         """Whether these values, one per combination, differ anywhere along this axis alone."""
@@ -44,33 +86,36 @@ class View:
     def values(self, axis: str) -> list[Any]:
         return list(dict.fromkeys(entry.labels[axis] for entry in self.entries))
 
-    def without(self, axes: Sequence[str | None]) -> list[str]:
+    def without(self, axes: Sequence[str]) -> list[str]:
         return [axis for axis in self.axes if axis not in axes]
 
     @cached_property
-    def swept(self) -> str | None:
-        """The axis to plot errors against: numbers, and perhaps a word such as `auto`."""
-        numeric = [
-            axis
-            for axis in self.without([*self.data_axes, *_METHOD_AXES, "strategy"])
-            if sum(map(is_number, self.values(axis))) > 1
-        ]
-        return max(numeric, key=lambda axis: len(self.values(axis)), default=None)
+    def numeric_axes(self) -> list[str]:
+        """Those to plot scores against, the longest first: numbers, and perhaps `auto`."""
+        axes = self.without([*self.data_axes, *_METHOD_AXES, "strategy"])
+        numeric = [axis for axis in axes if sum(map(is_number, self.values(axis))) > 1]
+        return sorted(numeric, key=lambda axis: -len(self.values(axis)))
 
     @cached_property
     def contenders(self) -> list[str]:
         """The axes whose values are tested against each other; none in a plain sweep."""
         if methods := [axis for axis in self.without(self.data_axes) if axis in _METHOD_AXES]:
             return methods
-        asked = self.data_axes or self.options.get("control") is not None
-        return self.without(self.data_axes) if asked else []
+        settings = self.without([*self.data_axes, *self.conditions])
+        if self.options.control is not None:
+            return settings or self.conditions
+        return settings if self.data_axes else []
+
+    @cached_property
+    def series_axes(self) -> list[str]:
+        """Those whose values share a panel as curves: the contenders, or else the longest."""
+        settings = self.without(self.data_axes)
+        return self.contenders or sorted(settings, key=lambda axis: -len(self.values(axis)))[:1]
 
     def label(self, combination: int, axes: Sequence[str]) -> str:
         labels = self.entries[combination].labels
         return ", ".join(
-            str(labels[axis])
-            if axis in _SELF_EXPLAINING
-            else f"{axis.rpartition('.')[2]} {labels[axis]}"
+            str(labels[axis]) if axis in _SELF_EXPLAINING else f"{self.words[axis]} {labels[axis]}"
             for axis in axes
         )
 
@@ -79,19 +124,12 @@ class View:
         unused = self.entries[combination].unused
         return self.label(combination, [axis for axis in axes if axis not in unused])
 
-    def error_unit(self, combination: int, model: Model) -> float:
-        """What turns a scaled RMSE into a reported one, or with several targets into its bound."""
-        entry = self.entries[combination]
-        if entry.data.classification or _scaled(entry):
-            return 1.0
-        return max(target.scale for target in model.encoding.targets)
-
     def grid(self, series: Sequence[str]) -> Grid:
         """Series along these axes, in a panel for each value of the others."""
         grid: Grid = {}
+        others = self.without(series)
         for number in range(len(self.entries)):
-            panel = grid.setdefault(self.label(number, self.without(series)), {})
-            panel[self.label(number, series)] = number
+            grid.setdefault(self.label(number, others), {})[self.label(number, series)] = number
         return grid
 
     @cached_property
@@ -101,49 +139,128 @@ class View:
 
     @cached_property
     def _finished(self) -> dict[int, pd.DataFrame]:
-        trials = self.results.trials
-        return dict(iter(trials[trials["status"] == "ok"].groupby("combination")))
+        return _finished_by_combination(self.results.trials)
+
+    @cached_property
+    def _finished_runs(self) -> dict[int, pd.DataFrame]:
+        return _finished_by_combination(self.results.trials)
 
     @property
     def any_finished(self) -> bool:
-        return bool(self._finished)
+        return bool(self._finished_runs)
+
+    def has_runs(self, combination: int) -> bool:
+        """Whether any of its runs finished."""
+        return combination in self._finished_runs
 
     def finished(self, combination: int) -> pd.DataFrame:
+        """Its rows of trials.csv that did not fail."""
         found = self._finished.get(combination)
         return self.results.trials.iloc[:0] if found is None else found
+
+    def scores(self, combination: int, metric: str) -> pd.Series:
+        """One for each finished run, by the run's number."""
+        done = self._finished_runs.get(combination)
+        if done is None or metric not in done:
+            return pd.Series(dtype=float)
+        return pd.Series(done[metric].to_numpy(float), done["run"].to_numpy())
+
+    def repeats_itself(self, combination: int, metric: str) -> bool:
+        """Whether several runs had the same rows and gave the same score: one observation."""
+        mean, sd = (self.value(combination, f"{metric}_{part}") for part in ("mean", "sd"))
+        if not sd <= abs(mean) * 10.0**-TIE_DIGITS:
+            return False
+        splits: dict[int, set[tuple[bytes, bytes]]] = {}
+        for run, key in self.finished(combination)[["run", "trial"]].itertuples(index=False):
+            record = self.record(key)
+            rows = record.train_rows.tobytes(), record.test_rows.tobytes()
+            splits.setdefault(run, set()).add(rows)
+        return len(set(map(frozenset, splits.values()))) == 1
 
     def record(self, key: str) -> Record:
         if key not in self._records:
             self._records[key] = self.results.record(key)
         return self._records[key]
 
+    def sample(self, combination: int) -> pd.DataFrame:
+        name = self.results.manifest.combinations[combination].sample
+        if name not in self._samples:
+            self._samples[name] = self.results.sample(combination)
+        return self._samples[name]
+
     def value(self, combination: int, column: str) -> float:
         """A cell of the summary; NaN if nothing measured it."""
-        return float(self.summary[column].iat[combination] if column in self.summary else "nan")
+        values = self._columns.get(column)
+        return math.nan if values is None else float(values[combination])
+
+    @cached_property
+    def _columns(self) -> dict[str, np.ndarray]:
+        return {str(name): values.to_numpy() for name, values in self.summary.items()}
+
+    def spreads(self, combinations: Sequence[int], metric: str) -> list[str]:
+        """`mean ± s.d.` of each, to one precision. Runs that all agree have no ±."""
+        means, sds = (
+            np.array([self.value(n, f"{metric}_{part}") for n in combinations])
+            for part in ("mean", "sd")
+        )
+        return even(means, np.where(sds > np.abs(means) * 10.0**-TIE_DIGITS, sds, np.nan))
 
     def spread(self, combination: int, metric: str) -> str:
-        return spread(*(self.value(combination, f"{metric}_{part}") for part in ("mean", "sd")))
+        return self.spreads([combination], metric)[0]
 
     def metric(self, combinations: Sequence[int]) -> str:
-        """What these are judged by: the test score if all have one, else the training score."""
-        score = "accuracy" if self.entries[combinations[0]].data.classification else "rmse"
-        done = [number for number in combinations if number in self._finished]
-        tested = done and all(pd.notna(self.value(n, f"test_{score}_mean")) for n in done)
-        return f"{'test' if tested else 'train'}_{score}"
+        """The column that these are judged by: `report.metric` if all have it, else the usual."""
+        return self.measured(combinations, self.options.metric) or self.usual_metric(combinations)
 
-    def scores(self, combination: int, metric: str) -> pd.Series:
-        done = self.finished(combination)
-        return done[metric].astype(float) if metric in done else pd.Series(dtype=float)
+    def usual_metric(self, combinations: Sequence[int]) -> str:
+        """The RMSE, the accuracy or, with a rare class, the average precision."""
+        score = "accuracy" if self.entries[combinations[0]].data.classification else "rmse"
+        suited = "average_precision" if self._has_rare_class(combinations[0]) else None
+        found = self.measured(combinations, suited) or self.measured(combinations, score)
+        return found or f"train_{score}"
+
+    def measured(self, combinations: Sequence[int], score: str | None) -> str | None:
+        """The score's column if all that finished have it, on the test rows if possible."""
+        done = [number for number in combinations if number in self._finished_runs]
+        for column in (f"test_{score}", f"train_{score}", score) if score and done else ():
+            if not any(math.isnan(self.value(number, f"{column}_mean")) for number in done):
+                return column
+        return None
+
+    def _has_rare_class(self, combination: int) -> bool:
+        data = self.entries[combination].data
+        key = _problem(self.entries[combination])
+        if data.classification and key not in self._rare:
+            counts = self.sample(combination)[data.targets[0]].value_counts().to_numpy()
+            self._rare[key] = rare_class(counts) is not None
+        return self._rare.get(key, False)
 
     def loss(self, combination: int, metric: str) -> float:
         """The mean score, signed so that lower is better."""
         mean = self.value(combination, f"{metric}_mean")
         return -mean if higher_is_better(metric) else mean
 
+    def for_target(self, combination: int, metric: str, target: str) -> str:
+        """The column of one target's score."""
+        score = parse_score(metric)
+        several = len(self.entries[combination].data.targets) > 1
+        return f"{metric}_{target}" if several and score and not score.target else metric
+
+    def error_unit(self, combination: int, model: Model) -> float:
+        """What turns a scaled RMSE into a reported one, or with several targets into its bound."""
+        entry = self.entries[combination]
+        if entry.data.classification or _scaled(entry):
+            return 1.0
+        return max(target.scale for target in model.encoding.targets)
+
+
+def _finished_by_combination(rows: pd.DataFrame) -> dict[int, pd.DataFrame]:
+    return dict(iter(rows[rows["status"] == "ok"].groupby("combination")))
+
 
 def _problem(entry: Entry) -> tuple[object, ...]:
     units = entry.settings.get("dataset.scale", "scaled") if _scaled(entry) else None
-    return entry.data.name, entry.data.targets, entry.data.classification, units
+    return entry.data.name, tuple(entry.data.targets), entry.data.classification, units
 
 
 def _scaled(entry: Entry) -> bool:
@@ -152,8 +269,3 @@ def _scaled(entry: Entry) -> bool:
 
 def is_number(label: object) -> bool:
     return type(label) in (int, float)
-
-
-def words(metric: str) -> str:
-    """`test_rmse` as `test RMSE`."""
-    return " ".join(_WORDS.get(part, part) for part in metric.split("_"))

@@ -93,7 +93,7 @@ def _measure(session: Session, classes: pd.DataFrame, mapping: pd.DataFrame) -> 
 
 
 def _against_width(means: pd.DataFrame) -> Any:
-    figure, panels = style.panels(3, size=(2.4, 2.2))
+    figure, panels = style.panels(3, aspect=0.9)
     for axes, column in zip(panels, means, strict=True):
         for index, (method, rows) in enumerate(means[column].groupby("method", sort=False)):
             look = style.line(index) | style.marks(index)
@@ -123,30 +123,30 @@ def _show(axes: Any, network: Network, values: Floats, title: str, levels: list[
 
 def _error_maps(results: Results) -> Any:
     cases = [(net, width) for net in ("standard", "normalized") for width in (0.02, 0.05, 0.2)]
-    figure, panels = style.panels(len(cases), size=(2, 2), gap=(0.6, 0.75))
+    figure, panels = style.panels(len(cases), aspect=0.9)
     target = SURFACES["bugmann_mapping"](*_PIXELS.T)
     for axes, (net, width) in zip(panels, cases, strict=True):
         network = _first_network(results, "mapping", _label(net, "standard"), width)
         errors = abs(network.predict(_PIXELS)[:, 0] - target)
         title = f"{net} net, width {network.widths.item():g}"
         image = _show(axes, network, errors, title, [0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1])
-    style.colorbar(panels[2], image, "absolute error")
+    figure.colorbar(image, ax=panels, label="absolute error", aspect=35)
     return figure
 
 
 def _voronoi(results: Results) -> Any:
     cases = ("standard", "standard"), ("normalized", "standard"), ("normalized", "modified")
-    figure, panels = style.panels(len(cases), size=(2.4, 2.4), gap=(0.6, 0.75))
+    figure, panels = style.panels(len(cases), aspect=0.95)
     boundary = SURFACES["bugmann_classes"](*_PIXELS.T).reshape(len(_AXIS), -1)
     for axes, case in zip(panels, cases, strict=True):
         network = _first_network(results, "classes", _label(*case), 0.02)
-        title = f"{_label(*case)}: {network.units} units"
+        title = f"{_label(*case)}:\n{network.units} units"
         levels = [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1]
         image = _show(axes, network, network.predict(_PIXELS)[:, 1], title, levels)
         if network.normalized:
             axes.plot(*_cell_edges(network.centers), color="#999999", linewidth=0.4, zorder=1)
         axes.contour(_AXIS, _AXIS, boundary, [0.5], colors=style.color(1), linestyles="dashed")
-    style.colorbar(panels[-1], image, "output for class 1")
+    figure.colorbar(image, ax=panels, label="output for class 1", shrink=0.8)
     return figure
 
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from rbfbench.core.progress import Curve
 from rbfbench.report import style
-from rbfbench.report.plots_progress import costs_at
-from rbfbench.report.tables import spread
+from rbfbench.report.plots.convergence import costs_at
+from rbfbench.report.wording import spread
 from rbfbench.reproduce.checks import Check
 from rbfbench.reproduce.session import Session
 from rbfbench.results.record import Record
@@ -136,14 +136,14 @@ def _check_claims(session: Session, trials: Trials, dataset: str) -> None:
 def _draw_searches(session: Session, trials: Trials, dataset: str) -> None:
     paper = session.paper.data["datasets"][dataset]
     statistics: dict[str, Any] = {"Maximum": np.max, "Minimum": np.min, "Mean": np.mean}
-    figure, panels = style.panels(3, size=(2.3, 2.2))
+    figure, panels = style.panels(3, aspect=0.9)
     for index, method in enumerate(SEARCHES):
         histories = [record.history for record in trials.records(dataset, method)]
         if not histories:
             continue
-        size, total = histories[0][0, 0], histories[0][-1, 0]  # evaluations: at first, and in all
+        size, total = histories[0].evaluations[[0, -1]]  # at first, and in all
         steps = np.arange(size, total + 1, size)
-        errors = [costs_at(history, 0, steps) for history in histories]
+        errors = [costs_at(history, "evaluations", steps) for history in histories]
         for axes, statistic in zip(panels, statistics.values(), strict=True):
             axes.plot(steps / size, statistic(errors, axis=0), label=method, **style.line(index))
     exact = trials.of(dataset, "least squares")["train_rmse"]
@@ -161,7 +161,7 @@ def _draw_searches(session: Session, trials: Trials, dataset: str) -> None:
 
 def _draw_growth(session: Session, trials: Trials) -> None:
     datasets = session.paper.data["datasets"]
-    figure, panels = style.panels(len(datasets), size=(2.3, 2.2))
+    figure, panels = style.panels(len(datasets), aspect=0.9)
     for axes, (dataset, paper) in zip(panels, datasets.items(), strict=True):
         for index, method in enumerate(LEARNERS):
             records = trials.records(dataset, method)

@@ -65,7 +65,7 @@ def _fit(results: Results, trial: pd.Series) -> Any:
     rows = rows.sort_values(rows.columns[0])
     x, wanted = rows.to_numpy().T
     outputs = np.ravel(results.record(trial["trial"]).model.predict(rows))
-    figure, (both, errors) = style.panels(2, gap=(1.0, 0.8))
+    figure, (both, errors) = style.panels(2, aspect=0.7)
     both.plot(x, wanted, label="function", color=style.color(0))
     both.plot(x, outputs, ".", label="network", color=style.color(1), markersize=3.5)
     both.set(xlabel="x", ylabel="y")
@@ -78,11 +78,13 @@ def _fit(results: Results, trial: pd.Series) -> Any:
 def _convergence(results: Results) -> Any:
     trials = results.trials
     examples = trials["dataset"].unique()
-    figure, panels = style.panels(len(examples), columns=2)
+    figure, panels = style.panels(len(examples), columns=2, aspect=0.7)
     for example, axes in zip(examples, panels, strict=True):
         for index, method in enumerate(trials["method"].unique()):
             history = results.record(_median_run(trials, example, method)["trial"]).history
-            axes.step(history[:, 0], history[:, 2], where="post", label=method, **style.line(index))
+            axes.step(
+                history.evaluations, history.cost, where="post", label=method, **style.line(index)
+            )
         axes.set(title=example, xlabel="evaluations", ylabel="RMSE")
         style.log_scale(axes, "x")
         style.log_scale(axes, "y")

@@ -114,7 +114,7 @@ def _chosen(results: Results, size: int) -> Any:
     for column, count in enumerate(counts):
         images = network.centers[classes == column].reshape(count, side, side)
         sheet[:count, :side, column, :side] = images
-    figure, (axes,) = style.panels(size=(0.6 * len(labels), 0.6 * counts.max()))
+    figure, (axes,) = style.panels(aspect=0.06 + counts.max() / len(labels), wide=True)
     extent = (-0.5, len(labels) - 0.5, counts.max(), 0)
     axes.imshow(sheet.reshape(counts.max() * (side + 1), -1), cmap="gray", extent=extent)
     axes.set_xticks(range(len(labels)), map(style.plain, labels))

@@ -4,6 +4,7 @@ import importlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from rbfbench.config.keys import ReportSettings
 from rbfbench.report import style
 from rbfbench.reproduce import folder, scorecard
 from rbfbench.reproduce.checks import Score
@@ -21,7 +22,7 @@ def reproduce(
         "overrides": list(request.overrides),
         "coil": request.coil and request.coil.name,
     }
-    with folder.claimed(out, names), keep_workers(), style.applied():
+    with folder.claimed(out, names), keep_workers(), style.applied(ReportSettings(pdf=request.pdf)):
         for session in sessions:
             folder.begin(session.folder, asked)
             importlib.import_module(f"rbfbench.reproduce.{session.name}").run(session)

@@ -8,8 +8,8 @@ from typing import get_args
 import pandas as pd
 
 from rbfbench.core.files import write_atomic
-from rbfbench.report.page import Page
-from rbfbench.report.tables import Table, markdown_text
+from rbfbench.report.page import Page, Section
+from rbfbench.report.tables import ReportTable, markdown_text
 from rbfbench.reproduce.checks import Score, Verdict
 
 KNOWN, UNEXPECTED = "known misses", "unexpected misses"
@@ -37,19 +37,22 @@ def in_brief(scores: list[Score]) -> str:
 
 def write_paper(folder: Path, page: Page, scores: list[Score]) -> None:
     """The scorecard's files, report.html, and a README.md that shows the same in a repository."""
-    card = Table("scorecard", "Scorecard", table(scores))
+    card = ReportTable("scorecard", "Scorecard", table(scores))
     card.write(folder)
     page.answer.insert(0, in_brief(scores))
     page.warnings += [f"{s.what}: not reproduced. {s.reason}" for s in scores if not s.expected]
-    page.tables.insert(0, Table(card.name, card.caption, card.frame.drop(columns="check")))
+    shown = ReportTable(card.name, card.caption, card.frame.drop(columns="check"))
+    page.sections.insert(0, Section("", items=[shown]))
     page.write(folder)
+    items = [item for section in page.sections for item in section.items]
     parts = [
         f"# {markdown_text(page.title)}",
         *map(markdown_text, page.answer),
-        *(each.markdown().rstrip() for each in page.tables),
+        *(each.markdown().rstrip() for each in items if isinstance(each, ReportTable)),
         *(
-            f"![{name}](figures/{name}.png)\n\n{markdown_text(caption)}"
-            for name, caption in page.figures.items()
+            f"![{each.name}](figures/{each.name}.png)\n\n{markdown_text(each.caption)}"
+            for each in items
+            if not isinstance(each, ReportTable)
         ),
     ]
     write_atomic(folder / "README.md", "\n\n".join(parts) + "\n")
@@ -64,10 +67,10 @@ def write_overall(folder: Path, papers: dict[tuple[str, str], list[Score]]) -> N
         {key: table(scores) for key, scores in papers.items()}, names=["paper", "run"]
     )
     tables = [
-        Table("overview", "Checks by verdict", brief),
-        Table("scorecard", "Scorecard of all papers", every.reset_index(["paper", "run"])),
+        ReportTable("overview", "Checks by verdict", brief),
+        ReportTable("scorecard", "Scorecard of all papers", every.reset_index(["paper", "run"])),
     ]
-    for each in tables:
-        each.write(folder)
     answer = in_brief([score for scores in papers.values() for score in scores])
-    Page("Reproductions", [answer], tables=tables).write(folder)
+    Page("Reproductions", [answer], sections=[Section("", items=[*tables])]).write(
+        folder, tables=""
+    )

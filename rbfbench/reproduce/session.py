@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from rbfbench import config
 from rbfbench.core import shipped
 from rbfbench.report import style
-from rbfbench.report.page import Page
-from rbfbench.report.tables import Table
+from rbfbench.report.page import Page, Section
+from rbfbench.report.tables import ReportTable
 from rbfbench.reproduce import paper
 from rbfbench.reproduce.checks import Check, Score, judge
 from rbfbench.results import Results
@@ -36,7 +36,8 @@ class Session:
         self.folder = folder
         self.request = request
         self.quick = request.quick
-        self.page = Page(self.paper.title)
+        self._figures, self._tables = Section("Figures"), Section("Tables")
+        self.page = Page(self.paper.title, sections=[self._figures, self._tables])
         self.checks: dict[str, Check] = {}
         self._observer = observer
         self._measured: dict[str, float] = {}
@@ -63,13 +64,10 @@ class Session:
         return outcome.results
 
     def table(self, name: str, caption: str, frame: pd.DataFrame) -> None:
-        table = Table(name, caption, frame)
-        table.write(self.folder / "tables")
-        self.page.tables.append(table)
+        self._tables.items.append(ReportTable(name, caption, frame))
 
     def figure(self, name: str, caption: str, figure: Figure) -> None:
-        style.save(style.Plot(name, caption, figure), self.folder / "figures", self.request.pdf)
-        self.page.figures[name] = caption
+        self._figures.items.append(style.Plot(name, caption, figure))
 
     def add(self, key: str, check: Check) -> None:
         """A check beyond those of paper.yaml, such as one for each cell of a table in its data."""

@@ -13,6 +13,9 @@ def test_class_metrics_agree_with_scikit_learn():
     predicted = scores.argmax(axis=1)
     assert metrics.classification(actual, scores) == pytest.approx(
         {
+            "average_precision": reference.average_precision_score(
+                np.eye(scores.shape[1])[actual], scores
+            ),
             "accuracy": reference.accuracy_score(actual, predicted),
             "balanced_accuracy": reference.balanced_accuracy_score(actual, predicted),
             "f1": reference.f1_score(actual, predicted, average="macro"),
@@ -43,3 +46,21 @@ def test_each_target_is_scored_in_its_own_units(read, clean, model_of):
             "linear_test_rmse": rmse(test[name], line.predict(test[dataset.inputs])),
         }
         assert {key: scores[f"{key}_{name}"] for key in expected} == pytest.approx(expected)
+
+
+def test_two_classes_get_the_average_precision_of_the_rarer():
+    rng = np.random.default_rng(0)
+    actual = (rng.random(300) < 0.95).astype(int)
+    rare = (rng.random(300) + 0.5 * (actual == 0)).round(1)  # with ties
+    ours = metrics.average_precision(actual, np.column_stack([rare, -rare]))
+    assert ours == pytest.approx(reference.average_precision_score(actual == 0, rare))
+    assert metrics.rare_class(np.bincount(actual)) == 0
+    assert metrics.rare_class(np.array([30, 0, 70])) is None
+
+
+def test_only_positive_targets_are_scored_in_percent():
+    actual = np.array([[1.0, 0], [10, 1], [100, 2]])
+    scores = metrics.regression(actual, actual * [[1.5], [0.9], [1.01]], ["a", "b"])
+    assert {k: v for k, v in scores.items() if "percent" in k} == pytest.approx(
+        {"percent_error_a": 10}
+    )

@@ -6,17 +6,19 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from rbfbench.report import drawing, style
-from rbfbench.report.page import Page
-from rbfbench.report.tables import Table, spread
+from rbfbench.config.keys import ReportSettings
+from rbfbench.report import style
+from rbfbench.report.page import Page, Section
+from rbfbench.report.tables import ReportTable
+from rbfbench.report.wording import spread
 
 AWKWARD = ["=1+1", "<script>x</script>", r"\input{x} 5% a_b & #1 ^~", "[a|b] *c* $\\frac$", "_d"]
-TABLE = Table("t", "R² ± χ² ≤ 5 %", pd.DataFrame({"@name": AWKWARD, "x": 0.123456}), {(0, 1)})
+TABLE = ReportTable("t", "R² ± χ² ≤ 5 %", pd.DataFrame({"@name": AWKWARD, "x": 0.123456}), {(0, 1)})
 
 
 def test_text_stays_text_in_every_format(tmp_path):
     TABLE.write(tmp_path)
-    Page(AWKWARD[1], AWKWARD, AWKWARD, [TABLE]).write(tmp_path)
+    Page(AWKWARD[1], AWKWARD, AWKWARD, [Section(AWKWARD[1], AWKWARD, [TABLE])]).write(tmp_path)
     assert (tmp_path / "t.csv").read_text().splitlines()[:2] == ["'@name,x", "'=1+1,0.123456"]
     markdown, latex = ((tmp_path / f"t.{end}").read_text("utf-8") for end in ("md", "tex"))
     assert r"| \[a\|b\] \*c\*" in markdown and "| **0.1235** |" in markdown
@@ -35,7 +37,7 @@ def test_latex_compiles(tmp_path):
 
 
 def test_a_single_run_has_no_spread():
-    assert (spread(0.5, float("nan")), spread(0.5, 0.01234)) == ("0.5", "0.5 ± 0.012")
+    assert (spread(0.5, float("nan")), spread(0.5, 0.01234)) == ("0.5", "0.500 ± 0.012")
 
 
 def awkward_plot(name):
@@ -48,22 +50,26 @@ def awkward_plot(name):
 
 def test_figures_take_any_label_and_leave_the_callers_style_alone(tmp_path):
     before = matplotlib.rcParams["font.size"]
-    with style.applied():
-        plots = [awkward_plot(name) for name in "abcd"]
-        drawing.save_all(plots, tmp_path, pdf=True)
-    assert len(plots[0].figure.legends[0].texts) == 7
-    assert matplotlib.rcParams["font.size"] == before != 9
-    assert len({path.read_bytes() for path in tmp_path.glob("[abcd].png")}) == 1
-    assert len(list(tmp_path.glob("*.pdf"))) == 4
-    assert Image.open(tmp_path / "a.png").height < 500  # cropped to its ink
+    with style.applied(ReportSettings(pdf=True)):
+        plot = awkward_plot("a")
+        plot.write(tmp_path)
+    (legend,) = plot.figure.legends
+    assert len(legend.texts) == 7
+    assert plot.figure.bbox.contains(*legend.get_window_extent().p1)
+    assert matplotlib.rcParams["font.size"] == before != 8
+    assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
 
 
-def test_a_figure_that_cannot_be_saved_is_an_error_in_any_process(tmp_path):
-    (tmp_path / "d.png").mkdir()
-    with style.applied(), pytest.raises(OSError):
-        drawing.save_all([style.Plot(n, "", style.panels()[0]) for n in "abcd"], tmp_path, False)
+@pytest.mark.parametrize(("panels", "millimeters"), [(1, 84), (3, 174)])
+def test_figures_have_the_width_and_font_that_were_asked_for(tmp_path, panels, millimeters):
+    with style.applied(ReportSettings(column_width=84, page_width=174, font_size=7)):
+        figure, axes = style.panels(panels)
+        style.Plot("a", "", figure).write(tmp_path)
+    image = Image.open(tmp_path / "a.png")
+    assert 25.4 * image.width / image.info["dpi"][0] == pytest.approx(millimeters, abs=0.2)
+    assert axes[0].xaxis.label.get_fontsize() == 7
 
 
 def test_a_long_latex_table_goes_on_in_further_floats():
-    latex = Table("t", "Long.", pd.DataFrame({"n": range(84)})).latex()
+    latex = ReportTable("t", "Long.", pd.DataFrame({"n": range(84)})).latex()
     assert (latex.count(r"\begin{table}"), latex.count("Long."), latex.count("\n83 ")) == (3, 1, 1)

@@ -7,12 +7,14 @@ import pandas as pd
 import pytest
 
 from rbfbench import config, report
-from rbfbench.report import inputs, plots_progress, plots_study, style, vachkov
+from rbfbench.report import influence, style
+from rbfbench.report.best_run import best_run
 from rbfbench.report.comparison import Comparison
 from rbfbench.report.findings import findings_of
-from rbfbench.report.fitted import best_of
+from rbfbench.report.plots import convergence, recorded, sweeps
 from rbfbench.report.settings_table import table as settings_table
 from rbfbench.report.view import View
+from rbfbench.reproduce.vachkov import figures as vachkov
 from rbfbench.results import Results
 from rbfbench.study import Options, run_study
 
@@ -58,7 +60,8 @@ def test_summary_agrees_with_the_trials(compared):
 
 
 def test_the_comparison_marks_wins_for_errors_and_accuracies(compared):
-    table, tests = Comparison(compared).tables("")
+    comparison = Comparison(compared)
+    table, tests = comparison.scores_table(""), comparison.tests_table()
     assert table.frame["score"].tolist()[:2] == ["test RMSE", "test accuracy"]
     assert table.bold == {(0, 2), (0, 4), (1, 2), (1, 4)}
     assert table.frame.iloc[2:, 2:].to_numpy().tolist() == [
@@ -80,7 +83,7 @@ def test_failed_runs_are_counted_and_never_help(compared):
         trials.loc[rows, ["status", "test_rmse", "test_accuracy"]] = ["failed", np.nan, np.nan]
 
     view = edited(compared, fail)
-    table, _ = Comparison(view).tables("")
+    table = Comparison(view).scores_table("")
     assert table.frame["solved"][0].endswith("(5 failed) =")
     assert table.frame["solved"][3] == "3.00"
     assert "Trials failed" in warnings(view)
@@ -92,17 +95,17 @@ def test_a_problem_on_which_nothing_ran_is_no_tie(compared):
 
     comparison = Comparison(edited(compared, fail))
     assert comparison.friedman is None
-    assert comparison.tables("")[0].frame.iloc[2:, 2:].to_numpy().tolist() == [
+    assert comparison.scores_table("").frame.iloc[2:, 2:].to_numpy().tolist() == [
         ["1/0/0", "control", "1/0/0"],
         ["1.50", "3.00", "1.50"],
     ]
 
 
 def test_too_few_runs_are_said_to_be(compared):
-    def merge_last_runs(trials):
-        trials["run"] = trials.run.clip(upper=6)
+    def drop_last_run(trials):
+        trials.drop(trials.index[trials.run == 7], inplace=True)
 
-    comparison = Comparison(edited(compared, merge_last_runs))
+    comparison = Comparison(edited(compared, drop_last_run))
     assert set(comparison.tests["verdict"]) == {"?"}
     assert "at least 7 runs" in comparison.warnings[0]
 
@@ -156,13 +159,13 @@ def test_a_fit_report_finds_what_each_input_does(tmp_path, table):
     settings = {**SOLVED, "network": {"units": 40, "width": 4}, "dataset": dataset}
     view = study(tmp_path / "out", settings | {"linear_baseline": True, "refit": True}, True)
     assert {"predictions", "residuals", "importance", "effects"} <= figures(view)
-    fit = best_of(view, "", [0])
-    assert sorted(fit.actual.index) == list(range(120))  # each row from the fold that left it out
-    ranked = inputs.importance(fit).frame
-    assert ranked["input"].tolist() == ["$slope^", "kind", "_idle"]
-    assert ranked.iloc[0, 1] == pytest.approx(10 / np.sqrt(6), rel=0.2)
-    values, means = inputs.effect(fit, fit.model.encoding.inputs[0])
-    assert np.polyfit(values, means[:, 0], 1)[0] == pytest.approx(10, rel=0.05)
+    fit = best_run(view, [0])
+    assert sorted(fit.rows.index) == list(range(120))  # each row from the fold that left it out
+    ranked = influence.importance(fit).rises
+    assert ranked.index.tolist() == ["$slope^", "kind", "_idle"]
+    assert ranked.iloc[0, 0] == pytest.approx(10 / np.sqrt(6), rel=0.2)
+    effect = influence.effects(fit, ["$slope^"])["$slope^"]
+    assert np.polyfit(effect.values, effect.means[:, 0], 1)[0] == pytest.approx(10, rel=0.05)
     assert "A linear model does better" in warnings(view)
 
 
@@ -170,7 +173,9 @@ def test_several_targets_are_reported_each_on_its_own(tmp_path, table):
     dataset = {"path": table, "target": ["y", "z"], "inputs": ["$slope^"]}
     view = study(tmp_path / "out", {**SOLVED, "dataset": dataset}, True)
     targets = pd.read_csv(tmp_path / "out" / "tables" / "targets.csv").set_index("target")
-    assert targets["test RMSE"]["z"] == pytest.approx(view.summary.test_rmse_z_mean[0], rel=1e-3)
+    assert float(targets["test RMSE"]["z"]) == pytest.approx(
+        view.summary.test_rmse_z_mean[0], rel=1e-3
+    )
     assert "curve" in figures(view)
 
 
@@ -179,10 +184,10 @@ def test_a_small_target_counts_as_much_as_a_large_one(tmp_path):
     frame.assign(big=1e6 * frame.a, small=1e-4 * frame.b).to_csv(tmp_path / "d.csv", index=False)
     dataset = {"path": str(tmp_path / "d.csv"), "target": ["big", "small"]}
     view = study(tmp_path / "out", {**SOLVED, "dataset": dataset}, True)
-    rises = inputs.importance(best_of(view, "", [0])).frame.iloc[:, 1]
-    assert rises.min() > 0.5 * rises.max()
+    rises = influence.importance(best_run(view, [0])).rises
+    assert rises.idxmax().to_dict() == {"big": "a", "small": "b"}
     assert {"surface", "surface_2"} <= figures(view)
-    assert re.search(r"On small it is \S+e-0\d, where a constant scores \S+e-05\.", answer(view))
+    assert re.search(r"small: .* is \S+e-0\d, .* A constant scores \S+e-05\.", answer(view))
 
 
 def test_a_growing_classifier_gets_its_regions_and_its_growth(tmp_path):
@@ -249,21 +254,21 @@ def test_a_pdf_that_was_once_asked_for_is_redrawn(tmp_path):
 
 
 def test_one_unit_is_singular(tmp_path):
-    assert "with 1 unit." in answer(study(tmp_path, SINC | {"network": {"units": 1}}))
+    assert "has 1 unit" in answer(study(tmp_path, SINC | {"network": {"units": 1}}))
 
 
 @pytest.mark.parametrize(("factor", "share"), [(0.99, 0), (1.01, 1)])
 @pytest.mark.parametrize("penalty", [0, 1])
 def test_the_target_is_a_training_rmse_in_its_own_units(tmp_path, factor, share, penalty):
     view = study(tmp_path, {**SOLVED, **GUESSED, "dataset": "auto_mpg", "penalty": penalty})
-    view.options["target"] = factor * view.value(0, "train_rmse_mean")
-    (plot,) = (plot for plot in plots_progress.plots(view) if plot.name == "target")
+    view.options.target = factor * view.value(0, "train_rmse_mean")
+    (plot,) = (plot for plot in convergence.plots(view) if plot.name == "target")
     assert plot.figure.axes[0].lines[0].get_ydata()[-1] == share
 
 
 def test_the_error_against_size_is_captioned_in_the_units_that_it_is_drawn_in(tmp_path):
     view = study(tmp_path, SINC | {"network": {"units": "auto"}})
-    assert "as in the tables" in next(plots_progress.plots(view)).caption
+    assert "as in the tables" in next(recorded.plots(view)).caption
 
 
 def test_any_setting_can_be_drawn(tmp_path):
@@ -290,14 +295,14 @@ def test_a_method_that_sizes_itself_claims_no_swept_size(tmp_path):
     view = study(tmp_path, SINC | {"methods": methods, "sweep": {"network.units": [1, 2]}}, True)
     for name in ("trials.csv", "summary.csv"):
         assert pd.read_csv(tmp_path / name)["network.units"].fillna(0).tolist() == [0, 0, 1, 2]
-    assert "grown, run 1" in answer(view)
+    assert "with grown." in answer(view)
     assert "network.units does not apply (grown)" in warnings(view)
     assert "From the best run, with grown." in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_auto_among_swept_sizes_is_a_level_line(tmp_path):
     view = study(tmp_path, SINC | {"sweep": {"network.units": [2, 4, "auto"]}})
-    level = next(plots_study.against_swept(view)).figure.axes[0].lines[-1]
+    level = next(sweeps.curves(view)).figure.axes[0].lines[-1]
     assert level.get_label() == "units auto"
     assert level.get_ydata()[0] == view.value(2, "test_rmse_mean")
 

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from rbfbench.core.arrays import Floats
-from rbfbench.report import style, vachkov
+from rbfbench.report import style
 from rbfbench.report.summary import summarize
 from rbfbench.report.view import View
 from rbfbench.reproduce.session import Session
-from rbfbench.reproduce.vachkov import surface
+from rbfbench.reproduce.vachkov import figures, surface
 from rbfbench.results import Results
 
 _CONFIG = "vachkov_strategy3"
@@ -19,7 +19,7 @@ _SPARE = 1.05  # a unit is redundant if the error rises by less than this factor
 def run(session: Session) -> None:
     section5 = _view(session.study(_CONFIG))
     surface.run(session)
-    for plot in sorted(vachkov.plots(section5), key=lambda plot: plot.name):
+    for plot in sorted(figures.plots(section5), key=lambda plot: plot.name):
         session.figure(plot.name, plot.caption, plot.figure)
     _sizes(session, section5)
     _readings(session, section5)
@@ -39,7 +39,7 @@ def _errors(view: View, combination: int) -> dict[str, object]:
 def _sizes(session: Session, view: View) -> None:
     rows, spare, means = [], [], {}
     for variant in _VARIANTS:
-        sizes = vachkov.sizes(view, variant)
+        sizes = figures.sizes(view, variant)
         for units, number in sizes.items():
             parameters = view.value(number, "parameters_mean")
             rows.append(
@@ -88,7 +88,7 @@ def _readings(session: Session, ours: View) -> None:
     literal = _view(session.study(_CONFIG, session.paper.data["literal"], "literal"))
     kinds = [entry.settings["optimizer.random_per"] for entry in literal.entries]
     readings = {f"as printed, random numbers per {k}": (literal, n) for n, k in enumerate(kinds)}
-    if (number := vachkov.sizes(ours, "reduced").get(8)) is not None:
+    if (number := figures.sizes(ours, "reduced").get(8)) is not None:
         readings["with a velocity limit and a stop at the bounds (our default)"] = ours, number
     rows = [
         {
@@ -115,7 +115,7 @@ def _strategies(session: Session) -> None:
     )
     caption = "The three strategies at N = 8, tuned by PSO unless stated: RMSE."
     session.table("strategies", caption, table.reset_index(names="strategy"))
-    figure, (axes,) = style.panels(size=(3.6, 2.6))
+    figure, (axes,) = style.panels()
     for look, (variant, cells) in enumerate(grid.items()):
         runs = [view.scores(number, "train_rmse") for number in cells.values()]
         places = np.repeat(np.arange(len(runs)) + 0.22 * (look - 1), list(map(len, runs)))
@@ -143,7 +143,7 @@ def _auto(session: Session) -> None:
                 "worst": view.value(number, "train_rmse_worst"),
                 "evaluations": view.value(number, "evaluations_mean"),
             }
-            for units, number in vachkov.sizes(view, "reduced").items()
+            for units, number in figures.sizes(view, "reduced").items()
         ]
     )
     session.table("auto", "Our default optimizer on the reduced network: RMSE.", table)

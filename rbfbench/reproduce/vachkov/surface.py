@@ -8,7 +8,7 @@ from rbfbench.data.builtin.functions import three_peaks
 from rbfbench.model.encoding import Number
 from rbfbench.model.network import Network
 from rbfbench.report import style
-from rbfbench.report.plots_model import surface
+from rbfbench.report.plots.shape import surface
 from rbfbench.reproduce.session import Session
 from rbfbench.training.objective.bounds import Box
 from rbfbench.training.objective.ledger import Budget, Ledger
@@ -73,7 +73,7 @@ def run(session: Session) -> None:
 
 
 def _paths(paths: list[Floats], wall: float | None = None) -> Figure:
-    figure, (axes,) = style.panels(size=(3.0, 3.0))
+    figure, (axes,) = style.panels(aspect=0.95)
     x1, x2 = np.meshgrid(*[np.linspace(0, 1, 101)] * 2)
     lines = axes.contour(x1, x2, three_peaks(x1, x2), 8, colors=style.GRAY, linewidths=0.5)
     axes.clabel(lines, lines.levels[2::2], fontsize=6)

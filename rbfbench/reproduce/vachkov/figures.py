@@ -9,13 +9,15 @@ from collections.abc import Iterator
 import numpy as np
 from matplotlib.figure import Figure
 
+from rbfbench.model.model import Model
 from rbfbench.model.network import Network
 from rbfbench.report import style
-from rbfbench.report.fitted import Fitted, best_of
-from rbfbench.report.plots_model import model_surface, numeric_inputs
-from rbfbench.report.plots_study import draw_runs
+from rbfbench.report.best_run import best_run
+from rbfbench.report.plots.shape import model_surface, numeric_inputs
+from rbfbench.report.plots.sweeps import draw_runs
 from rbfbench.report.style import Plot, plain
-from rbfbench.report.view import View, words
+from rbfbench.report.view import View
+from rbfbench.report.vocabulary import score_words
 
 _NUMBERS = {"reduced": (8, 11, 12), "simplified": (14, 15, 16)}
 _PAPER_AXES = ("network.variant", "network.units")
@@ -45,22 +47,22 @@ def plots(view: View) -> Iterator[Plot]:
         figure, (axes,) = style.panels()
         metric = view.metric(list(points.values()))
         draw_runs(axes, view, points, metric, 0, "mean")
-        axes.set(xlabel="units, N", ylabel=words(metric), ylim=(0, None))
+        axes.set(xlabel="units, N", ylabel=score_words(metric), ylim=(0, None))
         yield _plot(errors, f"Each run and the mean against the size of the {kind}", figure)
-        if (fit := best_of(view, "", [largest])) is None:
+        if (run := best_run(view, [largest])) is None or len(run.model.groups) > 1:
             continue
-        best = _described(view, largest, kind)
-        flat = len(numeric_inputs(fit)) == 2 and fit.model.encoding.classes is None
+        model, best = run.model, _described(view, largest, kind)
+        flat = len(numeric_inputs(model)) == 2 and model.encoding.classes is None
         if variant == "reduced" and flat:
             if smaller := [units for units in points if units < max(points)]:
                 middle = points[min(smaller, key=lambda units: abs(units - 4))]
-                if small := best_of(view, "", [middle]):
+                if small := best_run(view, [middle]):
                     caption = f"The surface of {_described(view, middle, kind)}"
-                    yield _plot(9, caption, model_surface(small))
-            yield _plot(10, f"The surface of {best}", model_surface(fit))
-        yield _plot(parameters, f"Widths and weights of {best}", _parameters(fit.model.network))
+                    yield _plot(9, caption, model_surface(small.model))
+            yield _plot(10, f"The surface of {best}", model_surface(model))
+        yield _plot(parameters, f"Widths and weights of {best}", _parameters(model.network))
         if flat:
-            yield _plot(centers, f"Centers of {best}; circles are one width", _centers(fit))
+            yield _plot(centers, f"Centers of {best}; circles are one width", _centers(model))
         if variant == "reduced":
             yield from _convergence(view, largest, best)
 
@@ -93,18 +95,18 @@ def _parameters(network: Network) -> Figure:
     return figure
 
 
-def _centers(fit: Fitted) -> Figure:
-    network, inputs = fit.model.network, numeric_inputs(fit)
+def _centers(model: Model) -> Figure:
+    network, inputs = model.network, numeric_inputs(model)
     scale, offset = np.array([[each.scale, each.offset] for each in inputs]).T
     centers = network.centers * scale + offset
     widths = np.broadcast_to(network.widths, centers.shape) * scale
-    figure, (axes,) = style.panels(size=(2.8, 2.8))
+    figure, (axes,) = style.panels(aspect=0.95)
     turn = np.linspace(0, 2 * np.pi, 60)[:, None]
     x, y = centers[:, 0] + widths[:, 0] * np.cos(turn), centers[:, 1] + widths[:, 1] * np.sin(turn)
     axes.plot(x, y, color=style.GRAY, lw=0.6, alpha=0.6)
     axes.plot(*centers.T, "o")
     low, high = np.array([[each.low, each.high] for each in inputs]).T
-    for unit, center in enumerate(centers[:30]):
+    for unit, center in enumerate(centers):
         # Units often share a spot, so the numbers of later ones move along.
         near = (np.abs(centers[:unit] - center) < 0.05 * (high - low)).all(axis=1).sum()
         axes.annotate(unit + 1, center, (3 + 8 * near, 3), textcoords="offset points")
@@ -122,7 +124,7 @@ def _convergence(view: View, combination: int, described: str) -> Iterator[Plot]
     particles = settings.get("optimizer.particles")
     steps, name = (particles, "iteration") if particles else (1, "evaluations")
     figure, (axes,) = style.panels()
-    axes.step(history[:, 0] / steps, history[:, 2], where="post")
+    axes.step(history.evaluations / steps, history.cost, where="post")
     axes.set(xlabel=name, ylabel="best training RMSE")
     axes.locator_params("x", nbins=5)
     style.log_scale(axes)

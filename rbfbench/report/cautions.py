@@ -1,0 +1,143 @@
+"""What a reader must be warned of before believing a study's scores."""
+
+import math
+from collections.abc import Callable, Iterator
+
+from rbfbench.report.summary import higher_is_better
+from rbfbench.report.view import View
+from rbfbench.report.vocabulary import score_words
+from rbfbench.report.wording import listed
+
+_NAMED = 3  # combinations listed in one warning
+_UNEQUAL = 1.1  # a budget is not always a whole number of generations
+
+
+def warnings(view: View) -> list[str]:
+    def having(check: Callable[[int], object]) -> list[int]:
+        return list(filter(check, range(len(view.entries))))
+
+    def given(key: str, value: str) -> list[int]:
+        return having(lambda number: view.entries[number].settings.get(key) == value)
+
+    failed = having(lambda number: view.value(number, "failed"))
+    missed = _recorded_false(view, "chosen.goal_met")
+    held = having(lambda number: _held_by_bounds(view, number))
+    leaked, scaled = given("dataset.scale_on", "all"), given("dataset.errors", "scaled")
+    found = {
+        "Trials failed{}. They enter no mean; trials.csv says why.": failed,
+        "The goal was not met{}: training ended above the error that was asked for.": missed,
+        "Over a quarter of the parameters ended on a bound{}; wider bounds may fit better.": held,
+        "With scale_on: all, the test rows helped to set the scaling{}.": leaked,
+        "With errors: scaled, errors are not in the target's own units{}.": scaled,
+    }
+    texts = [text.format(_which(view, numbers)) for text, numbers in found.items() if numbers]
+    return [*texts, *_beaten(view), *_unmeasured(view), *unfairness(view)]
+
+
+def unfairness(view: View) -> list[str]:
+    """Those that must stand beside a verdict, in the captions of tables too."""
+    return _unused_axes(view) + _unequal_budgets(view) + _ignored_start(view)
+
+
+def _which(view: View, numbers: list[int]) -> str:
+    if len(numbers) == len(view.entries):
+        return ""
+    for axis in view.axes:  # such as every combination of one method
+        values = {view.entries[number].labels[axis] for number in numbers}
+        if sum(entry.labels[axis] in values for entry in view.entries) == len(numbers):
+            names = [view.label(number, [axis]) for number in numbers]
+            break
+    else:
+        names = [view.describe(number, view.axes) for number in numbers]
+    names = list(dict.fromkeys(names))
+    more = f"; {len(names) - _NAMED} more" * (len(names) > _NAMED)
+    return f" ({'; '.join(names[:_NAMED])}{more})"
+
+
+def _recorded_false(view: View, column: str) -> list[int]:
+    """The combinations with a trial that has 0 in this column."""
+    trials = view.results.trials
+    return sorted(set(trials["combination"][trials[column] == 0])) if column in trials else []
+
+
+def _beaten(view: View) -> Iterator[str]:
+    """Each target is judged alone, so that a large one cannot hide a failure on a small one."""
+    texts = {
+        "constant": "The model does no better than a constant",
+        "linear": "A linear model does better",
+    }
+    for baseline, text in texts.items():
+        beaten: dict[str, list[int]] = {}
+        for number, entry in enumerate(view.entries):
+            metric, targets = view.usual_metric([number]), entry.data.targets
+            columns = {target: view.for_target(number, metric, target) for target in targets}
+            if lost := [t for t, c in columns.items() if _loses(view, number, c, baseline)]:
+                beaten.setdefault(f" on {listed(lost)}" * (len(targets) > 1), []).append(number)
+        for where, numbers in beaten.items():
+            yield f"{text}{where}{_which(view, numbers)}."
+
+
+def _loses(view: View, combination: int, metric: str, baseline: str) -> bool:
+    own, other = (view.value(combination, f"{p}{metric}_mean") for p in ("", f"{baseline}_"))
+    if math.isclose(own, other, rel_tol=1e-6):
+        return baseline == "constant"
+    return own < other if higher_is_better(metric) else own > other
+
+
+def _unmeasured(view: View) -> Iterator[str]:
+    asked = view.options.metric
+    for title, cells in view.problems.items() if asked else ():
+        numbers = list(cells.values())
+        if any(map(view.has_runs, numbers)) and not view.measured(numbers, asked):
+            usual = score_words(view.usual_metric(numbers))
+            yield (
+                f"report.metric is {asked}, which was not measured for every combination"
+                f"{f' on {title}' * bool(title)}; the {usual} stands in."
+            )
+
+
+def _held_by_bounds(view: View, combination: int) -> bool:
+    """Only the user's bounds count: an unused input's width rests on its default one by design."""
+    settings = view.entries[combination].settings
+    given = any(key.startswith("bounds.") and value for key, value in settings.items())
+    held, parameters = (view.value(combination, f"{c}_mean") for c in ("on_bounds", "parameters"))
+    return given and held > parameters / 4
+
+
+def _unused_axes(view: View) -> list[str]:
+    return [
+        f"The swept {axis} does not apply{_which(view, numbers)}; those scores repeat."
+        for axis in view.axes
+        if (numbers := [n for n, entry in enumerate(view.entries) if axis in entry.unused])
+    ]
+
+
+def _ignored_start(view: View) -> list[str]:
+    numbers = _recorded_false(view, "chosen.start_read")
+    text = (
+        f"A plugin never read problem.start, and so searched from scratch{_which(view, numbers)}."
+    )
+    return [text] if numbers else []
+
+
+def _unequal_budgets(view: View) -> list[str]:
+    """By what was spent. A method that solves in a single step needs no budget."""
+    rivals = view.contenders or [axis for axis in view.axes if axis.startswith("optimizer.")]
+    for cells in view.grid(rivals).values() if rivals else ():
+        numbers = [n for n in cells.values() if view.value(n, "evaluations_mean") > 1]
+        shared = [key for key in ("evaluations", "seconds") if _shares(view, numbers, key)]
+        measures = shared or ["evaluations"]
+        spent = [sorted(view.value(n, f"{key}_mean") for n in numbers) for key in measures]
+        if numbers and all(each[-1] > _UNEQUAL * each[0] for each in spent):
+            low, high = (
+                f"{x:,.0f}" if x >= 100 else f"{x:.2g}" for x in (spent[0][0], spent[0][-1])
+            )
+            why = "Set one budget.evaluations for a fair comparison."
+            why = f"Some stopped short of budget.{shared[0]}, or ran over." if shared else why
+            return [f"The methods spent unequal budgets, from {low} to {high} {measures[0]}. {why}"]
+    return []
+
+
+def _shares(view: View, combinations: list[int], limit: str) -> bool:
+    limits = [view.entries[number].settings.get(f"budget.{limit}") for number in combinations]
+    return all(each is not None and each == limits[0] for each in limits)

@@ -1,0 +1,137 @@
+"""One model in a few sentences: how wrong it is, what it gains, and where not to trust it."""
+
+import math
+
+import numpy as np
+
+from rbfbench.report import trust
+from rbfbench.report.best_run import BestRun
+from rbfbench.report.predictions import LEVEL, ClassPredictions, Predictions
+from rbfbench.report.summary import parse_score
+from rbfbench.report.view import View
+from rbfbench.report.vocabulary import score_words
+from rbfbench.report.wording import counted, listed, rounded
+
+_MOST_TARGETS = 6
+_MOST_RANGES = 4
+
+
+def sentences(view: View, run: BestRun | None) -> list[str]:
+    """The paragraphs that open the report of a study with one combination."""
+    targets = view.entries[0].data.targets
+    found = {each.target: each for each in run.predictions} if run else {}
+    describe = _classes if view.entries[0].data.classification else _number
+    text = [describe(view, target, found.get(target)) for target in targets[:_MOST_TARGETS]]
+    if len(targets) > _MOST_TARGETS:
+        text.append(f"The table of targets has the other {len(targets) - _MOST_TARGETS}.")
+    if (asked := view.metric([0])) != view.usual_metric([0]):
+        text.insert(0, f"The {score_words(asked)} is {view.spread(0, asked)}.")
+    return [*text, *(_limits(run) if run else ()), _evidence(view)]
+
+
+def _number(view: View, target: str, found: Predictions | ClassPredictions | None) -> str:
+    metric = view.usual_metric([0])
+    rows = metric.removesuffix("_rmse")
+
+    def mean(column: str) -> float:
+        return view.value(0, f"{view.for_target(0, column, target)}_mean")
+
+    error, percent, r2 = (mean(f"{rows}_{name}") for name in ("rmse", "percent_error", "r2"))
+    spread = view.spread(0, view.for_target(0, metric, target))
+    text = f"{target}: the typical error ({score_words(metric)}) is {spread}"
+    text += "." if math.isnan(r2) else f", and R² is {_share(r2)}."
+    if isinstance(found, Predictions):
+        if found.relative and not math.isnan(percent):
+            text += f" Half of the rows are predicted to within {rounded(percent, 2)} %."
+        text += _interval(found)
+    if not math.isnan(linear := mean(f"linear_{metric}")):
+        text += f" {_gain(error, linear)}; a constant"
+    else:
+        text += " A constant"
+    return f"{text} scores {rounded(mean(f'constant_{metric}'), 4)}."
+
+
+def _share(value: float) -> str:
+    """With enough digits to tell it from 1."""
+    nines = -math.log10(1 - value) if 0 < value < 1 else 0
+    return f"{value:.{min(6, max(2, int(nines) + 2))}f}" if value < 1 else "1"
+
+
+def _gain(error: float, linear: float) -> str:
+    score = rounded(linear, 4)
+    if error < 0.1 * linear:
+        times = f"{rounded(linear / error, 2)} times as much" if error else "more"
+        return f"A linear model errs by {score}, {times}"
+    if error < 0.995 * linear:
+        return f"The error is {100 * (1 - error / linear):.0f} % below a linear model's {score}"
+    return f"There is no gain over a linear model, which scores {score}"
+
+
+def _interval(found: Predictions) -> str:
+    if (reach := found.interval_reach) is None:
+        return ""
+    return (
+        f" The {100 * LEVEL:.0f} % interval is typically ±{rounded(reach, 2)}"
+        f"{' %' * found.relative}, and held {100 * found.coverage:.0f} % of the held-out rows."
+    )
+
+
+def _classes(view: View, target: str, found: Predictions | ClassPredictions | None) -> str:
+    metric = view.usual_metric([0])
+    score = parse_score(metric)
+    assert score is not None
+    rivals = {"a linear model": "linear", "a constant": "constant"}
+    scores = {who: view.value(0, f"{prefix}_{metric}_mean") for who, prefix in rivals.items()}
+    others = listed(f"{who} scores {rounded(v)}" for who, v in scores.items() if not math.isnan(v))
+    text = f"{target}: the {score_words(metric)} is {view.spread(0, metric)}, where {others}."
+    if not isinstance(found, ClassPredictions):
+        return text
+    named = found.scores.argmax(axis=1)
+    if score.name == "accuracy" or found.rare is None:
+        return text + _weakest_class(found, named)
+    positive, auc = found.codes == found.rare, view.value(0, f"{score.rows}_auc_mean")
+    return (
+        f"{text} That score stands in for accuracy, since {found.labels[found.rare]} is only "
+        f"{rounded(100 * positive.mean(), 2)} % of the rows; the AUC is {_share(auc)}. Naming the "
+        f"likeliest class catches {100 * np.mean(named[positive] == found.rare):.0f} % of them, "
+        "and the table of thresholds shows how to catch more."
+    )
+
+
+def _weakest_class(found: ClassPredictions, named: np.ndarray) -> str:
+    rows, wrong = np.bincount(found.codes), np.bincount(found.codes, named != found.codes)
+    worst = int(np.argmax(wrong / np.maximum(rows, 1)))
+    missed = f"{wrong[worst]:,.0f} of {counted(rows[worst], 'row')} missed"
+    return f" The hardest class is {found.classes[worst]}, with {missed}." if wrong.any() else ""
+
+
+def _limits(run: BestRun) -> list[str]:
+    encoding = run.model.encoding
+    if encoding.reading.image is not None:
+        return []
+    text = "Do not trust it outside the ranges that it was trained on"
+    if len(encoding.inputs) <= _MOST_RANGES and encoding.only_numbers:
+        text += ": " + listed(f"{c.name} from {trust.range_words(c)}" for c in encoding.inputs)
+    numeric = [each for each in run.predictions if isinstance(each, Predictions)]
+    regions = [trust.weak_region(each, encoding) for each in numeric[:_MOST_TARGETS]]
+    return [" ".join([f"{text}.", *filter(None, regions)])]
+
+
+def _evidence(view: View) -> str:
+    """Which rows the scores were taken on."""
+    if view.usual_metric([0]).startswith("train"):
+        return "No rows were held out, so this is training error only."
+    done, settings = view.finished(0), view.entries[0].settings
+    runs = done["run"].nunique()
+    rows, folds = done["test_rows"].sum() / runs, round(len(done) / runs)
+    text = f"These scores are on {counted(rows, 'held-out row')}"
+    if folds > 1:
+        text += f" together, from {folds} folds"
+    if (order := settings.get("dataset.order")) not in (None, "none"):
+        text += f", later by {order} than those trained on"
+    elif (group := settings.get("dataset.group")) not in (None, "none"):
+        text += f", with no {group} on both sides of a split"
+    if runs > 1:
+        same = view.repeats_itself(0, view.usual_metric([0]))
+        text += f"; all {runs} runs gave the same" if same else f", as mean ± s.d. of {runs} runs"
+    return f"{text}."

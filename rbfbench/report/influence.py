@@ -1,0 +1,201 @@
+"""What each input does for a model: its permutation importance, and its partial dependence.
+
+Both predict many altered copies of the rows, so a large model is given fewer rows.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+import pandas as pd
+
+from rbfbench.core.arrays import Floats
+from rbfbench.core.metrics import average_precision
+from rbfbench.model.columns import Labels
+from rbfbench.model.encoding import Category, Number
+from rbfbench.model.model import Model
+from rbfbench.report.best_run import BestRun, class_scores
+from rbfbench.report.predictions import ClassPredictions, Predictions, spans_decades, thinned
+
+MOST_SHUFFLED = 40  # inputs
+MOST_LEVELS = 10  # of a category
+
+_WORK = 1e9  # multiplications for all importances, or for all effects: a fraction of a second
+_ROWS, _EFFECT_ROWS, _FEWEST_ROWS = 2000, 100, 10
+_STEPS = 25
+
+
+@dataclass(frozen=True)
+class Importance:
+    """How much worse a model does when one input's values are shuffled among the rows.
+
+    Attributes
+    ----------
+    rises : DataFrame
+        A row per input that was shuffled, the most important first, and a column per target.
+    measures : list of str
+        What each column measures.
+    rows : int
+        How many distinct rows it rests on.
+    """
+
+    rises: pd.DataFrame
+    measures: list[str]
+    rows: int
+
+
+def importance(run: BestRun) -> Importance:
+    """Of over `MOST_SHUFFLED` inputs, only those along which the model is steepest are shuffled."""
+    rng, targets = np.random.default_rng(0), run.predictions
+    shuffled = _steepest(run)
+    most = _affordable(run.model, len(shuffled) + 1, _ROWS)
+    used = _rows_to_shuffle(targets[0], most)
+    copies = max(1, min(most, _ROWS // 2) // len(used))  # few rows are shuffled several ways
+    outputs, positions, start = [], [], 0
+    for model, rows in run.folds:
+        own = used[(start <= used) & (used < start + len(rows))]
+        own_rows, start = rows.iloc[own - start], start + len(rows)
+        if not len(own):
+            continue
+        x = np.tile(model.encoded(own_rows, warn=False), (copies, 1))
+        # Values come from all rows: a fold may be small, and the used rows favor a rare class.
+        donors = model.encoded(thinned(run.rows, len(x)), warn=False)
+        donors = donors[np.resize(rng.permutation(len(donors)), len(x))]
+        blocks, altered = _blocks(model), x.copy()
+        answers = [_respond(model, x, targets[0])]
+        for name in shuffled:
+            block = blocks.get(name, slice(0))
+            altered[:, block] = donors[:, block]
+            answers.append(_respond(model, altered, targets[0]))
+            altered[:, block] = x[:, block]
+        outputs.append(answers)
+        positions.append(np.tile(own, copies))
+    answered, at = np.concatenate(outputs, axis=1), np.concatenate(positions)
+    rises, measures = {}, []
+    for column, each in enumerate(targets):
+        measure, loss = _loss(each, column, at)
+        plain, *others = map(loss, answered)
+        rises[each.target] = np.array(others) - plain
+        measures.append(measure)
+    frame = pd.DataFrame(rises, index=shuffled)
+    shares = (frame / frame.abs().max()).max(axis=1)  # so that no target drowns the others
+    return Importance(
+        frame.iloc[np.argsort(-shares.to_numpy(), kind="stable")], measures, len(used)
+    )
+
+
+def _affordable(model: Model, copies: int, most: int) -> int:
+    """How many rows can be predicted this many times."""
+    per_row = 50 * model.encoding.width
+    per_row += sum(group.network.work for group in model.groups)
+    return int(np.clip(_WORK / (copies * per_row), 4 * _FEWEST_ROWS, most))
+
+
+def _blocks(model: Model) -> dict[str, slice]:
+    """Where each input lies among the encoded columns."""
+    inputs = model.encoding.inputs
+    ends = accumulate(column.width for column in inputs)
+    return {c.name: slice(end - c.width, end) for c, end in zip(inputs, ends, strict=True)}
+
+
+def _steepest(run: BestRun) -> list[str]:
+    blocks = _blocks(run.model)
+    if len(blocks) <= MOST_SHUFFLED:
+        return list(blocks)
+    x = run.model.encoded(thinned(run.sample, 3 * _FEWEST_ROWS), warn=False)
+    effects = np.square(run.model.sum.summed_gradient(x)).mean(axis=0) * x.var(axis=0)
+    shares = (effects / np.maximum(effects.sum(axis=1, keepdims=True), 1e-300)).max(axis=0)
+    return sorted(blocks, key=lambda name: -shares[blocks[name]].sum())[:MOST_SHUFFLED]
+
+
+def _rows_to_shuffle(target: Predictions | ClassPredictions, most: int) -> np.ndarray:
+    """A random few would hold next to none of a rare class, which gets up to half of the places."""
+    rows = np.arange(len(target.actual))
+    if not isinstance(target, ClassPredictions) or target.rare is None:
+        return thinned(rows, most)
+    rare = thinned(rows[target.codes == target.rare], most // 2)
+    return np.union1d(rare, thinned(rows[target.codes != target.rare], most - len(rare)))
+
+
+def _respond(model: Model, x: Floats, target: Predictions | ClassPredictions) -> Floats:
+    """Predictions in the targets' own units, or scores in the order of the target's labels."""
+    if model.encoding.classes is None or isinstance(target, Predictions):
+        return model.encoding.decode(model.sum.predict(x))
+    scores = np.zeros((len(x), len(target.labels)))
+    scores[:, list(map(target.labels.index, model.encoding.classes.labels))] = class_scores(
+        model, x
+    )
+    return scores
+
+
+def _loss(
+    target: Predictions | ClassPredictions, column: int, rows: np.ndarray
+) -> tuple[str, Callable[[Floats], float]]:
+    """The name of a change in the score that suits the target, and that score as a loss."""
+    if isinstance(target, ClassPredictions):
+        codes = target.codes[rows]
+        if target.rare is not None:
+            return "fall in average precision", lambda scores: -average_precision(codes, scores)
+        return "rise in error rate", lambda scores: np.mean(scores.argmax(axis=1) != codes)
+    actual = target.actual[rows]
+    if not target.relative:
+        return "rise in RMSE", lambda outputs: _rms(outputs[:, column] - actual)
+    floor = actual.min() / 10
+    return "rise in RMSE of the logarithm", lambda outputs: _rms(
+        np.log(np.maximum(outputs[:, column], floor) / actual)
+    )
+
+
+def _rms(errors: Floats) -> float:
+    return float(np.sqrt(np.mean(np.square(errors))))
+
+
+@dataclass(frozen=True)
+class Effect:
+    """The mean prediction when one input is set to a value and the others stay as they are.
+
+    Attributes
+    ----------
+    values : array of shape (steps,)
+        Numbers, or a category's most frequent levels.
+    means : array of shape (steps, targets or labels)
+        Medians for a target that spans decades.
+    logarithmic : bool
+        Whether the input spans decades.
+    """
+
+    values: np.ndarray
+    means: Floats
+    logarithmic: bool = False
+
+
+def effects(run: BestRun, names: list[str]) -> dict[str, Effect]:
+    """The partial dependence of the saved model on each of these inputs."""
+    model, blocks = run.model, _blocks(run.model)
+    columns = {column.name: column for column in model.encoding.inputs}
+    rows = thinned(run.sample, _affordable(model, _STEPS * len(names), _EFFECT_ROWS))
+    x, found = model.encoded(rows, warn=False), {}
+    relative = [isinstance(each, Predictions) and each.relative for each in run.predictions]
+    for name in names:
+        values, logarithmic = _steps(columns[name], run.sample[name])
+        varied = rows.iloc[[0] * len(values)].assign(**{name: values})
+        altered = np.tile(x, (len(values), 1))
+        settings = model.encoded(varied, warn=False)[:, blocks[name]]
+        altered[:, blocks[name]] = np.repeat(settings, len(x), axis=0)
+        outputs = _respond(model, altered, run.predictions[0]).reshape(len(values), len(x), -1)
+        means = np.where(relative, np.median(outputs, axis=1), outputs.mean(axis=1))
+        found[name] = Effect(values, means, logarithmic)
+    return found
+
+
+def _steps(column: Number | Category, data: pd.Series) -> tuple[np.ndarray, bool]:
+    if isinstance(column, Category):
+        seen = Labels.of(data)
+        return np.array(seen.levels, object)[np.argsort(-seen.counts())[:MOST_LEVELS]], False
+    numbers = data.astype(float).fillna(column.fill).to_numpy().clip(column.low, column.high)
+    values, logarithmic = np.unique(numbers), spans_decades(numbers)
+    # A count or a code has no values in between, where the model is free to do anything.
+    if len(values) > _STEPS:
+        values = (np.geomspace if logarithmic else np.linspace)(values[0], values[-1], _STEPS)
+    return values, logarithmic

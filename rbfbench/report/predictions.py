@@ -1,0 +1,134 @@
+"""What a model predicted for labelled rows, beside what was measured there."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from rbfbench.core.arrays import Floats, Ints
+from rbfbench.core.metrics import rare_class
+from rbfbench.model.columns import Labels
+
+LEVEL = 0.9  # of the intervals that reports show
+
+Rows = TypeVar("Rows", pd.DataFrame, np.ndarray)
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """One numeric target, in its own units.
+
+    Parameters
+    ----------
+    target : str
+    actual, predicted : array of shape (rows,)
+    inputs : DataFrame
+        The rows' inputs, indexed by the numbers that readers know the rows by.
+    lower, upper : array of shape (rows,), optional
+        The ends of the 90 % interval.
+    order : Series, optional
+        Each row's time or place in time, as numbers or dates, under the name of its axis.
+    """
+
+    target: str
+    actual: Floats
+    predicted: Floats
+    inputs: pd.DataFrame
+    lower: Floats | None = None
+    upper: Floats | None = None
+    order: pd.Series | None = None
+
+    @cached_property
+    def relative(self) -> bool:
+        """Whether its errors are best read in percent, and its values on a logarithmic axis."""
+        return spans_decades(self.actual)
+
+    @cached_property
+    def errors(self) -> Floats:
+        """Predicted less actual values; in percent of the actual ones if `relative`."""
+        errors = self.predicted - self.actual
+        return 100 * errors / self.actual if self.relative else errors
+
+    @property
+    def interval_reach(self) -> float | None:
+        """The median half-width of the intervals, in the units of `errors`; None without any."""
+        if self.lower is None or self.upper is None:
+            return None
+        reach = (self.upper - self.lower) / 2
+        return float(np.median(100 * reach / self.actual if self.relative else reach))
+
+    @property
+    def coverage(self) -> float:
+        """The share of rows inside their interval; NaN without intervals."""
+        if self.lower is None or self.upper is None:
+            return np.nan
+        return float(np.mean((self.lower <= self.actual) & (self.actual <= self.upper)))
+
+    @property
+    def error_words(self) -> str:
+        return "error (%)" if self.relative else "error"
+
+
+@dataclass(frozen=True, eq=False)
+class ClassPredictions:
+    """A target of classes.
+
+    Parameters
+    ----------
+    target : str
+    actual : array of shape (rows,)
+        Labels, among which may be some that the model never saw.
+    labels : tuple of str
+        The model's classes.
+    scores : array of shape (rows, labels)
+    inputs : DataFrame
+        As for `Predictions`.
+    """
+
+    target: str
+    actual: np.ndarray
+    labels: tuple[str, ...]
+    scores: Floats
+    inputs: pd.DataFrame
+
+    @cached_property
+    def classes(self) -> list[str]:
+        """The model's labels, then those that it never saw."""
+        return list(dict.fromkeys([*self.labels, *Labels.of(self.actual).pruned().levels]))
+
+    @cached_property
+    def codes(self) -> Ints:
+        """Each row's actual class, as a position in `classes`."""
+        return Labels.of(self.actual).positions(self.classes)
+
+    @cached_property
+    def rare(self) -> int | None:
+        """The position of the label that is rare, if one is."""
+        counts = np.bincount(self.codes, minlength=len(self.labels))[: len(self.labels)]
+        return rare_class(counts) if counts.any() else None
+
+
+def spans_decades(values: Floats) -> bool:
+    """Whether positive values differ thirtyfold, and lie more evenly on a logarithmic scale."""
+    if not 0 < 30 * values.min() <= values.max():
+        return False
+    return _skewness(np.log(values)) < _skewness(values)
+
+
+def _skewness(values: Floats) -> float:
+    return abs(float(np.mean(((values - values.mean()) / values.std()) ** 3)))
+
+
+def thinned(rows: Rows, most: int) -> Rows:
+    """All rows, or the same random `most` of them on every call."""
+    if len(rows) <= most:
+        return rows
+    kept = np.random.default_rng(0).choice(len(rows), max(1, most), replace=False)
+    return rows.take(np.sort(kept), axis=0)
+
+
+def thinning_note(shown: int, total: int) -> str:
+    """The end of a caption."""
+    return f" A random {shown:,} of the {total:,} rows are shown." * (shown < total)
