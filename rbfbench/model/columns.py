@@ -62,13 +62,14 @@ def spellings(levels: Iterable[str]) -> dict[str, str]:
 
 
 def typed(levels: Iterable[str]) -> list[Any]:
-    """Labels as numbers if all are plainly written ones (not `007`), else as they are."""
+    """Labels as numbers if all are plainly written ones (not `007` or `2.50`), else as they are."""
     texts = list(levels)
     try:
         numbers = [float(text) for text in texts]
     except ValueError:
         return texts
-    if [label(number) for number in numbers] != texts or not np.isfinite(numbers).all():
+    plain = [label(number) for number in numbers] == [text.removesuffix(".0") for text in texts]
+    if not plain or len(set(numbers)) < len(set(texts)) or not np.isfinite(numbers).all():
         return texts
     return [int(n) for n in numbers] if all(n.is_integer() for n in numbers) else numbers
 
@@ -96,7 +97,8 @@ class Labels:
     @classmethod
     def named(cls, codes: Ints, names: list[str]) -> "Labels":
         """From positions in `names`, which may repeat, be unsorted or be empty for missing."""
-        levels = tuple(label(value) for value in sorted(typed(set(names) - {""})))
+        texts = sorted(set(names) - {""})
+        levels = tuple(texts if typed(texts) == texts else sorted(texts, key=float))
         return cls(cls(codes, tuple(names)).positions(levels), levels)
 
     def __len__(self) -> int:
