@@ -100,6 +100,6 @@ def _papers(view: View) -> Iterator[Section]:
     `ReportSettings` lists the names that may be given.
     """
     for name in view.options.figures if view.any_finished else ():
-        figures = importlib.import_module(f"rbfbench.reproduce.{name}.figures")
+        figures = importlib.import_module(f"rbfbench.reproduce.{name}_figures")
         plots = sorted(figures.plots(view), key=lambda plot: plot.name)
         yield Section("The paper's figures", items=plots)

@@ -41,6 +41,7 @@ _FALLBACKS = (
     *("Droid Sans Fallback", "Hiragino Sans GB", "Arial Unicode MS", "Microsoft YaHei"),
     *("Yu Gothic", "Malgun Gothic"),
 )
+_SCREEN_DPI, _PRINT_DPI = 160, 300
 _MM_PER_INCH = 25.4
 _GUTTER, _WIDEST_PAGE = 10, 190  # millimeters
 _LETTER = 0.6  # the width of an average letter, in font sizes
@@ -53,7 +54,6 @@ _RC: Any = {
     "axes.titley": 1.0,  # a fixed place spares measuring every label
     "axes.formatter.limits": (-4, 6),
     "axes.formatter.useoffset": False,
-    "figure.dpi": 200,
     "image.cmap": COLORMAP,
     "legend.columnspacing": 1.2,
     "legend.frameon": False,
@@ -88,7 +88,7 @@ class Plot:
         """Write the PNG, and the PDF if `report.pdf` is set. Returns the PNG."""
         png = BytesIO()
         # `savefig` would draw the figure a second time for its layout.
-        FigureCanvasAgg(self.figure).print_png(png, pil_kwargs={"compress_level": 2})
+        FigureCanvasAgg(self.figure).print_png(png, pil_kwargs={"compress_level": 1})
         write_atomic(folder / f"{self.name}.png", png.getvalue())
         path = folder / f"{self.name}.pdf"
         if _current().pdf or path.exists():  # one that was asked for earlier must not go stale
@@ -106,11 +106,12 @@ def _current() -> ReportSettings:
 def applied(settings: ReportSettings | None = None) -> Iterator[None]:
     """Make and save figures inside this block; the caller's own style returns after it."""
     token = _settings.set(settings or ReportSettings())
+    dpi = _PRINT_DPI if _current().pdf else _SCREEN_DPI
     try:
         with matplotlib.rc_context(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing from")
             matplotlib.rcdefaults()
-            matplotlib.rcParams.update(_RC | {"font.size": _current().font_size})
+            matplotlib.rcParams.update(_RC | {"font.size": _current().font_size, "figure.dpi": dpi})
             installed = set(fontManager.get_font_names())  # an absent one logs on every label
             matplotlib.rcParams["font.family"] += [f for f in _FALLBACKS if f in installed]
             yield
@@ -160,6 +161,8 @@ def panels(
     axes = list(figure.subplots(rows, columns, squeeze=False, **options).flat)
     for spare in axes[count:]:
         spare.remove()
+    for panel in axes[:count]:
+        panel.locator_params(nbins=5)  # ticks take a third of a figure's time
     return figure, axes[:count]
 
 

@@ -14,7 +14,7 @@ from rbfbench.report.findings import findings_of
 from rbfbench.report.plots import convergence, recorded, sweeps
 from rbfbench.report.settings_table import table as settings_table
 from rbfbench.report.view import View
-from rbfbench.reproduce.vachkov import figures as vachkov
+from rbfbench.reproduce import vachkov_figures as vachkov
 from rbfbench.results import Results
 from rbfbench.study import Options, run_study
 

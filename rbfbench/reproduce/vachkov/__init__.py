@@ -7,8 +7,9 @@ from rbfbench.core.arrays import Floats
 from rbfbench.report import style
 from rbfbench.report.summary import summarize
 from rbfbench.report.view import View
+from rbfbench.reproduce import vachkov_figures as figures
 from rbfbench.reproduce.session import Session
-from rbfbench.reproduce.vachkov import figures, surface
+from rbfbench.reproduce.vachkov import surface
 from rbfbench.results import Results
 
 _CONFIG = "vachkov_strategy3"

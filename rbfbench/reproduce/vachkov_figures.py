@@ -1,7 +1,8 @@
 """Figures 8 to 16 of Vachkov et al. (2014), as far as a study holds what they show.
 
 The paper's N = 8 is the study's largest size and its N = 4 the nearest smaller one. On any other
-axis the figures take the first value.
+axis the figures take the first value. `report.figures: [vachkov]` draws them for any study, so
+this module imports nothing of the reproduction itself.
 """
 
 from collections.abc import Iterator
