@@ -138,7 +138,8 @@ def _extended(
     rows = chunk.text.split("\n")[:-1]
     texts = (set(cells) for cells in chunk.columns if np.asarray(cells).dtype.kind not in "iuf")
     if delimiter != was or any(inert(cell) is not cell for cells in texts for cell in cells):
-        written = zip(*(row.split(None if was == " " else was) for row in rows), strict=True)
+        split = csv.reader(rows, delimiter=was or ",", skipinitialspace=True)
+        written = zip(*(map(str.split, rows) if was == " " else split), strict=True)
         return _lines([*map(_copied, written), *new], delimiter)
     return [f"{row}{delimiter}{end}" for row, end in zip(rows, _lines(new, delimiter), strict=True)]
 

@@ -85,7 +85,6 @@ def test_missing_marks_and_fill_down_carry_over_chunks(read, clean, model_of, pr
     sparse = clean.assign(load=clean.load[::4])
     model = model_of(read(sparse, fill="down", missing=[-999]).prepare(0, 1))
     monkeypatch.setattr(text, "HEAD_ROWS", 5)
-    monkeypatch.setattr(text, "_FIRST_PAGE", 10)
     monkeypatch.setattr(text, "_LARGEST_PAGE", 60)
     out, _ = predict(model, sparse.fillna(-999))
     np.testing.assert_allclose(out.predicted_strength, model.predict(sparse.ffill()))

@@ -26,7 +26,8 @@ _NUMBER = {
     )
     for mark, other in (".,", ",.")
 }
-_BARE = re.compile(r"-?\d+([.,]\d+)?([eE][-+]?\d{1,3})?")
+_BARE = re.compile(r"-?[0-9]++(?:[.,][0-9]++)?+(?:[eE][-+]?[0-9]{1,3}+)?+")
+_BARE_ROW = re.compile(rf"{_BARE.pattern}(?:\0{_BARE.pattern})*+")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?"
 _DATE = re.compile(
@@ -69,10 +70,13 @@ def number(cell: str, mark: str) -> float | None:
     return float(f"{sign}{whole}.{match['fraction'] or 0}e{power}")
 
 
+def is_bare(cell: Any) -> bool:
+    """Whether it is a number as a program writes it: a quick test that most cells pass."""
+    return not isinstance(cell, str) or _BARE.fullmatch(cell) is not None
+
+
 def is_number(cell: Any) -> bool:
-    if not isinstance(cell, str) or _BARE.fullmatch(cell):
-        return True
-    return any(number(cell, mark) is not None for mark in ".,")
+    return is_bare(cell) or any(number(cell, mark) is not None for mark in ".,")
 
 
 def is_date(cell: str) -> bool:
@@ -81,9 +85,9 @@ def is_date(cell: str) -> bool:
 
 def pattern(cells: list[Any]) -> str:
     """BLANK, VALUE (a number or a date) or WORD for each cell."""
-    return "".join(
-        [VALUE if type(cell) is not str or _BARE.fullmatch(cell) else _sort(cell) for cell in cells]
-    )
+    if _BARE_ROW.fullmatch("\0".join(map(str, cells))):
+        return VALUE * len(cells)
+    return "".join([VALUE if is_bare(cell) else _sort(cell) for cell in cells])
 
 
 @lru_cache(1024)

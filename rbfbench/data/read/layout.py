@@ -11,7 +11,7 @@ import numpy as np
 from rbfbench.core.errors import InputError
 from rbfbench.data.identifiers import counts_rows, names_rows
 from rbfbench.data.read.body import Body
-from rbfbench.data.read.cells import BLANK, VALUE, WORD, is_filled, number, pattern
+from rbfbench.data.read.cells import BLANK, VALUE, WORD, is_bare, is_filled, number, pattern
 from rbfbench.data.read.sheet import Row, Sheet, check_size, option
 from rbfbench.model.columns import label, tidy
 
@@ -98,7 +98,9 @@ class _Head:
         """A comment, or text without any value that is too little to be a sample."""
         if cells[0] in ("#", "%") and self.sheet.delimiter == " ":
             return True
-        if self.width == 1 or VALUE in (seen := pattern(cells)) or WORD not in seen:
+        if self.width == 1 or any(map(is_bare, cells)):
+            return False
+        if VALUE in (seen := pattern(cells)) or WORD not in seen:
             return False
         prose = re.search(r"^[#%*]|\s|:$", cells[seen.index(WORD)].strip())
         if prose and len(cells) < self.width:

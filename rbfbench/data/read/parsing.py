@@ -11,7 +11,7 @@ import pandas as pd
 
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError
-from rbfbench.data.read.cells import CLOCK, GAPS, NUMBER_GAPS, UNIT_SIGN, is_date, is_number, number
+from rbfbench.data.read.cells import CLOCK, GAPS, NUMBER_GAPS, UNIT_SIGN, is_bare, is_date, is_number, number
 from rbfbench.data.read.sheet import MAX_CELLS, Cells, Chunk, Sheet, check_size, option
 from rbfbench.data.read.summaries import summary_labels, summary_rows
 from rbfbench.data.settings import MAX_ROWS
@@ -93,7 +93,10 @@ class Parser:
                     raise self._stray(name, cell, strays)
             if summaries.any():
                 sheet.note_skipped("totals or statistics of other rows", lines[summaries].tolist())
-                columns = {name: values[~summaries] for name, values in columns.items()}
+                columns = {
+                    name: v[~summaries].pruned() if isinstance(v, Labels) else v[~summaries]
+                    for name, v in columns.items()
+                }
                 lines = lines[~summaries]
         return {name: self._finished(name, values, lines) for name, values in columns.items()}
 
@@ -138,7 +141,7 @@ class Parser:
                 self.kinds[name] = "text"
         codes, distinct = pd.factorize(cells)
         declared = self.sheet.nominal.get(name, ())
-        texts = [tidy(label(cell)) for cell in distinct]
+        texts = [tidy(cell if type(cell) is str else label(cell)) for cell in distinct]
         gaps = (t in self.missing or (t.lower() in GAPS and t not in declared) for t in texts)
         return Labels.named(codes, ["" if gap else t for t, gap in zip(texts, gaps, strict=True)])
 
@@ -154,6 +157,8 @@ class Parser:
     def _kind(self, name: str, cells: np.ndarray, lines: Sequence[int]) -> Kind | None:
         if cells.dtype != object:
             return None if np.isnan(cells).all() else "number"
+        if all(map(is_bare, cells[:: 1 + len(cells) // 10])) and label(cells[0]):
+            return "number"
         distinct = pd.unique(cells)
         distinct = [c for c in distinct[:: 1 + len(distinct) // _SAMPLE] if not self._is_gap(c)]
         words = {cell for cell in distinct if not is_number(cell)}
@@ -326,7 +331,6 @@ class Parser:
             if self.check_marks and name not in self.spare:
                 self._refuse_gap_mark(name, values, lines)
             return values
-        values = values.pruned()
         sample = values.levels[:: 1 + len(values.levels) // _SAMPLE]
         numbers = sum(is_number(text) and ":" not in text for text in sample)
         if name in self.first_words and name not in self.spare and 2 * numbers > len(sample):

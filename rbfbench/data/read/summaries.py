@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError
@@ -29,13 +28,14 @@ _STATISTICS: dict[str, Callable[[Floats], list[Any]]] = {
 }
 _BY_WORD = {word: formula for words, formula in _STATISTICS.items() for word in words.split()}
 _WORD = re.compile(r"[^\W_]+")
+_LETTER = re.compile("[A-DF-Za-df-z]")  # that no number holds
 _FOOT = 12  # rows at the end that may be a block of statistics
 
 
 def summary_labels(cells: np.ndarray) -> list[int]:
     """The positions of cells such as `Total` or `Std. dev.`"""
-    texts = [cell for cell in pd.unique(cells) if isinstance(cell, str)]
-    if _BY_WORD.keys().isdisjoint(_tokens(" ".join(texts))):
+    texts = [cell for cell in set(cells.tolist()) if isinstance(cell, str)]
+    if not _LETTER.search(joined := " ".join(texts)) or _BY_WORD.keys().isdisjoint(_tokens(joined)):
         return []
     found = set(filter(_words, texts))
     return [row for row, cell in enumerate(cells) if cell in found]

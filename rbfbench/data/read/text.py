@@ -29,7 +29,7 @@ from rbfbench.model.columns import tidy
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _SAMPLE_BYTES = 1 << 22
 _MAX_LINE = 100 * MAX_COLUMNS
-_FIRST_PAGE, _PAGE, _LARGEST_PAGE = 1 << 13, 1 << 21, 1 << 24  # in characters
+_PAGE, _LARGEST_PAGE = 1 << 21, 1 << 24  # in characters
 _DELIMITERS = {"tab": "\t", ";": ";", "|": "|", ",": ",", "space": " "}  # the first wins a tie
 _BADLY_SPLIT = re.compile(r'[\t;|,"]|^[-\d.?]+(\s+[-\d.?]+)+$')
 Line = tuple[int, str]
@@ -87,23 +87,24 @@ def _decoded(sheet: Sheet, file: Any, encoding: str | None) -> io.TextIOWrapper:
 
 
 def _pages(sheet: Sheet, stream: io.TextIOWrapper) -> Iterator[Page]:
-    first, size = 1, _FIRST_PAGE
+    first, size, least = 1, 1, HEAD_ROWS + 10  # the first page is the head
     while text := stream.read(size):
         parts, quotes = [text.removeprefix("\ufeff")], text.count('"') if '"' in text else 0
-        while len(parts) == 1 or (quotes % 2 and len(parts) < 100):  # a cell may span lines
-            parts.append(stream.readline(_MAX_LINE))
-            quotes += parts[-1].count('"')
-            if len(parts[-1]) == _MAX_LINE:
-                raise too_large(
-                    sheet.where, f"{MAX_COLUMNS:,} columns, {_MAX_LINE:,} characters a line"
-                )
+        # A page ends with a whole line, and not inside a quoted cell.
+        while len(parts) <= least or (quotes % 2 and len(parts) < least + 100):
+            parts.append(line := stream.readline(_MAX_LINE))
+            quotes += line.count('"')
+            if len(line) == _MAX_LINE:
+                limit = f"{MAX_COLUMNS:,} columns, and {_MAX_LINE:,} characters a line"
+                raise too_large(sheet.where, limit)
+            least = min(least, 2 + 4 * _MAX_LINE // (1 + len(line)))
         text = "".join(parts)
         text += "" if text.endswith("\n") else "\n"
         count = text.count("\n")
         yield range(first, first + count), text
         first += count
         # pandas spends time on each column of each page, so wide tables get larger pages.
-        size = min(16 * size, max(_PAGE, 1000 * len(text) // count), _LARGEST_PAGE)
+        size, least = min(max(_PAGE, 1000 * len(text) // count), _LARGEST_PAGE), 1
 
 
 def _lines(sheet: Sheet, page: Page) -> list[Line]:
@@ -131,7 +132,7 @@ def _parsed(body: Body, page: Page) -> Chunk | None:
     sheet, used, (lines, text) = body.sheet, body.used, page
     if "\0" in text or body.blank or any(line in lines for line in sheet.skip):
         return None
-    if sheet.every_row and ('"' in text or len(used) <= used[-1]):
+    if sheet.every_row and '"' in text and sheet.delimiter == " ":
         return None  # the lines could not be copied as they are
     written = {k for k, name in zip(used, sheet.names, strict=True) if name in sheet.as_written}
     if len(written) == len(used):
