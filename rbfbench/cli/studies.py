@@ -104,9 +104,10 @@ def report(
     from rbfbench.cli import outcome
     from rbfbench.report import build
     from rbfbench.results import Results, locked
+    from rbfbench.results.keeping import keeping_edits
 
     Results.open(directory)  # so that no lock file is left in a folder that is not ours
-    with locked(directory):
+    with locked(directory), keeping_edits(directory, terminal.say):
         results = Results.open(directory)
         if pdf:
             results.manifest.report["pdf"] = True

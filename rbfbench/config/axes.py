@@ -9,6 +9,7 @@ from rbfbench.config.keys import MAX_COMBINATIONS, REGISTRIES, ConfigFile, Study
 from rbfbench.config.layer import Key, Layer, dotted, extend, flatten, is_drawn
 from rbfbench.data.builtin.catalog import BUILT_IN
 from rbfbench.data.settings import DatasetSettings
+from rbfbench.training.recipe import Recipe
 
 LABELLED = {"datasets": "dataset", "methods": "method"}  # the config's key, and its column
 _RANGE = re.compile(r"\s*(-?\d{1,18})\s*\.\.\s*(-?\d{1,18})\s*")
@@ -59,6 +60,8 @@ def overrides(section: str, node: Node) -> Layer:
         extend(layer, flatten(child, ("dataset", *key) if section == "datasets" and own else key))
     for key, child in layer.items():
         _check_varies(key, child)
+        if key[0] in Recipe.model_fields and ("baseline", "name") in layer:
+            raise child.refuse(f"{dotted(key)} is for a network, not for a baseline; remove it")
     return layer
 
 

@@ -14,6 +14,7 @@ from rbfbench.config.validation import validate
 from rbfbench.core.seeds import Stream, spawned
 from rbfbench.data.builtin.catalog import BUILT_IN
 from rbfbench.data.settings import DatasetSettings
+from rbfbench.training.baselines.base import Baseline
 from rbfbench.training.recipe import Recipe
 
 Label = str | bool | int | float
@@ -30,6 +31,7 @@ class Combination:
     between: dict[Key, tuple[float, float]]  # whole numbers for a setting that counts
     layer: Layer  # the recipe's keys as they were written
     unused: tuple[str, ...] = ()  # the swept axes whose value it is not trained with
+    baseline: Baseline | None = None  # trained in place of the recipe
 
     @property
     def used_labels(self) -> dict[str, Label]:
@@ -53,15 +55,20 @@ class Combination:
 
     def ignores(self, key: Key) -> bool:
         """Whether training goes without the value that was written for this key."""
+        if self.baseline is not None:
+            return key[0] in Recipe.model_fields
         if key[0] == "network" and key in self.layer and len(key) == 2:
             return self.layer[key].value not in (None, getattr(self.recipe.network, key[1]))
         return dotted(key) in self.recipe.unused()
 
     def settings(self) -> dict[Key, Any]:
         """Every setting, defaults included, as a config would give it."""
+        method = self.recipe.model_dump(mode="json")
+        if self.baseline is not None:
+            method = {"baseline": self.baseline.model_dump(mode="json")}
         tree = {
             "dataset": self.dataset.model_dump(mode="json"),
-            **self.recipe.model_dump(mode="json"),
+            **method,
             "runs": self.runs,
             "seed": self.seed,
         }
@@ -86,7 +93,9 @@ def combine(labels: dict[str, Label], layer: Layer, source: str) -> Combination:
                 between[key] = float(low), float(high)
     dataset = _scaled_for(recipe, trial.dataset)
     recipe = recipe.with_default_penalty(_is_noisy(dataset))
-    return Combination(labels, dataset, trial.runs, trial.seed, recipe, between, inner)
+    drawn = {} if trial.baseline else between
+    place = labels, dataset, trial.runs, trial.seed
+    return Combination(*place, recipe, drawn, inner, baseline=trial.baseline)
 
 
 def _recipe(layer: Layer, drawn: dict[Key, float], data: DatasetSettings | None = None) -> Recipe:

@@ -3,7 +3,7 @@
 import functools
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -100,15 +100,23 @@ class Config:
         )
         return replace(combination, unused=unused) if unused else combination
 
-    def to_yaml(self) -> str:
-        """This config with its defaults written out and its files named in full."""
+    def to_yaml(self, found: Sequence[dict[Key, Any]] = ()) -> str:
+        """This config with its defaults written out and its files named in full.
+
+        `found` holds, for each combination, the defaults that only its data could settle.
+        """
         if len(self._combinations) > _MAX_FILLED:
             return document.dump(self._tree())
-        settings = [combination.settings() for combination in self._combinations]
+
+        def settings_of(config: Config) -> list[dict[Key, Any]]:
+            pairs = itertools.zip_longest(config.combinations(), found)
+            return [combination.settings() | (more or {}) for combination, more in pairs]
+
+        settings = settings_of(self)
         filled = self._with_defaults(settings)
         # Some defaults depend on which other keys are given, so writing one out can change another.
         try:
-            same = settings == [combination.settings() for combination in filled.combinations()]
+            same = settings == settings_of(filled)
         except InputError:
             same = False
         return document.dump((filled if same else self)._tree())
@@ -152,9 +160,10 @@ def _check_matters(axis: Axis, combinations: list[Combination]) -> None:
         return
     others = {tuple(v for name, v in each.labels.items() if name != axis.name) for each in used}
     if len(others) == len(used):
+        baselines = all(each.baseline for each in combinations)
+        cause = "a baseline has no network" if baselines else _overruling(axis.name)
         raise axis.written.refuse(
-            f"sweeping {axis.name} changes nothing, since {_overruling(axis.name)}; "
-            "remove it from the sweep"
+            f"sweeping {axis.name} changes nothing, since {cause}; remove it from the sweep"
         )
 
 

@@ -1,16 +1,22 @@
 """The keys of a config, beyond those of one training recipe."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, SerializeAsAny
 
 from rbfbench.core.settings import Registry, Settings
 from rbfbench.data.settings import DatasetSettings
+from rbfbench.training.baselines import BASELINES
+from rbfbench.training.baselines.base import Baseline
 from rbfbench.training.optimizers import OPTIMIZERS
 from rbfbench.training.placement import PLACEMENTS
 from rbfbench.training.recipe import Recipe
 
-REGISTRIES: dict[str, Registry[Any]] = {"optimizer": OPTIMIZERS, "placement": PLACEMENTS}
+REGISTRIES: dict[str, Registry[Any]] = {
+    "optimizer": OPTIMIZERS,
+    "placement": PLACEMENTS,
+    "baseline": BASELINES,
+}
 MAX_COMBINATIONS = 20_000
 MAX_RUNS = 1_000_000  # over all combinations
 
@@ -44,6 +50,9 @@ class TrialKeys(Settings):
 
     dataset: DatasetSettings
     """The data, and how it is scaled and split."""
+    baseline: Annotated[SerializeAsAny[Baseline], BeforeValidator(BASELINES.parse)] | None = None
+    """Another kind of model, trained in place of a network and tuned inside its training rows. The
+    keys of a network do not apply to it, and it writes no model file."""
     runs: int = Field(default=1, ge=1, le=MAX_RUNS)
     """How often each combination is trained. Run r of every combination has the same split."""
     seed: int = Field(default=0, ge=0, lt=2**63)

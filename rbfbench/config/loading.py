@@ -15,6 +15,7 @@ from rbfbench.config.validation import validate
 from rbfbench.core import shipped
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
+from rbfbench.data.builtin.catalog import BUILT_IN
 
 Source = str | Path | Mapping[str, Any] | Node
 _AXES = (*LABELLED, "sweep")
@@ -108,6 +109,12 @@ def _check_axes(config: Config, own: Layer) -> None:
         raise own["report", "control"].refuse(f"report.control: no method is '{control}'; {remedy}")
 
 
+def _names_function(layer: Layer) -> bool:
+    node = layer.get(("dataset", "name"))
+    known = BUILT_IN.get(str(node.value)) if node else None
+    return known is not None and known.points is not None
+
+
 class _Draft:
     """A config's layers while the command line changes them."""
 
@@ -134,13 +141,19 @@ class _Draft:
                 self._change_axis(key[0], key[1:], node)
 
     def share_clean_test(self) -> None:
-        """Noise brings a clean test set. Where its levels are compared, level 0 needs it too."""
+        """Noise brings a function's clean test set. Where levels are compared, 0 needs it too."""
         axes = [axis for name, axis in (self.labelled | self.swept).items() if name != "datasets"]
         levels = [
             layer.get(("dataset", "noise")) for axis in axes for layer in axis.points.values()
         ]
-        if noisy := next((node for node in levels if node is not None and node.value), None):
-            self.base = override({("dataset", "test"): noisy.holding("own")}, self.base)
+        if not (noisy := next((node for node in levels if node is not None and node.value), None)):
+            return
+        own: Layer = {("dataset", "test"): noisy.holding("own")}
+        if _names_function(self.base):
+            self.base = override(own, self.base)
+        elif not {("dataset", "test"), ("dataset", "folds")} & self.base.keys():
+            for points in (axis.points for axis in (self.labelled | self.swept).values()):
+                points |= {k: override(own, v) for k, v in points.items() if _names_function(v)}
 
     def _set_everywhere(self, changes: Layer) -> None:
         for axis in self.labelled.values():

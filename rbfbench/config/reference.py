@@ -13,7 +13,7 @@ Every key of a config; [config.md](config.md) explains how they combine. This pa
 """
 _TYPES = {"integer": "whole number", "string": "text", "boolean": "`true`, `false`"}
 _LIMITS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
-_METHOD_BASES = ("Optimizer", "Placement")
+_METHOD_BASES = ("Optimizer", "Placement", "Baseline")
 
 
 def reference() -> str:

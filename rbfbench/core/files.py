@@ -1,5 +1,7 @@
 """Writing files: whole or not at all, and with users' text kept as text."""
 
+import filecmp
+import itertools
 import os
 import re
 import uuid
@@ -29,6 +31,19 @@ def replacing(path: Path) -> Iterator[Path]:
     except BaseException:
         scratch.unlink(missing_ok=True)
         raise
+
+
+@contextmanager
+def replacing_output(path: Path, notes: list[str]) -> Iterator[Path]:
+    """`replacing`, for a file that the user may have edited. If the new one differs, the old one
+    stays beside it under a name that is added to `notes`."""
+    with replacing(path) as scratch:
+        yield scratch
+        if path.is_file() and path.stat().st_size and not filecmp.cmp(scratch, path, shallow=False):
+            names = (path.with_stem(f"{path.stem}.previous-{n}") for n in itertools.count(1))
+            kept = next(name for name in names if not name.exists())
+            path.rename(kept)
+            notes.append(f"The earlier {path.name} is kept as {kept.name}.")
 
 
 def check_replaceable(path: Path, is_ours: Callable[[BinaryIO], bool], kind: str) -> None:

@@ -27,7 +27,7 @@ def is_timeline(dates: Values) -> bool:
     if count < _FEWEST:
         return False
     if count > len(dates) / 2:
-        return not isinstance(dates, Labels) or bool(date_ranks(dates[:1000].pruned()))
+        return True
     return any(map(is_sorted, date_ranks(dates.pruned()) if isinstance(dates, Labels) else [dates]))
 
 

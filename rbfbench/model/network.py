@@ -34,7 +34,8 @@ class NetworkSettings(Settings):
     normalized: bool = False
     """Divide each unit's response by the sum of all. The basis must be one that decays."""
     bias: bool | None = None
-    """Add a constant to each output. On by default; sigmoid and normalized networks have none."""
+    """Add a constant to each output. On by default; sigmoid and normalized networks have none.
+    With `false` the targets are not centered either, so that the model holds no constant."""
     linear: bool = False
     """Add a linear term in the inputs."""
     width: float | None = Field(default=None, gt=0)
@@ -57,7 +58,9 @@ class NetworkSettings(Settings):
         if self.normalized and self.basis in BASES and not BASES[self.basis].decays:
             decaying = ", ".join(name for name, basis in BASES.items() if basis.decays)
             raise ValueError(f"{self.basis} units cannot be normalized; these can: {decaying}")
-        self.bias = self.bias is not False and not (sigmoid or self.normalized)
+        # Sigmoid units get no bias, but only an explicit `false` keeps the target uncentered too.
+        if self.bias is not False:
+            self.bias = None if sigmoid else not self.normalized
         return self
 
     def shapes(self, inputs: int, outputs: int) -> dict[str, tuple[int, ...]]:

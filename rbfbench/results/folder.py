@@ -1,26 +1,25 @@
 """Whose a folder is, who may write in it, and where its files go."""
 
 import contextlib
-import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import filelock
 
 from rbfbench.core.errors import InputError
-from rbfbench.core.files import write_atomic
-from rbfbench.results.manifest import NAME, Manifest
+from rbfbench.results.manifest import Manifest
 from rbfbench.results.packing import DAMAGED, unpack
 from rbfbench.results.record import Row
 
 PREVIOUS = "previous"
 CONFIG = "config.yaml"
+PLUGINS = "plugins"
 
 _LOCK = ".rbfbench.lock"
 _LOCK_WAIT_SECONDS = 2  # the workers of a command that was just killed take a moment to go
 
 # Everything that derives from one config. Any other file in the folder is the user's.
-_DERIVED = (
+DERIVED = (
     CONFIG,
     "trials.csv",
     "models",
@@ -36,14 +35,18 @@ def trial_path(directory: Path, key: str) -> Path:
     return directory / f"trials/{key}.json.gz"
 
 
+def extra_fit_path(directory: Path, key: str) -> Path:
+    return directory / f"validation/{key}.json.gz"
+
+
 def sample_path(directory: Path, name: str) -> Path:
     return directory / f"data/{name}.json.gz"
 
 
-def stored_row(directory: Path, key: str) -> Row | None:
+def stored_row(path: Path) -> Row | None:
     """What a stored trial measured. A damaged one counts as missing, and is trained again."""
     try:
-        return unpack(trial_path(directory, key))["row"]
+        return unpack(path)["row"]
     except DAMAGED:
         return None
 
@@ -76,53 +79,20 @@ def locked(directory: Path) -> Iterator[None]:
             "Wait for it to end, or give another folder with --out."
         ) from error
     except OSError as error:
+        denied = isinstance(error, PermissionError) and (error.filename2 or error.filename)
+        remedy = f"close {denied} if another program has it open" if denied else "fix the cause"
         raise InputError(
             f"Could not write the results to {directory}: {error}. Finished trials are kept: "
-            "fix the cause and run the same command again, or give another folder with --out."
+            f"{remedy} and run the same command again, or give another folder with --out."
         ) from error
 
 
 def initialize(directory: Path) -> None:
     if Manifest.read(directory) is None:
         Manifest().write(directory)
-    for name in ("", "trials", "data", "models"):  # half-written by a command that was killed
+    for name in ("", "trials", "validation", "data", "models"):  # what a kill left half-written
         for scratch in (directory / name).glob(f".{'[0-9a-f]' * 32}.tmp"):
             scratch.unlink()
-
-
-def move_aside(directory: Path, fingerprint: str | None) -> Path | None:
-    """Move the tables, figures and models to previous/, unless they have this fingerprint.
-
-    A config.yaml that the user has edited is kept there beside the one that made them.
-    The manifest stays until the caller replaces it, so an interrupted move resumes.
-    """
-    old = Manifest.read(directory) or Manifest()
-    present = [name for name in _DERIVED if (directory / name).exists()]
-    config = directory / CONFIG
-    edited = old.config and config.is_file() and config.read_bytes() != old.config.encode()
-    if (old.fingerprint == fingerprint and not edited) or not present:
-        return None
-    target = _archive(directory, old)
-    shutil.copyfile(directory / NAME, target / NAME)
-    if edited:
-        config.rename(_unused(target / "config.edited.yaml"))
-        write_atomic(config, old.config)
-    for name in present:
-        (directory / name).rename(_unused(target / name))
-    return target
-
-
-def set_aside(directory: Path, keys: Iterable[str]) -> Path | None:
-    """Move these trials to previous/, with the tables made from them, so that none is reused."""
-    stored = [path for key in keys if (path := trial_path(directory, key)).exists()]
-    if not stored:
-        return None
-    target = move_aside(directory, None) or _archive(directory, Manifest())
-    Manifest().write(directory)
-    (target / "trials").mkdir(exist_ok=True)
-    for path in stored:
-        path.rename(_unused(target / "trials" / path.name))
-    return target
 
 
 def find_stored(directory: Path, path_in: Callable[[Path], Path]) -> Path:
@@ -133,16 +103,3 @@ def find_stored(directory: Path, path_in: Callable[[Path], Path]) -> Path:
         return path_in(directory)
     later = sorted(other for other in parent.iterdir() if other >= here)
     return next(filter(Path.exists, map(path_in, later)), path_in(parent.parent))
-
-
-def _archive(directory: Path, old: Manifest) -> Path:
-    stamp = old.written[:19].replace(":", "")
-    target = directory / PREVIOUS / (f"{stamp}-{old.fingerprint[:8]}" if stamp else "undated")
-    target.mkdir(parents=True, exist_ok=True)
-    return target
-
-
-def _unused(path: Path) -> Path:
-    while path.exists():
-        path = path.with_name(f"{path.name}~")
-    return path

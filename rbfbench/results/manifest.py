@@ -11,7 +11,7 @@ from rbfbench.core.files import write_atomic
 from rbfbench.results.packing import DAMAGED
 
 FORMAT = "rbfbench-results"
-VERSION = 1
+VERSION = 2
 NAME = "manifest.json"
 
 Label = str | bool | int | float
@@ -28,13 +28,22 @@ class DataInfo(BaseModel):
     warnings: list[str]
 
 
+class SavedTrial(BaseModel):
+    """The trial that a model file came from, or whose settings a refit took, and why."""
+
+    trial: str
+    by: Literal["validation_error", "extra_fits", "train_rows", "train_rmse", "train_accuracy"]
+    error: float | None  # the value that decided; None if the extra fits all failed
+
+
 class CombinationInfo(BaseModel):
     labels: dict[str, Label]  # its value on each axis
     settings: dict[str, Any]  # by dotted name, without the manifest's shared ones
     data: int  # position in the manifest's data
     unused: list[str] = []  # the axes whose value it was not trained with
     sample: str = ""  # the file in data/ with the rows that its best run saw
-    model_file: str | None = None  # relative to the folder; None when every run failed
+    model_file: str | None = None  # relative to the folder; None when no run made a model
+    choice: SavedTrial | None = None  # not in version 1
 
 
 class Refit(BaseModel):
@@ -57,12 +66,14 @@ class Manifest(BaseModel):
     packages: dict[str, str] = {}
     cpu: str = ""
     code: str = ""  # digest of the training code
-    plugins: dict[str, str] = {}  # digest of the source, by optimizer
+    plugins: dict[str, str] = {}  # digest of the source, by name
+    plugin_files: list[str] = []  # their copies, relative to the folder
     report: dict[str, Any] = {}  # the config's options for tables and figures
     axes: list[str] = []
     data: list[DataInfo] = []
     settings: dict[str, Any] = {}  # those that all combinations share
     combinations: list[CombinationInfo] = []
+    choice: SavedTrial | None = None  # for model.json; not in version 1
     refit: Refit | None = None
 
     def write(self, directory: Path) -> None:

@@ -1,4 +1,4 @@
-"""Which trial is the best. Test errors play no part."""
+"""The lowest error among trials. Test errors play no part."""
 
 from collections.abc import Sequence
 

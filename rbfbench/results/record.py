@@ -1,13 +1,14 @@
 """One finished trial, as it is stored in trials/."""
 
 import base64
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from rbfbench.core.arrays import Ints
+from rbfbench.core.held_out import HeldOut
 from rbfbench.core.progress import Curve, Curves, History
 from rbfbench.model.model import Model
 from rbfbench.results.manifest import VERSION
@@ -18,23 +19,43 @@ Row = dict[str, Any]  # cells of trials.csv, by column
 
 @dataclass(frozen=True)
 class Record:
-    row: Row  # what the trial measured
-    model: Model
-    train_rows: Ints  # positions in the data set; ascending once stored
+    """A finished trial.
+
+    Attributes
+    ----------
+    row : dict
+        What it measured, by column of trials.csv.
+    model : Model or None
+        None for a baseline.
+    train_rows, test_rows : array of int
+        Positions in the data set, ascending once stored.
+    history : History
+        The optimizer's `evaluations`, `seconds` and best `cost`; it may be empty.
+    curves : dict
+        Arrays of shape (points, 2), by `Curve`.
+    held_out : HeldOut or None
+        In a cross-validation, the targets and predictions of the test rows.
+    """
+
+    row: Row
+    model: Model | None
+    train_rows: Ints
     test_rows: Ints
-    history: History  # may be empty
-    curves: Curves  # each is rows of (x, y)
+    history: History = field(default_factory=History.of)
+    curves: Curves = field(default_factory=dict)
+    held_out: HeldOut | None = None
 
     def to_bytes(self) -> bytes:
         return pack(
             {
                 "version": VERSION,
                 "row": self.row,
-                "model": self.model.to_dict(),
+                "model": self.model and self.model.to_dict(),
                 "train_rows": _to_bits(self.train_rows),
                 "test_rows": _to_bits(self.test_rows),
                 "history": self.history.tolist(),
                 "curves": {name: curve.tolist() for name, curve in self.curves.items()},
+                "held_out": self.held_out and [part.tolist() for part in self.held_out],
             }
         )
 
@@ -43,12 +64,18 @@ class Record:
         stored = unpack(path)
         return cls(
             row=stored["row"],
-            model=Model.from_dict(stored["model"]),
+            model=stored["model"] and Model.from_dict(stored["model"]),
             train_rows=_from_bits(stored["train_rows"]),
             test_rows=_from_bits(stored["test_rows"]),
             history=History.of(stored["history"]),
             curves={Curve(name): np.array(rows, float) for name, rows in stored["curves"].items()},
+            held_out=held_out_of(stored),
         )
+
+
+def held_out_of(stored: dict[str, Any]) -> HeldOut | None:
+    actual, predicted = stored.get("held_out") or (None, None)
+    return None if actual is None else HeldOut(np.array(actual), np.array(predicted, float))
 
 
 def _to_bits(rows: Ints) -> str:

@@ -6,6 +6,7 @@ from importlib import metadata
 from pathlib import Path
 
 import rbfbench
+from rbfbench.core.errors import import_extra
 
 # These cannot change a trained model or its errors. Any other module, a new one included, can.
 _NOT_TRAINING = {
@@ -47,3 +48,12 @@ def packages() -> dict[str, str]:
 
 def code_digest() -> str:
     return digest(source_digest(), packages())
+
+
+@functools.cache
+def baseline_library() -> str:
+    """The version of scikit-learn, found without the second that importing it takes."""
+    try:
+        return metadata.version("scikit-learn")
+    except metadata.PackageNotFoundError:
+        return import_extra("sklearn", "sklearn").__version__

@@ -1,20 +1,19 @@
 """From a config to its trials, and which of them a folder holds already. Nothing is written."""
 
 import functools
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from rbfbench import data, plugins
+from rbfbench import data
 from rbfbench.config import Combination, Config
 from rbfbench.core.errors import InputError, TrainingError
 from rbfbench.data import Dataset
 from rbfbench.results import folder
-from rbfbench.results.ranking import best_trial
 from rbfbench.results.record import Row
 from rbfbench.study import identity
 from rbfbench.study.options import Options
-from rbfbench.study.trial import Trial, validates_in_own_units
+from rbfbench.study.trial import Trial, plugins_of, validates_in_own_units
 
 MAX_TRIALS = 1_000_000
 
@@ -30,15 +29,29 @@ class Slot:
 
 @dataclass
 class Plan:
+    """A study's trials, and which of them have ended.
+
+    Attributes
+    ----------
+    config : Config
+    combinations : list of Combination
+    data : list of Dataset
+        One for each combination.
+    total : int
+        The distinct trials, a refit included.
+    reused : int
+        Those of them that were found in the folder. The rest are `pending`.
+    """
+
     config: Config
     combinations: list[Combination]
-    data: list[Dataset]  # of each combination
+    data: list[Dataset]
     slots: list[Slot] = field(default_factory=list)  # the rows of trials.csv
     refit: Slot | None = None  # known before training only when there is one combination
     rows: dict[str, Row] = field(default_factory=dict)  # by key, of the trials that have ended
-    plugins: dict[str, str] = field(default_factory=dict)  # digest of the source, by optimizer
-    total: int = 0  # distinct trials, a refit included
-    reused: int = 0  # those of them that were found in the folder
+    plugins: dict[str, str] = field(default_factory=dict)  # digest of the source, by name
+    total: int = 0
+    reused: int = 0
     fresh: bool = False  # stored trials are set aside, not reused
 
     @property
@@ -56,6 +69,11 @@ class Plan:
             return False
         return len(self.datasets) == 1 or len(set(map(_problem, self.datasets))) == 1
 
+    @property
+    def refits(self) -> bool:
+        has_network = any(each.baseline is None for each in self.combinations)
+        return self.config.refit and self.has_one_model and has_network
+
     def missing(self) -> dict[str, Slot]:
         slots = self.slots if self.refit is None else [self.refit, *self.slots]  # longest first
         return {slot.trial.key: slot for slot in slots if slot.trial.key not in self.rows}
@@ -69,29 +87,32 @@ class Plan:
     def look_up(self, out: Path) -> None:
         """Take the rows of the missing trials that are stored in `out`."""
         for key in self.missing():
-            if (row := folder.stored_row(out, key)) is not None:
+            if (row := folder.stored_row(folder.trial_path(out, key))) is not None:
                 self.rows[key] = row
                 self.reused += 1
 
     def make_slots(self, index: int, run: int, folds: range | list[None]) -> list[Slot]:
         seed, data_digest = self.combinations[index].seed, self.data[index].digest
         recipe, drawn = self.combinations[index].draw(seed, run)
-        if plugin := plugins.digest(recipe.optimizer):
-            self.plugins[recipe.optimizer.name] = plugin
-        settings, slots = recipe.model_dump_json(), []
+        baseline = self.combinations[index].baseline
+        method = baseline or recipe
+        self.plugins |= (used := plugins_of(method))
+        settings, slots = method.model_dump_json(), []
+        code = identity.code_digest(), baseline and identity.baseline_library()
         for fold in folds:
-            baseline = self.config.linear_baseline and fold is not None
-            inputs = (data_digest, settings, plugin, seed, run, fold, baseline)
-            key = identity.digest(identity.code_digest(), *inputs)
-            slots.append(Slot(Trial(key, *inputs), index, drawn))
+            linear = self.config.linear_baseline and fold is not None
+            inputs = (data_digest, settings, baseline is not None, used, seed, run, fold, linear)
+            slots.append(Slot(Trial(identity.digest(code, *inputs), *inputs), index, drawn))
         return slots
 
     def refit_slot(self, index: int, run: int) -> Slot:
         return self.make_slots(index, run, [None])[0]
 
-    def best(self, slots: list[Slot]) -> Slot | None:
-        found = best_trial([self.rows[slot.trial.key] for slot in slots])
-        return None if found is None else slots[found[0]]
+    def extra_fit(self, slot: Slot, inner: int) -> Trial:
+        """The slot's settings on a part of the training rows of the study's first split."""
+        seed, trial = self.combinations[0].seed, replace(slot.trial, key="", linear_baseline=False)
+        fit = replace(trial, seed=seed, run=1, fold=0, inner=inner)
+        return replace(fit, key=identity.digest(identity.code_digest(), fit))
 
     def describe(self, slot: Slot) -> str:
         labels = self.combinations[slot.combination].used_labels
@@ -115,7 +136,10 @@ def _check_sizes(plan: Plan) -> None:
         classes = dataset.source.classes
         outputs = len(dataset.targets if classes is None else classes.levels)
         try:
-            combination.largest().check_size(rows(dataset), len(dataset.inputs), outputs)
+            if combination.baseline is not None:
+                combination.baseline.check_size(rows(dataset))
+            else:
+                combination.largest().check_size(rows(dataset), len(dataset.inputs), outputs)
         except TrainingError as error:
             units = combination.layer.get(("network", "units"))
             where = plan.config.source if units is None else units.where
@@ -139,15 +163,24 @@ def make_plan(config: Config) -> Plan:
     for index, dataset in enumerate(plan.data):
         for run in range(1, combinations[index].runs + 1):
             plan.slots += plan.make_slots(index, run, range(dataset.folds))
-    refits = config.refit and plan.has_one_model
-    plan.total = len(plan.missing()) + refits
-    if refits and len(combinations) == 1:
+    plan.total = len(plan.missing()) + plan.refits
+    if plan.refits and len(combinations) == 1:
         plan.refit = plan.refit_slot(0, 1)
     return plan
 
 
 def plan_study(config: Config, out: Path, options: Options | None = None) -> Plan:
-    """What `run_study` would do: a dry run."""
+    """What `run_study` would do with the same arguments: a dry run.
+
+    Returns
+    -------
+    Plan
+
+    Raises
+    ------
+    InputError
+        If the data or the folder cannot be used.
+    """
     folder.check(out)
     plan = make_plan(config)
     if options is None or not options.fresh:

@@ -34,14 +34,16 @@ def make_manifest(plan: Plan) -> Manifest:
     # PDF copies only add files, so asking for them makes no other study.
     shown = plan.config.name, plan.config.refit, plan.config.report.model_dump(exclude={"pdf"})
     keys = [slot.trial.key for slot in plan.slots]
+    baselines = any(combination.baseline for combination in plan.combinations)
+    others = {"scikit-learn": identity.baseline_library()} if baselines else {}
     return Manifest(
         complete=True,
         fingerprint=identity.digest(shown, settings, [c.labels for c in combinations], keys),
         written=datetime.now(UTC).isoformat(timespec="seconds"),
         name=plan.config.name,
-        config=plan.config.to_yaml(),
+        config=plan.config.to_yaml([_found(dataset) for dataset in plan.data]),
         command=[Path(sys.argv[0]).name, *sys.argv[1:]],
-        packages={"python": platform.python_version(), **identity.packages()},
+        packages={"python": platform.python_version(), **identity.packages(), **others},
         cpu=_cpu(),
         code=identity.source_digest(),
         plugins=plan.plugins,
@@ -53,9 +55,15 @@ def make_manifest(plan: Plan) -> Manifest:
     )
 
 
+def _found(dataset: Dataset) -> dict[tuple[str, ...], Any]:
+    """The columns that the data are split by, whether the config or their rows named them."""
+    return {("dataset", key): getattr(dataset.settings, key) for key in ("group", "order")}
+
+
 def _settings(combination: Combination, dataset: Dataset) -> dict[str, Any]:
     """Those that training went by, with the split and scaling that the data settled."""
-    settings = {".".join(key): value for key, value in combination.settings().items()}
+    given = combination.settings() | _found(dataset)
+    settings = {".".join(key): value for key, value in given.items()}
     settings["dataset.folds"] = folds = dataset.settings.folds
     settings["dataset.test"] = None if folds else dataset.settings.held_out
     settings["dataset.scale"] = dataset.scale

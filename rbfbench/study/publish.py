@@ -1,5 +1,6 @@
 """Writing what derives from a study's trials: trials.csv, the models, the config and manifest."""
 
+import math
 import re
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,12 @@ from rbfbench.core.files import write_atomic, write_csv
 from rbfbench.data import Dataset
 from rbfbench.model.file import write_model
 from rbfbench.results import folder
-from rbfbench.results.manifest import Manifest, Refit
+from rbfbench.results.manifest import Manifest, Refit, SavedTrial
 from rbfbench.results.packing import pack, unpack
 from rbfbench.results.record import Row
 from rbfbench.study import identity
 from rbfbench.study.plan import Plan, Slot
-from rbfbench.study.provenance import make_manifest
+from rbfbench.study.selection import Selection, Winner
 from rbfbench.study.trial import Trial
 
 # The copy of the data that figures are drawn from.
@@ -26,16 +27,13 @@ _FIRST = ("run", "fold", "status", "error", "units", "parameters", "train_rows",
 _LAST = ("evaluations", "seconds", "combination", "trial")
 
 
-def publish(plan: Plan, out: Path) -> Path | None:
-    """Returns where a different config's results were moved, if there were any."""
-    manifest = make_manifest(plan)
-    moved_to = folder.move_aside(out, manifest.fingerprint)
+def publish(plan: Plan, selection: Selection, manifest: Manifest, out: Path) -> None:
+    """Write the files, and last the manifest, which this completes."""
     Manifest(**manifest.model_dump(include={"fingerprint", "written", "config"})).write(out)
     write_atomic(out / folder.CONFIG, manifest.config)
     _write_table(plan, out / "trials.csv")
-    _write_models(plan, out, manifest)
+    _write_models(plan, selection, out, manifest)
     manifest.write(out)
-    return moved_to
 
 
 def _write_table(plan: Plan, path: Path) -> None:
@@ -65,13 +63,14 @@ def _whole(cell: object) -> object:
     return str(cell) if isinstance(cell, int) else cell
 
 
-def _write_models(plan: Plan, out: Path, manifest: Manifest) -> None:
+def _write_models(plan: Plan, selection: Selection, out: Path, manifest: Manifest) -> None:
     groups: list[list[Slot]] = [[] for _ in plan.combinations]
     for slot in plan.slots:
         groups[slot.combination].append(slot)
     samples = {}
     for index, (slots, info) in enumerate(zip(groups, manifest.combinations, strict=True)):
-        best = plan.best(slots)
+        winner = selection.winner(index)
+        best, info.choice = winner and winner.slot, _saved(winner)
         labels = plan.combinations[index].used_labels
         name = f"models/{_file_name(index + 1, len(groups), labels)}.json"
         _save_model(best, out, name)
@@ -81,13 +80,23 @@ def _write_models(plan: Plan, out: Path, manifest: Manifest) -> None:
         samples[info.sample] = dataset, trial
     for name, (dataset, trial) in samples.items():
         _write_sample(dataset, trial, folder.sample_path(out, name))
-    candidates = plan.slots if plan.has_one_model else []
+    winner = selection.winner()
+    best, manifest.choice = winner and winner.slot, _saved(winner)
     if plan.refit is not None:
         key = plan.refit.trial.key
         error = plan.rows[key]["error"] or None
         manifest.refit = Refit(combination=plan.refit.combination, trial=key, error=error)
-        candidates = [plan.refit]
-    _save_model(plan.best(candidates), out, "model.json")
+        best = None if error else plan.refit
+    _save_model(best, out, "model.json")
+
+
+def _saved(winner: Winner | None) -> SavedTrial | None:
+    if winner is None:
+        return None
+    error = winner.error if math.isfinite(winner.error) else None
+    return SavedTrial.model_validate(
+        {"trial": winner.slot.trial.key, "by": winner.by, "error": error}
+    )
 
 
 def _save_model(slot: Slot | None, out: Path, name: str) -> None:
@@ -112,4 +121,6 @@ def _write_sample(dataset: Dataset, trial: Trial, path: Path) -> None:
     size = min(len(dataset), _SAMPLE_ROWS, max(1, _SAMPLE_CELLS // width))
     rows = np.sort(np.random.default_rng(0).choice(len(dataset), size, replace=False))
     frame = dataset.frame(rows, trial.seed, trial.run)
-    write_atomic(path, pack({"rows": rows.tolist(), "columns": frame.to_dict("list")}))
+    order = None if dataset.source.order is None else dataset.source.order[rows].tolist()
+    stored = {"rows": rows.tolist(), "columns": frame.to_dict("list"), "order": order}
+    write_atomic(path, pack(stored))

@@ -10,11 +10,14 @@ from rbfbench.config import Config
 from rbfbench.core import cores
 from rbfbench.core.errors import InputError
 from rbfbench.core.files import write_atomic
-from rbfbench.results import Results, folder
+from rbfbench.results import Manifest, Results, folder
+from rbfbench.results.keeping import keeping_edits, move_aside
 from rbfbench.study.observer import Observer
 from rbfbench.study.options import Options
 from rbfbench.study.plan import Plan, make_plan
+from rbfbench.study.provenance import make_manifest
 from rbfbench.study.publish import publish
+from rbfbench.study.selection import Selection
 from rbfbench.study.workers import LocalWorkers
 
 if TYPE_CHECKING:
@@ -28,12 +31,25 @@ _MOST_JOBS_PER_CORE = 4  # a mistyped --jobs must not fill the memory with proce
 
 @dataclass(frozen=True)
 class Outcome:
+    """What `run_study` did.
+
+    Attributes
+    ----------
+    results : Results
+    report : Report
+        Its `summary` is summary.csv.
+    trained, reused, failed : int
+        Numbers of trials.
+    moved_to : Path or None
+        Where the tables, figures and models of an earlier config went.
+    """
+
     results: Results
     report: "Report"
     trained: int
     reused: int
     failed: int
-    moved_to: Path | None  # where the earlier tables, figures and models went
+    moved_to: Path | None
 
     @property
     def summary(self) -> "pd.DataFrame":
@@ -43,7 +59,27 @@ class Outcome:
 def run_study(
     config: Config, out: Path, options: Options | None = None, observer: Observer | None = None
 ) -> Outcome:
-    """Bring the folder `out` up to date with `config`. Stopping it loses no finished trial."""
+    """Bring the folder `out` up to date with `config`. Stopping it loses no finished trial.
+
+    Parameters
+    ----------
+    config : Config
+        From `rbfbench.config.load`.
+    out : Path
+        A new or empty folder, or one of results.
+    options : Options, optional
+    observer : Observer, optional
+        Is told of the progress.
+
+    Returns
+    -------
+    Outcome
+
+    Raises
+    ------
+    InputError
+        If the data or the folder cannot be used. A trial that fails raises nothing.
+    """
     options, observer = options or Options(), observer or Observer()
     if options.jobs is not None and options.jobs < 1:
         raise InputError(f"--jobs must be at least 1, not {options.jobs}.")
@@ -52,31 +88,64 @@ def run_study(
     with folder.locked(out):
         folder.initialize(out)
         plan.fresh = options.fresh
-        set_aside = folder.set_aside(out, plan.possible_keys()) if plan.fresh else None
-        _train(plan, out, options, observer)
-        moved_to = publish(plan, out) or set_aside
-        results = Results.open(out)
+        set_aside = _set_aside(plan, out) if plan.fresh else None
+        selection = _train(plan, out, options, observer)
+        manifest = make_manifest(plan)
+        moved_to = move_aside(out, manifest.fingerprint, []) or set_aside
 
         from rbfbench import report
 
-        built = report.build(results, figures=options.figures)
+        with keeping_edits(out, observer.note):
+            publish(plan, selection, manifest, out)
+            results = Results.open(out)
+            built = report.build(results, figures=options.figures)
     failed = sum(row["status"] != "ok" for row in plan.rows.values())
     trained = len(plan.rows) - plan.reused - failed
     return Outcome(results, built, trained, plan.reused, failed, moved_to)
 
 
-def _train(plan: Plan, out: Path, options: Options, observer: Observer) -> None:
+def _set_aside(plan: Plan, out: Path) -> Path | None:
+    """Move the plan's stored trials to previous/, with their tables, so that none is reused."""
+    paths = (folder.trial_path(out, key) for key in plan.possible_keys())
+    if not (stored := [path for path in paths if path.exists()]):
+        return None
+    target = move_aside(out, None, stored)
+    Manifest().write(out)
+    return target
+
+
+def _train(plan: Plan, out: Path, options: Options, observer: Observer) -> Selection:
     plan.look_up(out)
     with contextlib.closing(_runner(plan, out, options, observer)) as runner:
         runner.start(len(plan.missing()))
         observer.planned(plan)
         _train_missing(plan, out, runner, observer)
-        if plan.config.refit and plan.has_one_model and plan.refit is None:
-            if (best := plan.best(plan.slots)) is not None:
-                plan.refit = plan.refit_slot(best.combination, best.trial.run)
+        selection = Selection(plan)
+        _fit_extras(selection, plan, out, runner, observer)
+        if plan.refits and plan.refit is None and (winner := selection.winner()) is not None:
+            plan.refit = plan.refit_slot(winner.slot.combination, winner.slot.trial.run)
             plan.look_up(out)
             _train_missing(plan, out, runner, observer)
     observer.trained()
+    return selection
+
+
+def _fit_extras(
+    selection: Selection,
+    plan: Plan,
+    out: Path,
+    runner: "LocalWorkers | Cluster",
+    observer: Observer,
+) -> None:
+    for fit in () if plan.fresh else selection.fits:
+        if (row := folder.stored_row(folder.extra_fit_path(out, fit.key))) is not None:
+            selection.rows[fit.key] = row
+    if missing := [fit for fit in selection.fits if fit.key not in selection.rows]:
+        observer.note(f"Choosing the model by {len(missing):,} extra fits on the training rows.")
+    for fit, done in runner.run(missing):
+        if done.record is not None:
+            write_atomic(folder.extra_fit_path(out, fit.key), done.record)
+        selection.rows[fit.key] = done.row
 
 
 def _train_missing(

@@ -6,6 +6,7 @@ import math
 import traceback
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,9 +15,15 @@ from rbfbench.core.errors import InputError, TrainingError
 from rbfbench.core.seeds import Stream, spawned
 from rbfbench.data import Dataset
 from rbfbench.data.dataset import Prepared
+from rbfbench.data.scaling import Shifts
+from rbfbench.data.scoring import Predictor
 from rbfbench.model.model import Model
+from rbfbench.results.packing import pack
 from rbfbench.results.record import Record, Row
 from rbfbench.study.warm_up import warm_up
+from rbfbench.training.baselines import BASELINES
+from rbfbench.training.baselines.base import Baseline
+from rbfbench.training.baselines.fitting import fit_baseline
 from rbfbench.training.recipe import Recipe
 from rbfbench.training.train import Trained, train
 
@@ -29,12 +36,14 @@ class Trial:
 
     key: str
     data: str  # the data set's digest
-    recipe: str  # as JSON
-    plugin: str | None  # the digest of the optimizer's file, if it is a user's
+    method: str  # the recipe or the baseline, as JSON
+    is_baseline: bool
+    plugins: tuple[tuple[str, str], ...]  # the name of each that it uses, and its file's digest
     seed: int
     run: int  # from 1
     fold: int | None  # from 0; None trains on all rows
     linear_baseline: bool
+    inner: int | None = None  # for an extra fit: the fold of the training rows that it holds out
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,8 +62,11 @@ HUNG = failure("the plugin ran far past budget.seconds without asking for a cost
 def carry_out(trial: Trial, dataset: Dataset) -> Done:
     """Whatever goes wrong in here fails this trial alone."""
     try:
-        record = _train(trial, dataset)
-        return Done(record.row, record.to_bytes())
+        record = (_fit_baseline if trial.is_baseline else _train)(trial, dataset)
+        if trial.inner is None:
+            return Done(record.row, record.to_bytes())
+        row = {"status": "ok", "rows": len(record.test_rows), "loss": _loss(record.row, dataset)}
+        return Done(row, pack({"row": row}))
     except (TrainingError, InputError) as error:
         return failure(str(error))
     except MemoryError:
@@ -73,51 +85,101 @@ def validates_in_own_units(dataset: Dataset) -> bool:
 _prepare_once = functools.lru_cache(maxsize=64)(Dataset.prepare)
 
 
-def _prepare(trial: Trial, dataset: Dataset) -> Prepared:
+def _prepare(trial: Trial, dataset: Dataset, shifts: Shifts) -> Prepared:
     """All combinations share a run's split, and on small data it costs as much as a short trial."""
+    split = trial.seed, trial.run, trial.fold, trial.inner
     if len(dataset) * len(dataset.inputs) > _SMALL:
-        return dataset.prepare(trial.seed, trial.run, trial.fold)
-    kept = _prepare_once(dataset, trial.seed, trial.run, trial.fold)
+        return dataset.prepare(*split, shifts)
+    kept = _prepare_once(dataset, *split, shifts)
     own = replace(kept.samples, x=kept.samples.x.copy(), y=kept.samples.y.copy())
     return replace(kept, samples=own)
 
 
-def _train(trial: Trial, dataset: Dataset) -> Record:
-    prepared = _prepare(trial, dataset)
+def _seed(trial: Trial) -> np.random.SeedSequence:
     fold = 0 if trial.fold is None else trial.fold + 1
-    seed = spawned(trial.seed, Stream.TRAINING, trial.run, fold)
-    recipe = Recipe.model_validate(json.loads(trial.recipe))
-    if plugins.digest(recipe.optimizer) != trial.plugin:
-        raise TrainingError(f"the plugin {recipe.optimizer.name} has changed since the study began")
+    inner = () if trial.inner is None else (trial.inner,)
+    return spawned(trial.seed, Stream.TRAINING, trial.run, fold, *inner)
+
+
+def plugins_of(method: Recipe | Baseline) -> tuple[tuple[str, str], ...]:
+    """The users' methods that it consists of, each with the digest of its file."""
+    parts = [method.placement, method.optimizer] if isinstance(method, Recipe) else [method]
+    parts = [p for p in parts if not type(p).__module__.startswith("rbfbench.")]
+    return tuple((p.name, digest) for p in parts if p and (digest := plugins.digest(p)))
+
+
+def _check_plugins(trial: Trial, method: Recipe | Baseline) -> None:
+    for name, _ in set(plugins_of(method)) ^ set(trial.plugins):
+        raise TrainingError(f"the plugin {name} has changed since the study began")
+
+
+def _fit_baseline(trial: Trial, dataset: Dataset) -> Record:
+    baseline = BASELINES.parse(json.loads(trial.method))
+    _check_plugins(trial, baseline)
+    prepared = _prepare(trial, dataset, Shifts())
+    fitted = fit_baseline(baseline, prepared.samples, np.random.default_rng(_seed(trial)))
+    costs = _chosen(fitted.chosen) | {"seconds": round(fitted.seconds, 6)}
+    return _measured(trial, dataset, prepared, fitted.predict, costs)
+
+
+def _train(trial: Trial, dataset: Dataset) -> Record:
+    recipe = Recipe.model_validate(json.loads(trial.method))
+    _check_plugins(trial, recipe)
+    prepared = _prepare(trial, dataset, Shifts.for_network(recipe.network))
     warm_up(recipe, prepared.samples)
-    trained = train(recipe, prepared.samples, seed)
+    trained = train(recipe, prepared.samples, _seed(trial))
     if not (model := Model(prepared.encoding, trained.network)).sum.is_finite:
         raise TrainingError("training ended with parameters that are not finite")
     # Score the model as it will be read back, so that the errors are the saved model's.
     model = Model.from_dict(model.to_dict())
-    scores = dataset.score(model, prepared)
-    if not math.isfinite(scores.get("train_rmse", 0.0)):
-        raise TrainingError("the trained network's error is not finite")
-    if trial.linear_baseline:
-        scores |= dataset.linear_score(prepared)
     if not dataset.classification and validates_in_own_units(dataset):
         trained = _validated_in(model.encoding.targets[0].scale, trained)
-    measured = {
+    costs = {
         "units": model.units,
         "parameters": model.parameters,
-        "train_rows": len(prepared.train_rows),
-        "test_rows": len(prepared.test_rows),
-        **scores,
         "validation_error": trained.validation_error,
         "on_bounds": trained.on_bounds,
-        **{f"chosen.{name}": value for name, value in trained.chosen.items()},
+        **_chosen(trained.chosen),
         "evaluations": trained.evaluations,
         "seconds": round(trained.seconds, 6),
     }
-    row = {"status": "ok", "error": ""} | {name: _cell(value) for name, value in measured.items()}
+    record = _measured(trial, dataset, prepared, model.sum.predict, costs)
+    return replace(record, model=model, history=trained.history, curves=trained.curves)
+
+
+def _measured(
+    trial: Trial, dataset: Dataset, prepared: Prepared, predict: Predictor, costs: dict[str, Any]
+) -> Record:
+    scores = dataset.score_outputs(predict, prepared)
+    if not math.isfinite(scores.get("train_rmse", 0.0)):
+        raise TrainingError("the trained model's error is not finite")
+    if trial.linear_baseline:
+        scores |= dataset.linear_score(prepared)
+    sizes = {"train_rows": len(prepared.train_rows), "test_rows": len(prepared.test_rows)}
+    cells = {name: _cell(value) for name, value in (sizes | scores | costs).items()}
+    is_fold = dataset.folds > 1 and len(prepared.test_rows)
     return Record(
-        row, model, prepared.train_rows, prepared.test_rows, trained.history, trained.curves
+        {"status": "ok", "error": ""} | cells,
+        None,
+        prepared.train_rows,
+        prepared.test_rows,
+        held_out=dataset.held_out(predict, prepared) if is_fold else None,
     )
+
+
+def _chosen(settings: dict[str, float]) -> dict[str, float]:
+    return {f"chosen.{name}": value for name, value in settings.items()}
+
+
+def _loss(row: Row, dataset: Dataset) -> float | None:
+    """The share of wrong classes, or the mean squared error, on the held-out rows. Several targets
+    count in their standard deviations, so that the largest cannot drown the others."""
+    if dataset.classification:
+        return 1 - row["test_accuracy"]
+    if row["test_rmse"] is None or len(dataset.targets) == 1:
+        return row["test_rmse"] and row["test_rmse"] ** 2
+    errors = [(row[f"test_rmse_{t}"], row[f"constant_train_rmse_{t}"]) for t in dataset.targets]
+    return sum((error / (spread or 1.0)) ** 2 for error, spread in errors) / len(errors)
 
 
 def _validated_in(unit: float, trained: Trained) -> Trained:

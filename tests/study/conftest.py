@@ -85,7 +85,7 @@ class Lab:
         self.data.write_text("x,y\n" + "".join(f"{i / 7},{i * i % 11 / 3}\n" for i in range(40)))
         self.config = root / "study.yaml"
         settings = {
-            "dataset": {"path": "data.csv"},
+            "dataset": {"path": "data.csv", "test": 0},
             "network": {"units": 3},
             "optimizer": {"name": "scripted", "cues": str(self.cues)},
             "runs": 2,

@@ -140,7 +140,7 @@ def test_bad_data_writes_nothing(lab):
 def test_a_newer_format_is_neither_read_nor_overwritten(lab):
     lab.run()
     manifest = lab.out / "manifest.json"
-    manifest.write_text(manifest.read_text().replace('"version": 1', '"version": 2'))
+    manifest.write_text(manifest.read_text().replace('"version": 2', '"version": 3'))
     before = lab.snapshot()
     for attempt in (lab.run, lambda: Results.open(lab.out)):
         with pytest.raises(InputError, match="Upgrade"):

@@ -33,4 +33,4 @@ def test_a_method_is_rehearsed_once_and_each_trial_is_trained_once(trainings):
 
 def test_a_plugin_is_never_rehearsed(trainings, lab):
     assert carry_out(lab.load("runs=1", "optimizer.tag=1")) == ["ok"]
-    assert trainings == [("random", 24), ("scripted", 32)]
+    assert trainings == [("random", 24), ("scripted", 40)]

@@ -1,0 +1,144 @@
+"""Tuning a baseline inside its training rows, and fitting it to all of them."""
+
+import functools
+import itertools
+import math
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from rbfbench.core import clock, splitting
+from rbfbench.core.arrays import Floats
+from rbfbench.core.errors import InputError, TrainingError, import_extra
+from rbfbench.core.samples import Samples
+from rbfbench.training.baselines.base import Baseline, Family
+
+_FOLDS = 5
+_ENOUGH_ROWS = 200  # held out by the folds that are used, of which there are at least two
+
+_Predictor = Callable[[Floats], Floats]
+
+
+@dataclass(frozen=True)
+class FittedBaseline:
+    predict: _Predictor  # from rows like `Samples.x` to rows like `Samples.y`
+    chosen: dict[str, float]  # the numeric parameters that tuning found, for a lone target
+    seconds: float
+
+
+def fit_baseline(baseline: Baseline, samples: Samples, rng: np.random.Generator) -> FittedBaseline:
+    """Tune and fit a model for the classes, or one for each target."""
+    baseline.check_size(len(samples))
+    import_extra(baseline.library, "sklearn")
+    started = clock.now()
+    x_mean, x_spread = _moments(samples.x, baseline.standardizes_inputs)
+    regression = not samples.classification
+    y_mean, y_spread = _moments(samples.y, baseline.standardizes_targets and regression)
+    x, y = (samples.x - x_mean) / x_spread, (samples.y - y_mean) / y_spread
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # poor candidates do not converge
+        targets = np.hsplit(y, y.shape[1]) if regression else [y]
+        fits = [_tuned(baseline, replace(samples, x=x, y=target), rng) for target in targets]
+
+    def predict(rows: Floats) -> Floats:
+        return np.hstack([fit((rows - x_mean) / x_spread) for fit, _ in fits]) * y_spread + y_mean
+
+    chosen = fits[0][1] if len(fits) == 1 else {}
+    numbers = {name: value for name, value in chosen.items() if type(value) in (int, float)}
+    return FittedBaseline(predict, numbers, clock.now() - started)
+
+
+def _moments(columns: Floats, standardize: bool) -> tuple[Floats | float, Floats | float]:
+    if not standardize:
+        return 0.0, 1.0
+    return columns.mean(axis=0), np.where(np.ptp(columns, axis=0) > 0, columns.std(axis=0), 1.0)
+
+
+def _tuned(
+    baseline: Baseline, samples: Samples, rng: np.random.Generator
+) -> tuple[_Predictor, dict[str, Any]]:
+    family, seed = baseline.family(samples, rng), int(rng.integers(2**31))
+    folds = _folds(samples.at_most(baseline.tuning_rows, rng), rng) if family.grid else []
+
+    def parameters(point: Sequence[int]) -> dict[str, Any]:
+        return {name: family.grid[name][k] for name, k in zip(family.grid, point, strict=True)}
+
+    @functools.cache
+    def loss(point: tuple[int, ...]) -> float:
+        try:
+            fits = ((_fit(family, parameters(point), kept, seed), held) for kept, held in folds)
+            return sum(_loss(predict(held.x), held) for predict, held in fits)
+        except ValueError:  # such as more neighbors than a fold has rows
+            return math.inf
+
+    best = parameters(_descend(loss, [len(values) for values in family.grid.values()]))
+    return _fit(family, {**best, **family.final}, samples, seed), best
+
+
+def _folds(samples: Samples, rng: np.random.Generator) -> list[tuple[Samples, Samples]]:
+    """They keep groups whole and predict forward in time, as a network's validation does."""
+    try:
+        folds = splitting.kfold(samples, _FOLDS, rng)
+    except InputError:  # a single group: the middle of the grid will have to do
+        return []
+    return folds[: max(2, math.ceil(_ENOUGH_ROWS / len(folds[0][1])))]
+
+
+def _descend(loss: Callable[[tuple[int, ...]], float], sizes: list[int]) -> tuple[int, ...]:
+    """From the middle of a grid, go to the best neighbor, diagonals too, while it is better."""
+    here = tuple(size // 2 for size in sizes)
+    while True:
+        steps = (range(max(0, k - 1), min(n, k + 2)) for k, n in zip(here, sizes, strict=True))
+        around = itertools.product(*steps)
+        near = [point for point in around if np.count_nonzero(np.subtract(point, here)) <= 2]
+        if (best := min([here, *near], key=loss)) == here:
+            return here
+        here = best
+
+
+def _loss(outputs: Floats, held: Samples) -> float:
+    """Squared errors; for classes, the wrong ones, with squared errors to break ties."""
+    squares = float(held.row_weights @ np.square(outputs - held.y).sum(axis=1))
+    if not held.classification:
+        return squares if math.isfinite(squares) else math.inf
+    wrong = outputs.argmax(axis=1) != held.y.argmax(axis=1)
+    return float(held.row_weights @ wrong) + squares / 10
+
+
+def _fit(family: Family, parameters: dict[str, Any], samples: Samples, seed: int) -> _Predictor:
+    from sklearn.base import clone, is_classifier
+    from sklearn.utils.validation import has_fit_parameter
+
+    estimator = clone(family.estimator)
+    unset = [name for name, value in estimator.get_params().items() if value is None]
+    seeds = {name: seed for name in unset if name.rpartition("__")[2] == "random_state"}
+    estimator.set_params(**seeds | parameters)
+    weights = {} if samples.weights is None else {"sample_weight": samples.weights}
+    if weights and not has_fit_parameter(estimator, "sample_weight"):
+        raise TrainingError(f"{type(estimator).__name__} cannot weigh rows; drop dataset.weight")
+    if not is_classifier(estimator):
+        estimator.fit(
+            samples.x, samples.y[:, 0] if samples.y.shape[1] == 1 else samples.y, **weights
+        )
+        return lambda x: np.reshape(estimator.predict(x), (len(x), -1))
+    if not samples.classification:
+        raise TrainingError(
+            f"{type(estimator).__name__} is a classifier, but the target is a number"
+        )
+    estimator.fit(samples.x, samples.y.argmax(axis=1), **weights)
+    return lambda x: _class_scores(estimator, x) @ np.eye(samples.y.shape[1])[estimator.classes_]
+
+
+def _class_scores(classifier: Any, x: Floats) -> Floats:
+    """A column for each of its `classes_`, and a sum of 1 in each row."""
+    from scipy.special import softmax
+
+    if hasattr(classifier, "predict_proba"):
+        return classifier.predict_proba(x)
+    if not hasattr(classifier, "decision_function"):
+        return 1.0 * (classifier.predict(x)[:, None] == classifier.classes_)
+    margins = classifier.decision_function(x)
+    return softmax(np.column_stack([-margins, margins]) if margins.ndim == 1 else margins, axis=1)
