@@ -39,7 +39,7 @@ def summarize(results: Results) -> pd.DataFrame:
 
     A cross-validated run has one score, over the held-out rows of all its folds together.
     """
-    trials, runs = results.trials, results.trials
+    trials, runs = results.trials, results.runs
     index = pd.RangeIndex(len(results.combinations))
     columns = {"runs": trials.groupby("combination")["run"].nunique()}
     if "fold" in trials:

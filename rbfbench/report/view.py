@@ -143,7 +143,7 @@ class View:
 
     @cached_property
     def _finished_runs(self) -> dict[int, pd.DataFrame]:
-        return _finished_by_combination(self.results.trials)
+        return _finished_by_combination(self.results.runs)
 
     @property
     def any_finished(self) -> bool:

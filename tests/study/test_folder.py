@@ -16,7 +16,7 @@ from rbfbench.study import run_study
 
 
 def test_errors_are_those_of_the_stored_model_on_the_stored_split(lab):
-    results = lab.run().results
+    results = lab.run("dataset.test=0.2").results
     table = pd.read_csv(lab.data)
     for trial in results.trials.itertuples():
         record = results.record(trial.trial)
@@ -31,7 +31,7 @@ def test_errors_are_those_of_the_stored_model_on_the_stored_split(lab):
 
 
 def test_a_run_has_the_same_split_in_every_combination(lab):
-    results = lab.run().results
+    results = lab.run("dataset.test=0.2").results
     splits = [tuple(results.record(key).test_rows) for key in results.trials["trial"]]
     assert splits == splits[:2] * 3
     assert splits[0] != splits[1]

@@ -39,7 +39,9 @@ def test_it_opens_whole(stored):
 def test_its_report_is_built_without_its_plugin(stored):
     summary = report.build(Results.open(stored)).summary
     assert list(summary["failed"]) == [0, 0, 2]
-    assert summary["test_rmse_mean"][1] == pytest.approx(0.2228, abs=1e-4)
+    folds = Results.open(stored).trials["test_rmse"][2:4]  # of eight rows each
+    assert folds.mean() == pytest.approx(0.2228, abs=1e-4)
+    assert summary["test_rmse_mean"][1] == pytest.approx(np.sqrt(np.mean(folds**2)))
 
 
 def test_a_missing_trial_is_named(stored):
