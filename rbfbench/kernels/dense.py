@@ -41,11 +41,15 @@ def _solve(matrix: Floats, right: Floats, size: int) -> bool:
             return False
         matrix[j, j] = inverse = 1 / math.sqrt(pivot)
         right[j] = value * inverse
-        for i in range(j + 1, size):
-            value = matrix[i, j]
+        for i in range(j + 1, size, 4):  # four rows share each load; the last one may repeat
+            a, b, c, d = i, min(i + 1, size - 1), min(i + 2, size - 1), min(i + 3, size - 1)
+            va, vb, vc, vd = matrix[a, j], matrix[b, j], matrix[c, j], matrix[d, j]
             for k in range(j):
-                value -= matrix[i, k] * matrix[j, k]
-            matrix[i, j] = value * inverse
+                factor = matrix[j, k]
+                va, vb = va - matrix[a, k] * factor, vb - matrix[b, k] * factor
+                vc, vd = vc - matrix[c, k] * factor, vd - matrix[d, k] * factor
+            matrix[a, j], matrix[b, j] = va * inverse, vb * inverse
+            matrix[c, j], matrix[d, j] = vc * inverse, vd * inverse
     for i in range(size - 1, -1, -1):
         right[i] = value = right[i] * matrix[i, i]
         for k in range(i):
@@ -71,8 +75,8 @@ def _solve_free(
     """The damped Newton step for the `free` parameters, the others moving by `step`."""
     system = np.empty((len(free), len(free)))
     for a, i in enumerate(free):
-        for b in range(a + 1):
-            system[a, b] = matrix[i, free[b]]
+        for b in range(np.uintp(a + 1)):
+            system[a, b] = matrix[i, np.uintp(free[b])]
         system[a, a] += damping[i]
         out[a] = -vector[i]
     for j in range(len(step)):

@@ -8,7 +8,7 @@ import numpy as np
 from rbfbench.core.arrays import Floats
 from rbfbench.kernels.dense import box_step
 from rbfbench.kernels.derivatives import Normal, Scratch, normal_equations
-from rbfbench.kernels.jit import kernel
+from rbfbench.kernels.jit import bare_kernel, kernel
 from rbfbench.kernels.layer import Rows, Shape
 
 _WINDOW = 5  # iterations over which progress is judged
@@ -41,7 +41,7 @@ def make_progress(loss: float) -> Floats:
     return np.array([0.01 * loss, loss, *[np.inf] * _WINDOW])
 
 
-@kernel
+@bare_kernel
 def _linearize(problem: Problem, q: Floats, first: int, normal: Normal) -> float:
     loss = normal_equations(problem.shape, q, problem.rows, first, problem.scratch, normal)
     for i in range(len(q)):

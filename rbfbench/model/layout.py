@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import NamedTuple, Self
 
 
@@ -18,8 +18,8 @@ class Layout(NamedTuple):
     @classmethod
     def of(cls, shapes: Mapping[str, tuple[int, ...]]) -> Self:
         """From the shape of each array that there is."""
-        ends = accumulate((math.prod(shapes.get(name, [0])) for name in cls._fields), initial=0)
-        return cls(*(slice(start, stop) for start, stop in pairwise(ends)))
+        ends = list(accumulate([math.prod(shapes.get(name, [0])) for name in cls._fields]))
+        return cls(*map(slice, [0, *ends], ends))
 
     @property
     def size(self) -> int:

@@ -109,7 +109,7 @@ class Network:
     def units(self) -> int:
         return len(self.centers)
 
-    @property
+    @cached_property
     def arrays(self) -> dict[str, Floats]:
         """The parameter arrays by name, in the order of the flat vector."""
         named = ((name, getattr(self, name)) for name in Layout._fields)

@@ -11,7 +11,16 @@ import pandas as pd
 
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError
-from rbfbench.data.read.cells import CLOCK, GAPS, NUMBER_GAPS, UNIT_SIGN, is_bare, is_date, is_number, number
+from rbfbench.data.read.cells import (
+    CLOCK,
+    GAPS,
+    NUMBER_GAPS,
+    UNIT_SIGN,
+    is_bare,
+    is_date,
+    is_number,
+    number,
+)
 from rbfbench.data.read.sheet import MAX_CELLS, Cells, Chunk, Sheet, check_size, option
 from rbfbench.data.read.summaries import summary_labels, summary_rows
 from rbfbench.data.settings import MAX_ROWS

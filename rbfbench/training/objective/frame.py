@@ -83,7 +83,7 @@ class NetworkFrame:
     ) -> None:
         self._layout = layout = network.layout
         self._radial = radial = network.basis_function.radial
-        self._linear = linear = network.linear is not None
+        linear = network.linear is not None
 
         def can_absorb(name: str) -> bool:
             return name in network.arrays and not ridge[getattr(layout, name)].any()
@@ -101,6 +101,7 @@ class NetworkFrame:
         origin = samples.x.mean(axis=0) * movable
         self.data = data = Frame.about(samples, origin, unit, can_absorb(level))
 
+        self._moves_bias = linear and movable
         centers, widths = (unit, unit[: network.widths.shape[1]]) if radial else (1 / unit, 1.0)
         slopes = data.y_unit / unit[:, None]
         self.scale = network.per_parameter(
@@ -122,7 +123,7 @@ class NetworkFrame:
         layout, origin, gradient = self._layout, self.data.x_origin, gradient / self.scale
         if not self._radial:
             gradient[layout.centers] += np.outer(gradient[layout.widths], origin).ravel()
-        if self._linear and origin.any():
+        if self._moves_bias:
             gradient[layout.linear] += np.outer(origin, gradient[layout.bias]).ravel()
         return gradient
 
@@ -130,6 +131,6 @@ class NetworkFrame:
         layout = self._layout
         if not self._radial:
             flat[layout.widths] += flat[layout.centers].reshape(-1, len(origin)) @ origin
-        if self._linear and origin.any():
+        if self._moves_bias:
             flat[layout.bias] += origin @ flat[layout.linear].reshape(len(origin), -1)
         return flat
