@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from rbfbench import __version__
-from rbfbench.cli import configs, fit, models, reproduce, studies
+from rbfbench.cli import configs, fit, models, optimize, reproduce, studies
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -38,6 +38,7 @@ app.command()(studies.run)
 app.command()(studies.sweep)
 app.command()(fit.fit)
 app.command()(models.predict)
+app.command()(optimize.optimize)
 app.command()(models.export)
 app.command()(reproduce.reproduce)
 app.command()(studies.report)

@@ -1,6 +1,6 @@
 """predict and export."""
 
-from dataclasses import asdict
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -23,28 +23,44 @@ def predict(
     ],
     out: Annotated[Path, Option("--out", metavar="FILE", help="The CSV file to write.")],
     reading: options.Reading,
+    level: options.Level = None,
+    no_intervals: Annotated[
+        bool, Option("--no-intervals", help="Leave the intervals out, which is faster.")
+    ] = False,
+    threshold: Annotated[
+        list[str] | None,
+        Option("--threshold", metavar="LABEL=P", help="Name LABEL from the probability P on."),
+    ] = None,
 ) -> None:
     """Add a model's predictions to each row of a table."""
     from rbfbench.api import load
-    from rbfbench.use.predict import FLAG_COLUMN, predict_file
+    from rbfbench.use.outputs import FLAG_COLUMN, LEVEL
+    from rbfbench.use.predict import predict_file
 
-    settings = None
-    if reading != options.Reading():  # rare, and importing config takes a tenth of a small job
-        from rbfbench.config.fitting import file_settings
-
-        settings = file_settings(asdict(reading))
-    done = predict_file(load(model), data, out, settings)
+    loaded, thresholds = load(model), dict(map(_threshold, threshold or ()))
+    share = None if no_intervals else LEVEL if level is None else level
+    done = predict_file(loaded, data, out, reading.settings(), level=share, thresholds=thresholds)
     for note in done.notes:
         terminal.say(note)
     for warning in done.warnings:
         terminal.warn(warning)
-    if done.flagged:
-        terminal.warn(
-            f"{done.flagged:,} of the rows had an input that is missing, outside the training "
-            f"range or an unseen category, or may be totals or notes. The column "
-            f"'{FLAG_COLUMN}' says which."
-        )
+    if done.doubts:
+        terminal.warn(f"{' '.join(done.doubts)} The column '{FLAG_COLUMN}' marks those rows.")
+    if loaded.why_no_intervals and not no_intervals and (level or not loaded.encoding.classes):
+        (terminal.warn if level else terminal.say)(loaded.why_no_intervals)
+    if thresholds and not loaded.temperature:
+        terminal.warn("This model's scores are not probabilities; fit it again to get them.")
     terminal.say(f"Wrote {counted(done.rows, 'row')} to {out}")
+
+
+def _threshold(text: str) -> tuple[str, float]:
+    label, equals, probability = text.rpartition("=")
+    with suppress(ValueError):
+        if equals:
+            return label.strip(), float(probability)
+    raise InputError(
+        f"--threshold takes a label and a probability, such as fail=0.2, not '{text}'."
+    )
 
 
 def export(

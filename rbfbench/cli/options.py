@@ -3,11 +3,14 @@
 import functools
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import asdict, dataclass, fields, is_dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from rbfbench.data.settings import FileSettings
 
 ConfigName = Annotated[
     str, Argument(metavar="CONFIG", help="A YAML file, or the name of a shipped config.")
@@ -32,6 +35,12 @@ Scheduler = Annotated[
     str | None, Option("--scheduler", metavar="ADDRESS", help="Run the trials on a Dask cluster.")
 ]
 DryRun = Annotated[bool, Option("--dry-run", help="Count the trials, and write nothing.")]
+Level = Annotated[
+    float | None,
+    Option(
+        "--level", metavar="0.9", help="The share of measurements that an interval should hold."
+    ),
+]
 Pdf = Annotated[bool, Option("--pdf", help="Write each figure as PDF too.")]
 
 
@@ -58,6 +67,14 @@ class Reading:
     encoding: Annotated[
         str | None, Option("--encoding", metavar="NAME", help="Of a text file, such as cp1252.")
     ] = None
+
+    def settings(self) -> "FileSettings | None":
+        """None if no option is given, since importing config takes a tenth of a small job."""
+        if self == Reading():
+            return None
+        from rbfbench.config.fitting import file_settings
+
+        return file_settings(asdict(self))
 
 
 def grouped(command: Callable[..., None]) -> Callable[..., None]:

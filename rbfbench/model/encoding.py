@@ -1,8 +1,9 @@
 """From a user's columns to the numbers that a network sees, and back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from enum import StrEnum
 from itertools import accumulate
 from typing import Any, Literal
 
@@ -23,7 +24,13 @@ from rbfbench.model.columns import (
 )
 from rbfbench.model.transforms import Transform, applied, slopes, undo_slopes, undone
 
-_MOST_FLAGS = 5  # in one row
+
+class Cause(StrEnum):
+    """Why a value makes its row's prediction doubtful. The text follows the column's name."""
+
+    OUTSIDE = "outside the training range"
+    UNSEEN = "has an unseen category"
+    MISSING = "missing"
 
 
 @dataclass(frozen=True)
@@ -51,9 +58,9 @@ class Number:
         except (TypeError, ValueError) as error:
             raise InputError(f"The column '{self.name}' must hold numbers: {error}") from None
 
-    def problems(self, values: Any) -> dict[str, np.ndarray]:
+    def problems(self, values: Any) -> dict[Cause, np.ndarray]:
         outside = (values < self.low) | (values > self.high)
-        return {"outside the training range": outside, "missing": np.isnan(values)}
+        return {Cause.OUTSIDE: outside, Cause.MISSING: np.isnan(values)}
 
 
 @dataclass(frozen=True)
@@ -85,10 +92,18 @@ class Category:
     def encode(self, values: Any) -> Floats:
         return np.array([*self.vectors, self.fill])[values.positions(self.levels)]
 
-    def problems(self, values: Any) -> dict[str, np.ndarray]:
+    def nearest(self, encoded: Floats) -> Labels:
+        if not self.levels:
+            return Labels(np.full(len(encoded), -1), ())
+        vectors = np.array(self.vectors)
+        return Labels(
+            (2 * encoded @ vectors.T - (vectors**2).sum(axis=1)).argmax(axis=1), self.levels
+        )
+
+    def problems(self, values: Any) -> dict[Cause, np.ndarray]:
         missing = values.codes < 0
         unseen = (values.positions(self.levels) < 0) & ~missing
-        return {"has an unseen category": unseen, "missing": missing}
+        return {Cause.UNSEEN: unseen, Cause.MISSING: missing}
 
 
 @dataclass(frozen=True)
@@ -178,13 +193,13 @@ class Encoding:
 
     def encode(self, data: Any) -> Floats:
         """Network inputs from a DataFrame or dict (by name) or from an array (by position)."""
-        numbers, only_numbers = self.numbers, self.only_numbers
-        if only_numbers and isinstance(data, np.ndarray) and data.dtype.kind in "fiu":
+        numbers = self.numbers
+        if self._is_matrix(data):
             return _scaled(self._rows(data), numbers)
         pairs = list(zip(self.inputs, self._columns(data), strict=True))
         raw = np.array([values for column, values in pairs if isinstance(column, Number)])
         scaled = _scaled(raw.reshape(len(numbers), len(pairs[0][1])).T, numbers)
-        if only_numbers:
+        if self.only_numbers:
             return scaled
         ready = iter(scaled.T)
         parts = [next(ready) if isinstance(c, Number) else c.encode(values) for c, values in pairs]
@@ -209,30 +224,26 @@ class Encoding:
             return np.array(typed(self.classes.labels))[outputs.argmax(axis=1)]
         return _unscaled(outputs, self.targets)
 
-    def flags(self, data: Any) -> np.ndarray:
-        """Per row, why its prediction deserves doubt; empty if it does not."""
-        columns = self._columns(data)
-        flags = np.full(len(columns[0]), "", object)
-        counts = np.zeros(len(flags), int)
-        for column, values in zip(self.inputs, columns, strict=True):
-            for problem, rows in column.problems(values).items():
-                if not np.count_nonzero(rows):
-                    continue
-                for row in np.flatnonzero(rows & (counts < _MOST_FLAGS)):
-                    flags[row] += f"{'; ' if counts[row] else ''}{column.name} {problem}"
-                counts += rows
-        return flags
-
-    def unseen(self, data: Any) -> dict[str, list[str]]:
-        """By column, the categories that training did not have, in rows from `read`."""
-        if self.only_numbers:
-            return {}
-        found = {
-            column.name: [text for text in values.pruned().levels if text not in column.levels]
-            for column, values in zip(self.inputs, self._columns(data), strict=True)
-            if isinstance(column, Category) and isinstance(values, Labels)
+    def decode_inputs(self, x: Floats) -> dict[str, Values]:
+        """The inverse of `encode`. A category gets the level of the nearest vector."""
+        numbers = iter(_unscaled(x[:, self.number_positions], self.numbers).T)
+        parts = np.split(x, np.cumsum([column.width for column in self.inputs])[:-1], axis=1)
+        return {
+            column.name: next(numbers) if isinstance(column, Number) else column.nearest(part)
+            for column, part in zip(self.inputs, parts, strict=True)
         }
-        return {name: texts for name, texts in found.items() if texts}
+
+    def suspect_columns(self, data: Any) -> Iterable[tuple[Number | Category, Values]]:
+        """The inputs that may have `problems` in rows from `read`, with their values."""
+        if not self._is_matrix(data):
+            return zip(self.inputs, self._columns(data), strict=True)
+        rows, (low, high) = self._rows(data), np.array([(c.low, c.high) for c in self.numbers]).T
+        usual = (rows >= low) & (rows <= high)
+        suspects = [] if usual.all() else np.flatnonzero(~usual.all(axis=0))
+        return [(self.inputs[k], rows[:, k].astype(np.float64)) for k in suspects]
+
+    def _is_matrix(self, data: Any) -> bool:
+        return isinstance(data, np.ndarray) and data.dtype.kind in "fiu" and self.only_numbers
 
     def _columns(self, data: Any) -> list[Values]:
         if hasattr(data, "keys"):

@@ -13,6 +13,7 @@ from rbfbench.core.arrays import Floats
 from rbfbench.core.errors import InputError
 from rbfbench.model import file
 from rbfbench.model.basis import BASES
+from rbfbench.model.doubts import Doubts
 from rbfbench.model.encoding import Encoding, Number
 from rbfbench.model.groups import Group, GroupSum
 from rbfbench.model.network import Network, width_shape
@@ -83,7 +84,11 @@ class Model:
         return self.sum.predict(self.encoded(data, warn=False))
 
     def predict(self, data: Any, *, warn: bool = True) -> np.ndarray:
-        """Labels or values in the target's own units: (rows,), or (rows, targets) for several."""
+        """Labels or values in the target's own units: (rows,), or (rows, targets) for several.
+
+        With `warn`, there is a Python warning for each cause of doubt that occurs: an input that is
+        outside the training range, an unseen category or missing.
+        """
         predicted = self.encoding.decode(self.sum.predict(self.encoded(data, warn)))
         return predicted[:, 0] if len(self.encoding.targets) == 1 else predicted
 
@@ -175,13 +180,12 @@ class Model:
     def encoded(self, data: Any, warn: bool = True) -> Floats:
         """New rows as the groups see them, (rows, encoded inputs)."""
         rows = self.encoding.read(data)
-        for name, texts in self.encoding.unseen(rows).items() if warn else ():
-            warnings.warn(
-                f"'{name}' has an unseen category, such as '{texts[0]}'. Those rows "
-                "are predicted for the training rows' mix of categories.",
-                stacklevel=3,
-            )
-        return self.encoding.encode(rows)
+        x = self.encoding.encode(rows)
+        if warn:
+            (doubts := Doubts(self.encoding)).count(rows)
+            for sentence in doubts.sentences():
+                warnings.warn(sentence, stacklevel=3)
+        return x
 
     def to_dict(self) -> dict[str, Any]:
         """The content of the model file, without its checksum."""

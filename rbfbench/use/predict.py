@@ -2,7 +2,7 @@
 
 import codecs
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import SimpleNamespace
@@ -18,10 +18,11 @@ from rbfbench.data.read.sheet import Cells, Chunk, Sheet, column_names
 from rbfbench.data.read.summaries import summary_labels
 from rbfbench.data.settings import FileSettings
 from rbfbench.model.columns import label
+from rbfbench.model.doubts import Doubts
 from rbfbench.model.encoding import Number
 from rbfbench.model.model import Model
+from rbfbench.use.outputs import FLAG_COLUMN, LEVEL, Outputs, check_csv_name
 
-FLAG_COLUMN = "warning"
 _ASIDE = "may be a total or a note"
 _IMAGES_AT_ONCE = 200
 
@@ -30,6 +31,7 @@ _IMAGES_AT_ONCE = 200
 class Predicted:
     rows: int = 0
     flagged: int = 0  # rows with a warning
+    doubts: list[str] = field(default_factory=list)  # a sentence for each cause of those
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -42,18 +44,26 @@ class _Source:
 
 
 def predict_file(
-    model: Model, path: Path, out: Path, settings: FileSettings | None = None
+    model: Model,
+    path: Path,
+    out: Path,
+    settings: FileSettings | None = None,
+    *,
+    level: float | None = LEVEL,
+    thresholds: Mapping[str, float] | None = None,
 ) -> Predicted:
-    """Write each row of `path` to the CSV file `out`, with its prediction and any warning."""
-    settings = settings or FileSettings()
+    """Write each row of `path` to the CSV file `out`, with its prediction and any warning.
+
+    `level` and `thresholds` are those of `Outputs`.
+    """
+    settings, outputs = settings or FileSettings(), Outputs(model, level, thresholds or {})
     if not path.exists():
         raise InputError(f"There is no file {path}; correct the path.")
     if out.exists() and out.samefile(path):
         raise InputError(f"{out} is the input, which is never overwritten; choose another --out.")
-    if out.suffix.lower() in (".xlsx", ".xls", ".parquet", ".npz", ".json"):
-        raise InputError("Predictions are written as CSV; give --out a file name ending in .csv.")
+    check_csv_name(out)
     if (source := _images(model, path)) is not None:
-        return _write(model, source, out)
+        return _write(outputs, source, out)
     sizes = {
         c.name: max(abs(c.low), abs(c.high)) if isinstance(c, Number) else None
         for c in model.encoding.inputs
@@ -62,7 +72,7 @@ def predict_file(
         sheet.every_row = True
         matched = Matched(sheet, sizes, model.encoding.reading, settings.decimal)
         parts = ((chunk, matched.read(chunk)) for chunk in sheet.chunks)
-        return _write(model, _Source(sheet, parts, matched.parser.marks), out)
+        return _write(outputs, _Source(sheet, parts, matched.parser.marks), out)
 
 
 def _images(model: Model, path: Path) -> _Source | None:
@@ -82,12 +92,10 @@ def _images(model: Model, path: Path) -> _Source | None:
     return _Source(Sheet(album.where, names=["image"]), parts)
 
 
-def _write(model: Model, source: _Source, out: Path) -> Predicted:
+def _write(outputs: Outputs, source: _Source, out: Path) -> Predicted:
     """The output keeps the input's delimiter and decimal mark, so the same program opens it."""
-    sheet, encoding = source.sheet, model.encoding
-    added = [f"predicted_{name}" for name in encoding.target_names]
-    added += [f"score_{name}" for name in (encoding.classes.labels if encoding.classes else ())]
-    added.append(FLAG_COLUMN)
+    sheet, encoding = source.sheet, outputs.model.encoding
+    added = [*outputs.names, FLAG_COLUMN]
     # Where the input already has such a column, it is the old one that gets another name.
     names = column_names([*added, *sheet.names])[len(added) :] + added
     delimiter = "\t" if out.suffix.lower() == ".tsv" else (sheet.delimiter or " ").replace(" ", ",")
@@ -100,6 +108,7 @@ def _write(model: Model, source: _Source, out: Path) -> Predicted:
     # Excel shows letters beyond ASCII only after a byte order mark.
     is_plain = sheet.encoding == "ascii" and header.isascii()
     result, mark = Predicted(), None
+    doubts, asides = Doubts(encoding), 0
     try:
         with (
             replacing(out) as scratch,
@@ -108,16 +117,18 @@ def _write(model: Model, source: _Source, out: Path) -> Predicted:
             file.write(header)
             for chunk, inputs in source.parts:
                 mark = mark or ("," if set(source.marks.values()) == {","} else ".")
-                flags = encoding.flags(inputs).tolist()
+                flags = doubts.flags(inputs, len(chunk.columns[0])).tolist()
                 for row in {*chunk.aside, *_called_totals(chunk, sheet, encoding.input_names)}:
                     flags[row] = "; ".join(filter(None, [_ASIDE, flags[row]]))
-                new = [*_predictions(model, inputs, mark), _copied(flags)]
+                    asides += 1
+                new = [*_predictions(outputs, inputs, mark), _copied(flags)]
                 file.write("".join(_extended(chunk, new, delimiter, sheet.delimiter)))
                 result.rows += len(flags)
                 result.flagged += len(flags) - flags.count("")
     except OSError as error:
         raise InputError(f"Writing {out} failed: {error.strerror}; choose another --out.") from None
     result.notes, result.warnings = sheet.remarks.notes, sheet.remarks.warnings
+    result.doubts = doubts.sentences() + [f"{asides:,} of the rows {_ASIDE}."] * bool(asides)
     return result
 
 
@@ -153,13 +164,13 @@ def _lines(columns: list[Sequence[object]], delimiter: str) -> list[str]:
     return lines
 
 
-def _predictions(model: Model, inputs: Any, mark: str) -> list[Sequence[object]]:
-    outputs, columns = model.outputs(inputs), []
-    if classes := model.encoding.classes:
-        columns.append(_copied([classes.labels[k] for k in outputs.argmax(axis=1)]))
-    else:
-        outputs = model.encoding.decode(outputs)
-    return columns + [[repr(v).replace(".", mark) for v in values] for values in outputs.T.tolist()]
+def _predictions(outputs: Outputs, inputs: Any, mark: str) -> list[Sequence[object]]:
+    return [
+        _copied(column)
+        if column.dtype == object
+        else [repr(v).replace(".", mark) for v in column.tolist()]
+        for column in outputs.columns(outputs.model.encoded(inputs, warn=False))
+    ]
 
 
 def _copied(cells: Cells) -> Sequence[object]:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from rbfbench.data.spikes import usual_range
+from rbfbench.model.doubts import Doubts
 
 
 @pytest.mark.parametrize("scale", ["none", "minmax", "standard", "shared"])
@@ -14,7 +15,7 @@ def test_a_constant_input_has_no_effect(read, clean, model_of, scale, value):
     model = replace(model, sum=replace(model.network, normalized=False))
     usual, moved = (clean.assign(volts=volts) for volts in (value, 1200.0))
     np.testing.assert_allclose(model.predict(moved), model.predict(usual), rtol=1e-12)
-    assert all("volts outside" in flag for flag in model.encoding.flags(moved))
+    assert all("volts outside" in flag for flag in Doubts(model.encoding).flags(moved, len(moved)))
 
 
 def test_spikes_are_named_and_left_out_of_the_training_range(read, clean):
@@ -23,7 +24,7 @@ def test_spikes_are_named_and_left_out_of_the_training_range(read, clean):
     dataset = read(frame, target="strength", test=0)
     assert "'heat' holds -3276.8, 3276.7 in 3 row(s)" in dataset.warnings[0]
     prepared = dataset.prepare(0, 1)
-    flags = prepared.encoding.flags(frame[:4].assign(heat=[350, 500, 2000, 0]))
+    flags = Doubts(prepared.encoding).flags(frame[:4].assign(heat=[350, 500, 2000, 0]), 4)
     assert len(prepared.samples) == 200 and [bool(flag) for flag in flags] == [0, 1, 1, 1]
 
 

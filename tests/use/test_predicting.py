@@ -7,6 +7,9 @@ import pytest
 from rbfbench.core.errors import InputError
 from rbfbench.core.files import replacing, write_csv
 from rbfbench.data.read import text
+from rbfbench.model.model import Model
+from rbfbench.model.network import Network
+from rbfbench.use.outputs import Outputs
 from rbfbench.use.predict import predict_file
 
 
@@ -205,3 +208,34 @@ def test_codes_that_lost_their_leading_zeros(read, clean, model_of):
         found = model.predict(clean.astype({"mix": int}))
     sure = clean["mix"].isin(["01", "02"])
     np.testing.assert_array_equal(found[sure], model.predict(clean)[sure])
+
+
+def test_only_the_causes_that_occurred_are_named(model, clean, predict):
+    clean.loc[[0, 1], "load"] = 1e6
+    outside = "In 2 of the rows, 'load' is outside the training range, so the model extrapolates."
+    assert predict(model, clean)[1].doubts == [outside]
+    clean.loc[2, "mix"] = None
+    with pytest.warns(UserWarning) as caught:
+        model.predict(clean)
+    said = [str(warning.message) for warning in caught]
+    assert said == predict(model, clean)[1].doubts
+    assert said == [
+        outside,
+        "In 1 of the rows, 'mix' is missing. A typical training value stands in.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("thresholds", "named"),
+    [({}, "aab"), ({"c": 0.2}, "acc"), ({"a": 0.7}, "acb"), ({"a": 1, "b": 1, "c": 1}, "aab")],
+)
+def test_a_threshold_names_its_label_from_that_probability_on(read, clean, thresholds, named):
+    encoding = read(clean.assign(mix=[*"abca"] * 10), target="mix", test=0).prepare(0, 1).encoding
+    none = np.empty((0, 3))
+    model = Model(encoding, Network("classical", none, none, none, linear=np.eye(3)), 1.0)
+    chances = np.array([[0.8, 0.1, 0.1], [0.6, 0.1, 0.3], [0.1, 0.6, 0.3]])
+    labels, *scores = Outputs(model, thresholds=thresholds).columns(np.log(chances))
+    assert "".join(labels) == named
+    np.testing.assert_allclose(np.transpose(scores), chances)
+    with pytest.raises(InputError, match="no class 'd'"):
+        Outputs(model, thresholds={"d": 0.5})
