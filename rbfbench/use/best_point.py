@@ -13,7 +13,7 @@ from rbfbench.use.region import Region
 
 _STARTS = 24
 _ROUNDS = 10  # of the augmented Lagrangian method
-_MARGIN = 1e-6  # descents aim this far inside a limit, so that they end on its right side
+_MARGIN = 1e-5  # descents aim this far inside a limit, so that they end on its right side
 
 
 def best_point(model: GroupSum, goal: Goal, region: Region, candidates: Floats) -> Floats:

@@ -14,7 +14,7 @@ from rbfbench.use.region import Region
 Cost = Callable[[Floats], Floats]  # from points (..., starts, coordinates) to (..., starts)
 Slope = Callable[[Floats], Floats]  # from points (starts, coordinates) to the same shape
 
-_LENGTHS = 4.0 ** np.arange(1, -7, -1)  # of the steps that a line search tries at once
+_LENGTHS = 4.0 ** -np.array([-1, 0, 1, 2, 4, 6, 8, 10])  # of the steps that a line search tries
 _MEMORY = 8  # steps, in L-BFGS
 _CONSIDERED = 300  # the best samples, among which starts are chosen
 _CELLS = 2_000_000  # in all samples

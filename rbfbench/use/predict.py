@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from rbfbench.core.errors import InputError
-from rbfbench.core.files import check_replaceable, inert, replacing
+from rbfbench.core.files import check_replaceable, inert, replacing_output
 from rbfbench.data.read import open_sheet
 from rbfbench.data.read.matching import Matched
 from rbfbench.data.read.sheet import Cells, Chunk, Sheet, column_names
@@ -111,7 +111,7 @@ def _write(outputs: Outputs, source: _Source, out: Path) -> Predicted:
     doubts, asides = Doubts(encoding), 0
     try:
         with (
-            replacing(out) as scratch,
+            replacing_output(out, sheet.remarks.notes) as scratch,
             scratch.open("w", encoding="utf-8" if is_plain else "utf-8-sig", newline="") as file,
         ):
             file.write(header)

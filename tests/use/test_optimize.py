@@ -9,7 +9,6 @@ from rbfbench.data.scaling import fit_encoding
 from rbfbench.data.table import Table
 from rbfbench.model.columns import Labels
 from rbfbench.model.covariance import Covariance, Term
-from rbfbench.model.groups import GroupSum
 from rbfbench.model.model import Model
 from rbfbench.model.network import Network
 from rbfbench.model.uncertainty import Uncertainty
@@ -26,7 +25,7 @@ def kriged(inputs, targets, width=3.0, transform="none"):
     term = Term("gaussian", tuple(range(x.shape[1])), np.full(x.shape[1], width), 1.0)
     covariance = Covariance((term,), 1e-10)
     weights = np.linalg.solve(covariance.between(x, x) + 1e-10 * np.eye(len(x)), y)
-    whole = GroupSum(tuple(covariance.groups(x, weights, None)))
+    whole = Network("simplified", x, np.full((1, 1), width), weights)
     return Model(encoding, whole, uncertainty=(Uncertainty(covariance, x),) * len(targets))
 
 
@@ -59,7 +58,8 @@ def bowl():
 def test_the_best_inputs_are_found(bowl, asked, expected):
     found = optimize(bowl, **asked)
     (row,) = found.table.itertuples()
-    assert (row.a, row.alloy, row.b) == pytest.approx(expected, rel=0.01)
+    assert (row.a, row.b) == pytest.approx(expected[::2], rel=0.01)
+    assert row.alloy == expected[1]
     predicted = bowl.predict(found.table)[0]
     assert (row.predicted_cost, row.predicted_mass) == pytest.approx(tuple(predicted))
     assert row.lower_cost < row.predicted_cost < row.upper_cost
