@@ -7,7 +7,7 @@ starts quickly; __init__.pyi shows them to type checkers.
 import importlib
 from typing import Any
 
-from rbfbench.core.errors import import_extra
+from rbfbench.core.errors import hide_numerical_warnings, import_extra
 
 __version__ = "0.1.0"
 
@@ -24,6 +24,8 @@ _HOMES = {
     "Learner": "training.placement.sequential",
     "InputError": "core.errors",
 }
+
+hide_numerical_warnings("rbfbench")  # the caller's own use of NumPy still warns
 
 
 def __getattr__(name: str) -> Any:

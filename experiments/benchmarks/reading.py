@@ -21,6 +21,24 @@ def measure() -> Iterator[Row]:
     with TemporaryDirectory() as folder:
         for rows in (100, 10_000, 1_000_000):
             yield from _cells(rows, Path(folder))
+        yield _export(1_000_000, Path(folder) / "export.csv")
+
+
+def _export(rows: int, path: Path) -> Row:
+    frame = pd.DataFrame(np.hstack(generated(rows, 4)).round(4), columns=[*"abcd", "y"])
+    frame.loc[::50, "a"] = np.nan
+    frame.insert(0, "mix", np.random.default_rng(0).choice(["dry", "wet", "frozen"], rows))
+    frame.to_csv(path, sep=";", decimal=",", index=False)
+
+    def with_pandas() -> object:
+        read = pd.read_csv(path, sep=";", decimal=",")
+        return read.duplicated(["mix", *"abcd"]), read.corr(numeric_only=True), read.isna().sum()
+
+    return side_by_side(
+        f"read and check a spreadsheet's export, {rows:,} rows of 5 inputs",
+        lambda: data.load(data.DatasetSettings(path=str(path))),
+        {"pandas: read_csv, duplicated, corr, isna": with_pandas},
+    )
 
 
 def _cells(rows: int, folder: Path) -> Iterator[Row]:

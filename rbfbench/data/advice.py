@@ -1,6 +1,7 @@
 """Signs that the wrong problem is being solved."""
 
 import unicodedata
+from collections.abc import Callable
 
 import numpy as np
 
@@ -12,6 +13,19 @@ from rbfbench.data.table import Table, group_numbers, listing
 from rbfbench.model.columns import Labels, Values, as_floats, distinct, is_missing, is_whole, label
 
 _SAMPLE = 2000
+
+
+def once(check: Callable[[str, Values], str | None], columns: dict[str, Values]) -> str | None:
+    """One warning for all the columns that fail a check: the first one's, and the others' names."""
+    found = {name: text for name, values in columns.items() if (text := check(name, values))}
+    return _first_of(found)
+
+
+def _first_of(warnings: dict[str, str]) -> str | None:
+    if not warnings:
+        return None
+    first, *others = warnings
+    return warnings[first] + (f" The same goes for {listing(others, 10)}." if others else "")
 
 
 def divided_repeats(name: str, ids: Values, groups: Ints) -> str | None:
@@ -79,19 +93,20 @@ def _gist(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().rstrip(".")
 
 
-def leaks(table: Table) -> list[str]:
+def leaks(table: Table) -> str | None:
     """Inputs that alone predict a target almost perfectly."""
     if not 1 < len(table.inputs) <= 500 or len(table) < 20:
-        return []
+        return None
     size = min(len(table), _SAMPLE)
     rows = np.random.default_rng(0).choice(len(table), size, replace=False)
-    return [
-        f"The input '{name}' alone gives '{target}' away. If it is derived from the target, or "
-        f"unknown when you predict, list it under {option('ignore')}."
+    found = {
+        name: f"The input '{name}' alone gives '{target}' away. If it is derived from the "
+        f"target, or unknown when you predict, list it under {option('ignore')}."
         for target, y in table.targets.items()
         for name, x in _suspects({n: v[rows] for n, v in table.inputs.items()}, y[rows]).items()
         if _unexplained(x, y[rows]) < 0.005
-    ]
+    }
+    return _first_of(found)
 
 
 def _suspects(inputs: dict[str, Values], y: Values) -> dict[str, Values]:

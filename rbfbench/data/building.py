@@ -201,8 +201,10 @@ class TableBuilder:
                 f"{listing(self.sheet.names)}. Name some under {option('inputs')}, or check "
                 f"{option('delimiter')}."
             )
-        for name, values in inputs.items():
-            self._check_input(name, values)
+        notes = {name: note for name, v in inputs.items() if (note := self._check_input(name, v))}
+        self.notes += list(notes.values())[:3]
+        if len(notes) > 3:
+            self.notes.append(f"Filled gaps likewise in {listing(list(notes)[3:], 10)}.")
         return inputs
 
     def _why_not(self, name: str) -> str | None:
@@ -219,7 +221,8 @@ class TableBuilder:
             return "date"
         return "identifier-like" if is_identifier(name, values) else None
 
-    def _check_input(self, name: str, values: Values) -> None:
+    def _check_input(self, name: str, values: Values) -> str | None:
+        """Refuses an unusable input, and returns the note on its gaps, if any."""
         if self.kinds[name] == "date":
             raise InputError(
                 f"The input '{name}' holds dates. Replace it by a number, such as days since the "
@@ -231,7 +234,7 @@ class TableBuilder:
                 f"{MAX_LEVELS:,}. List it under {option('ignore')}."
             )
         if not (gaps := np.count_nonzero(is_missing(values))):
-            return
+            return None
         chosen = name in self.roles.fill or isinstance(self.settings.fill, str)
         # Remarks that rows leave off their end are no merged cells, and one label fills one way.
         chosen |= isinstance(values, Labels) and (name in self.omitted or len(values.levels) == 1)
@@ -242,7 +245,7 @@ class TableBuilder:
                 "merged cells), median, or ignore (leave the column out)."
             )
         source = "mix of categories" if isinstance(values, Labels) else "median"
-        self.notes.append(f"Filled {gaps:,} gap(s) in '{name}' with the training rows' {source}.")
+        return f"Filled {gaps:,} gap(s) in '{name}' with the training rows' {source}."
 
     def _complete(self, name: str, key: str) -> Values:
         values = self.columns[name]
@@ -279,13 +282,12 @@ class TableBuilder:
     def _warnings(self, table: Table) -> list[str | None]:
         warnings = []
         if self.settings.task is None:
-            warnings += [advice.looks_like_classes(name, y) for name, y in table.targets.items()]
+            warnings.append(advice.once(advice.looks_like_classes, table.targets))
         if self.settings.finds_split and self.settings.group is None and table.groups is None:
-            warnings += [advice.repeating_id(*column) for column in self._without_role().items()]
-        warnings += [advice.spikes(name, values) for name, values in table.inputs.items()]
-        columns = (table.inputs | table.targets).items()
-        warnings += [advice.spelled_twice(name, values) for name, values in columns]
-        return [*warnings, *advice.leaks(table)]
+            warnings.append(advice.once(advice.repeating_id, self._without_role()))
+        warnings.append(advice.once(advice.spikes, table.inputs))
+        warnings.append(advice.once(advice.spelled_twice, table.inputs | table.targets))
+        return [*warnings, advice.leaks(table)]
 
 
 def _marks(given: list[str | int | float]) -> tuple[str, ...]:

@@ -163,10 +163,10 @@ def _check(table: Table, name: str, remarks: Remarks) -> None:
             f"of many categories under {option('ignore')}."
         )
     if (classes := table.classes) is None:
-        constant = [key for key, values in table.targets.items() if _is_constant(values)]
-        remarks.warnings += [
-            f"The target '{key}' has the same value in every row." for key in constant
-        ]
+        if constant := [f"'{key}'" for key, v in table.targets.items() if _is_constant(v)]:
+            remarks.warnings.append(
+                f"The target {listing(constant)} has the same value in every row."
+            )
         return
     counts = classes.counts()
     if (found := np.count_nonzero(counts)) == 1:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from rbfbench import plugins
 from rbfbench.core import clock, cores
-from rbfbench.core.errors import InputError
+from rbfbench.core.errors import InputError, hide_numerical_warnings
 from rbfbench.data import Dataset
 from rbfbench.study.trial import Done, Trial, carry_out, failure
 
@@ -38,6 +38,7 @@ def serve(pipe: Connection, datasets: dict[str, Dataset]) -> None:
     threading.Thread(target=_die_with_parent, daemon=True).start()
     gc.freeze()  # collecting what a fork inherited would copy all of its pages
     cores.limit_blas()
+    hide_numerical_warnings()
     clock.on_compile[:] = [lambda: pipe.send(None)]
     clock.on_deadline[:] = [pipe.send]
     with contextlib.suppress(EOFError, ConnectionError):

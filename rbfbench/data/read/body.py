@@ -47,7 +47,8 @@ class Body:
             kept += self.blank
             self.blank.clear()
             if cells in self.headers or self.is_note(cells):
-                if not self.sheet.every_row:
+                is_comment = str(cells[0])[:1] == "#" and (len(cells) < width or cells[0] == "#")
+                if not self.sheet.every_row or (is_comment and cells not in self.headers):
                     self.skipped.append(line)
                     continue
                 aside.append(len(kept))

@@ -292,9 +292,9 @@ class Parser:
         for value in self.missing_numbers:
             values[values == value] = np.nan
         if (huge := np.abs(values) > LARGEST).any():
-            cell = label(cells[huge.argmax()])
+            cell, line = label(cells[huge.argmax()]), chunk.lines[int(huge.argmax())]
             raise InputError(
-                f"{self.sheet.at(chunk.lines[int(huge.argmax())])}: {cell} in the column '{name}' is "
+                f"{self.sheet.at(line)}: {cell} in the column '{name}' is "
                 f"infinite or beyond {LARGEST:g}. Correct it, or set {option('missing', cell)}."
             )
         return values

@@ -32,6 +32,7 @@ _MAX_LINE = 100 * MAX_COLUMNS
 _PAGE, _LARGEST_PAGE = 1 << 21, 1 << 24  # in characters
 _DELIMITERS = {"tab": "\t", ";": ";", "|": "|", ",": ",", "space": " "}  # the first wins a tie
 _BADLY_SPLIT = re.compile(r'[\t;|,"]|^[-\d.?]+(\s+[-\d.?]+)+$')
+_GAPS = ["", "?", "NA", "NaN", "nan"]  # the common ones; the parser knows more
 Line = tuple[int, str]
 Page = tuple[range, str]  # the numbers of some whole lines, and their text
 
@@ -137,14 +138,15 @@ def _parsed(body: Body, page: Page) -> Chunk | None:
     written = {k for k, name in zip(used, sheet.names, strict=True) if name in sheet.as_written}
     if len(written) == len(used):
         return None
+    others = {*range(used[-1] + 2)} - written
     try:
         frame = pd.read_csv(
             io.BytesIO(text.encode()),
             sep=r"\s+" if sheet.delimiter == " " else sheet.delimiter,
             header=None,
             decimal=sheet.decimal or "\x01",  # so that only whole numbers are parsed
-            dtype=dict.fromkeys(written, object),
-            na_values={k: ["", "?", "NA", "NaN", "nan"] for k in {*range(used[-1] + 2)} - written},
+            dtype=dict.fromkeys(written, object) or None,
+            na_values=dict.fromkeys(others, _GAPS) if written else _GAPS,
             keep_default_na=False,
             skip_blank_lines=False,
             skipinitialspace=True,
