@@ -70,17 +70,48 @@ def test_every_shipped_config_runs(file, tmp_path):
     assert rbfbench.run(file.stem, tmp_path, overrides=short, figures=False).failed == 0
 
 
-def test_a_new_method_is_one_file_and_one_registry_line(tmp_path):
+@pytest.fixture
+def extended(tmp_path):
+    """A copy of the package with all the additions of extending.md."""
     ignored = shutil.ignore_patterns("__pycache__")
     shutil.copytree(ROOT / "rbfbench", tmp_path / "rbfbench", ignore=ignored)
     texts = [text for _, text in blocks(ROOT / "docs" / "extending.md")]
     for source, line in zip(texts[::2], texts[1::2], strict=True):
         file = tmp_path / source.splitlines()[0].removeprefix("# ")
-        file.write_text(source, encoding="utf-8")
-        registry = file.with_name("__init__.py")
-        registry.write_text(registry.read_text().replace("    },\n", line + "    },\n"))
+        if file.exists():
+            registry, old, new = file, "BASES = {\n", source + "BASES = {\n" + line
+        else:
+            file.write_text(source, encoding="utf-8")
+            registry, old, new = file.with_name("__init__.py"), "    },\n", line + "    },\n"
+        text = registry.read_text(encoding="utf-8").replace(old, new)
+        registry.write_text(text, encoding="utf-8")
+    return tmp_path
+
+
+def learns(study, folder):
+    (folder / "new.yaml").write_text(study, encoding="utf-8")
+    python("-m", "rbfbench", "run", "new.yaml", "--out", "out", folder=folder, package=folder)
+    trial = pd.read_csv(folder / "out" / "trials.csv").iloc[0]
+    return trial["train_rmse"] < 0.5 * trial["constant_train_rmse"]
+
+
+def test_a_new_method_is_one_file_and_one_registry_line(extended):
     study = "{dataset: sinc, network.units: 8, placement: sampled, optimizer: shrinking}"
-    (tmp_path / "new.yaml").write_text(study)
-    python("-m", "rbfbench", "run", "new.yaml", "--out", "out", folder=tmp_path, package=tmp_path)
-    trial = pd.read_csv(tmp_path / "out" / "trials.csv").iloc[0]
-    assert trial["train_rmse"] < 0.5 * trial["constant_train_rmse"]
+    assert learns(study, extended)
+
+
+def test_a_new_basis_is_one_definition_and_one_registry_line(extended):
+    study = "{dataset: {name: sinc, scale: none}, network: {units: 4, basis: cauchy}}"
+    assert learns(study, extended)
+    export = "export", "out/model.json", "--out", "exported.py"
+    python("-m", "rbfbench", *export, folder=extended, package=extended)
+    check = """
+import exported, numpy as np, rbfbench
+model, x = rbfbench.load("out/model.json"), np.linspace(-5, 5, 9)[:, None]
+network = model.network
+h = 1 / (1 + ((x - network.centers.T) / network.widths.T) ** 2)
+expected = (h @ network.weights + network.bias).ravel()
+np.testing.assert_allclose(model.predict(x), expected, atol=1e-9)
+np.testing.assert_allclose([exported.predict(row) for row in x.tolist()], expected, atol=1e-9)
+"""
+    python("-c", check, folder=extended, package=extended)

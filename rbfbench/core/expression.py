@@ -32,7 +32,7 @@ def _method(operation: str, reflected: bool = False) -> Callable[..., "Expressio
 
 @dataclass(frozen=True)
 class Expression:
-    """A formula, built from variables and numbers with `+ - * /` and this module's functions.
+    """A formula, built from variables and numbers with arithmetic and this module's functions.
 
     Examples
     --------
@@ -63,6 +63,11 @@ class Expression:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Expression, (self.operation, self.operands)  # another process hashes differently
+
+    def __pow__(self, exponent: int) -> "Expression":
+        if not isinstance(exponent, int) or exponent < 1:
+            return NotImplemented
+        return self if exponent == 1 else self * self ** (exponent - 1)
 
     def __call__(self, x: Any, operations: Operations = NUMPY, **others: Any) -> Any:
         """The formula's value, given the variable `x` and any others by name."""

@@ -1,8 +1,8 @@
 """The one definition of each basis function. Kernels, derivatives and exporters all read it.
 
-A radial unit is a function of `r² = sum(((x - center) / width)²)`. The Matérn bases follow
-Rasmussen and Williams (2006), eq. 4.17, and the last four `scipy.interpolate.RBFInterpolator`,
-whose `epsilon` is 1 / width.
+A radial unit is a function of `r² = sum(((x - center) / width)²)`. The Matérn bases are those of
+scikit-learn, and the last four those of `scipy.interpolate.RBFInterpolator`, whose `epsilon` is
+1 / width. docs/extending.md shows how to add one.
 """
 
 from dataclasses import dataclass
