@@ -10,7 +10,6 @@ import pandas as pd
 from rbfbench.model.model import Model
 from rbfbench.report.predictions import LEVEL, ClassPredictions, Predictions, thinned
 from rbfbench.report.view import View
-from rbfbench.results.ranking import best_trial
 
 _MOST_TRAINING_ROWS = 2000
 
@@ -105,31 +104,37 @@ def class_scores(model: Model, x: np.ndarray) -> np.ndarray:
 
 def best_run(view: View, combinations: list[int]) -> BestRun | None:
     """Chosen as the study chooses its models, so never by a test score. None if none has one."""
-    bests = [best for number in combinations if (best := view.results.best(number)) is not None]
-    if (found := best_trial([best.to_dict() for best in bests])) is None:
+    if (best := view.results.best_among(combinations)) is None:
         return None
-    best = bests[found[0]]
-    number, own = int(best["combination"]), view.record(best["trial"])
+    number = int(best["combination"])
     sample, done = view.sample(number), view.finished(number)
     records = [view.record(key) for key in done["trial"][done["run"] == best["run"]]]
-    folds = [(record.model, sample[sample.index.isin(record.test_rows)]) for record in records]
+    folds = [(r.model, sample[sample.index.isin(r.test_rows)]) for r in records if r.model]
     folds = [(model, rows) for model, rows in folds if len(rows)]
     held_out, judged = bool(folds), sum(len(record.test_rows) for record in records)
+    own, saved = view.record(best["trial"]), view.saved_record(number)
+    assert own.model and saved and saved.model
     if not held_out:
         rows = thinned(sample[sample.index.isin(own.train_rows)], _MOST_TRAINING_ROWS)
         folds, judged = [(own.model, rows)], len(own.train_rows)
     if not len(folds[0][1]):
         return None
-    refit = view.results.manifest.refit
-    refitted = view.results.model() if refit and refit.combination == number else None
     return BestRun(
         combination=number,
         method=view.describe(number, view.without(view.data_axes)),
-        model=refitted or own.model,
+        model=saved.model,
         sample=sample,
         data_rows=view.entries[number].data.rows,
         folds=folds,
         judged_rows=judged,
         held_out=held_out,
-        order=None,
+        order=_order(view, number),
     )
+
+
+def _order(view: View, combination: int) -> pd.Series | None:
+    name = view.entries[combination].settings.get("dataset.order")
+    if name in view.sample(combination):
+        return view.sample(combination)[name]
+    ranks = view.results.sample_order(combination) if name else None
+    return None if ranks is None else ranks.rename(f"place in the order of {name}")

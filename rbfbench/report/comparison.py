@@ -163,7 +163,7 @@ class Comparison:
             f"{failures * bool(view.summary['failed'].any())} {remark}"
         ).strip()
         frame = pd.DataFrame(rows, columns=["problem", "score", *self.methods])
-        return ReportTable("comparison", caption, frame, bold, keys=2)
+        return ReportTable("comparison", caption, frame, bold, keys=2, footer=2)
 
     def tests_table(self) -> ReportTable:
         caption = f"Wilcoxon's signed-rank tests against {self.control}."

@@ -129,9 +129,31 @@ def _baselines(view: View, combination: int, metric: str) -> str:
 
 
 def _saved_model(view: View) -> list[str]:
-    results, refit = view.results, view.results.manifest.refit
-    if (model := results.model()) is None:
+    """What model.json holds, and how it was chosen."""
+    results = view.results
+    refit, row, best = results.manifest.refit, results.model_row, results.best()
+    if row is None or best is None:
         if refit is not None:
             return [f"There is no model.json, since the refit failed: {refit.error}."]
+        if best is None:
+            return ["A baseline is no network, so there is no model.json."]
         return ["The combinations differ in their data, so each has its own model in models/."]
-    return [f"model.json has {counted(model.units, 'unit')}."]
+    text = f"model.json has {counted(row['units'], 'unit')}"
+    if refit is not None:
+        text += f", and was trained on all {counted(row['train_rows'], 'row')}"
+    candidates = results.trials["units"].count()
+    if candidates == 1 or (refit is not None and not view.axes):
+        return [f"{text}."]
+    by, choice = results.best_by() or "", results.manifest.choice
+    reasons = {
+        "extra_fits": "extra fits within the training rows",
+        "train_rows": "its number of training rows",
+    }
+    error = choice.error if choice else best[by]
+    value = f" ({cell(error)})" if error is not None and by not in reasons else ""
+    which = [view.describe(int(best["combination"]), view.axes)]
+    which += [f"run {best['run']}"] * (refit is None)
+    return [
+        f"{text}. It comes from {', '.join(filter(None, which))}, chosen by "
+        f"{reasons.get(by, score_words(by))}{value}; test scores choose nothing."
+    ]

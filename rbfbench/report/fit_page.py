@@ -50,7 +50,10 @@ def _has_named_inputs(run: BestRun) -> bool:
 
 
 def _worst_rows(view: View, run: BestRun) -> Section:
-    return diagnostics.worst_rows(run.predictions, None if _has_named_inputs(run) else [])
+    section = diagnostics.worst_rows(run.predictions, None if _has_named_inputs(run) else [])
+    if section.items:
+        section.text.append("Rows are counted from 1, among those of the data that were used.")
+    return section
 
 
 def _drift(view: View, run: BestRun) -> Section:

@@ -6,7 +6,7 @@ import numpy as np
 
 from rbfbench.report import trust
 from rbfbench.report.best_run import BestRun
-from rbfbench.report.predictions import LEVEL, ClassPredictions, Predictions
+from rbfbench.report.predictions import LEVEL, ClassPredictions, Predictions, spans_decades
 from rbfbench.report.summary import parse_score
 from rbfbench.report.view import View
 from rbfbench.report.vocabulary import score_words
@@ -41,7 +41,7 @@ def _number(view: View, target: str, found: Predictions | ClassPredictions | Non
     text = f"{target}: the typical error ({score_words(metric)}) is {spread}"
     text += "." if math.isnan(r2) else f", and R² is {_share(r2)}."
     if isinstance(found, Predictions):
-        if found.relative and not math.isnan(percent):
+        if spans_decades(found.actual) and not math.isnan(percent):
             text += f" Half of the rows are predicted to within {rounded(percent, 2)} %."
         text += _interval(found)
     if not math.isnan(linear := mean(f"linear_{metric}")):
@@ -93,8 +93,8 @@ def _classes(view: View, target: str, found: Predictions | ClassPredictions | No
     return (
         f"{text} That score stands in for accuracy, since {found.labels[found.rare]} is only "
         f"{rounded(100 * positive.mean(), 2)} % of the rows; the AUC is {_share(auc)}. Naming the "
-        f"likeliest class catches {100 * np.mean(named[positive] == found.rare):.0f} % of them, "
-        "and the table of thresholds shows how to catch more."
+        f"likeliest class catches {100 * np.mean(named[positive] == found.rare):.0f} % of the "
+        f"{positive.sum():,} here, and the table of thresholds shows how to catch more."
     )
 
 

@@ -16,13 +16,13 @@ from rbfbench.model.columns import Labels
 from rbfbench.model.encoding import Category, Number
 from rbfbench.model.model import Model
 from rbfbench.report.best_run import BestRun, class_scores
-from rbfbench.report.predictions import ClassPredictions, Predictions, spans_decades, thinned
+from rbfbench.report.predictions import ClassPredictions, Predictions, suits_logarithms, thinned
 
 MOST_SHUFFLED = 40  # inputs
 MOST_LEVELS = 10  # of a category
 
 _WORK = 1e9  # multiplications for all importances, or for all effects: a fraction of a second
-_ROWS, _EFFECT_ROWS, _FEWEST_ROWS = 2000, 100, 10
+_ROWS, _EFFECT_ROWS, _FEWEST_ROWS = 4000, 100, 40
 _STEPS = 25
 
 
@@ -51,7 +51,7 @@ def importance(run: BestRun) -> Importance:
     shuffled = _steepest(run)
     most = _affordable(run.model, len(shuffled) + 1, _ROWS)
     used = _rows_to_shuffle(targets[0], most)
-    copies = max(1, min(most, _ROWS // 2) // len(used))  # few rows are shuffled several ways
+    copies = max(1, most // len(used))  # few rows are shuffled several ways
     outputs, positions, start = [], [], 0
     for model, rows in run.folds:
         own = used[(start <= used) & (used < start + len(rows))]
@@ -89,7 +89,7 @@ def _affordable(model: Model, copies: int, most: int) -> int:
     """How many rows can be predicted this many times."""
     per_row = 50 * model.encoding.width
     per_row += sum(group.network.work for group in model.groups)
-    return int(np.clip(_WORK / (copies * per_row), 4 * _FEWEST_ROWS, most))
+    return int(np.clip(_WORK / (copies * per_row), _FEWEST_ROWS, most))
 
 
 def _blocks(model: Model) -> dict[str, slice]:
@@ -103,7 +103,7 @@ def _steepest(run: BestRun) -> list[str]:
     blocks = _blocks(run.model)
     if len(blocks) <= MOST_SHUFFLED:
         return list(blocks)
-    x = run.model.encoded(thinned(run.sample, 3 * _FEWEST_ROWS), warn=False)
+    x = run.model.encoded(thinned(run.sample, _FEWEST_ROWS), warn=False)
     effects = np.square(run.model.sum.summed_gradient(x)).mean(axis=0) * x.var(axis=0)
     shares = (effects / np.maximum(effects.sum(axis=1, keepdims=True), 1e-300)).max(axis=0)
     return sorted(blocks, key=lambda name: -shares[blocks[name]].sum())[:MOST_SHUFFLED]
@@ -194,7 +194,7 @@ def _steps(column: Number | Category, data: pd.Series) -> tuple[np.ndarray, bool
         seen = Labels.of(data)
         return np.array(seen.levels, object)[np.argsort(-seen.counts())[:MOST_LEVELS]], False
     numbers = data.astype(float).fillna(column.fill).to_numpy().clip(column.low, column.high)
-    values, logarithmic = np.unique(numbers), spans_decades(numbers)
+    values, logarithmic = np.unique(numbers), suits_logarithms(numbers)
     # A count or a code has no values in between, where the model is free to do anything.
     if len(values) > _STEPS:
         values = (np.geomspace if logarithmic else np.linspace)(values[0], values[-1], _STEPS)

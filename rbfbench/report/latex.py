@@ -8,7 +8,7 @@ Cell = tuple[str, bool]  # its text, and whether it is bold
 
 _PROSE = 40  # letters from which a column wraps
 _ROWS_PER_FLOAT = 40  # a float cannot break across pages
-_COLUMN_LETTERS, _PAGE_LETTERS = 56, 105  # that fit across one column and across two
+_COLUMN_LETTERS, _PAGE_LETTERS = 60, 140  # that fit across one column, and across two
 _NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]\d+)?"
 _SCORE = re.compile(rf"({_NUMBER})(?: ± ({_NUMBER}))?( [-+=−?(].*)?")
 
@@ -40,7 +40,12 @@ _ESCAPES = str.maketrans(
 
 
 def floats(
-    name: str, caption: str, header: Sequence[str], rows: Sequence[Sequence[Cell]], keys: int
+    name: str,
+    caption: str,
+    header: Sequence[str],
+    rows: Sequence[Sequence[Cell]],
+    keys: int,
+    footer: int,
 ) -> str:
     """A table as one float, or as several if it is too long or too wide for a page.
 
@@ -52,6 +57,8 @@ def floats(
         Plain text, which is escaped here.
     keys : int
         The number of leading columns that name a row. Every float repeats them.
+    footer : int
+        The number of last rows that sum the others up, below a rule.
     """
     widths = [
         2 + min(_PROSE, max([len(title), *(len(row[column][0]) for row in rows)]))
@@ -64,7 +71,7 @@ def floats(
         for first in range(0, max(1, len(rows)), _ROWS_PER_FLOAT):
             part = rows[first : first + _ROWS_PER_FLOAT]
             columns = [_column(header[c], [row[c] for row in part]) for c in shown]
-            parts.append(_float(kind, opening, columns))
+            parts.append(_float(kind, opening, columns, len(rows) - footer - first))
             opening = r"\addtocounter{table}{-1}\caption[]{Continued.}"
     return "".join(parts)
 
@@ -79,12 +86,16 @@ def _column_groups(widths: list[int], keys: int) -> Iterator[list[int]]:
     yield group
 
 
-def _float(kind: str, opening: str, columns: list[tuple[str, list[str]]]) -> str:
+def _float(kind: str, opening: str, columns: list[tuple[str, list[str]]], rule: int) -> str:
     header, *body = (" & ".join(row) + r" \\" for row in zip(*(c for _, c in columns), strict=True))
+    if 0 < rule < len(body):
+        body.insert(rule, r"\midrule")
     lines = [
         rf"\begin{{{kind}}}",
-        r"\centering\small",
+        r"\centering\small\setlength{\tabcolsep}{4pt}",
+        r"\renewcommand{\bfdefault}{b}",  # bold digits as wide as the others
         opening,
+        r"\smallskip",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{''.join(alignment for alignment, _ in columns)}}}",
         *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),

@@ -43,7 +43,7 @@ class Predictions:
     @cached_property
     def relative(self) -> bool:
         """Whether its errors are best read in percent, and its values on a logarithmic axis."""
-        return spans_decades(self.actual)
+        return suits_logarithms(self.actual)
 
     @cached_property
     def errors(self) -> Floats:
@@ -111,10 +111,13 @@ class ClassPredictions:
 
 
 def spans_decades(values: Floats) -> bool:
-    """Whether positive values differ thirtyfold, and lie more evenly on a logarithmic scale."""
-    if not 0 < 30 * values.min() <= values.max():
-        return False
-    return _skewness(np.log(values)) < _skewness(values)
+    """Whether they are positive, and differ at least thirtyfold."""
+    return bool(0 < 30 * values.min() <= values.max())
+
+
+def suits_logarithms(values: Floats) -> bool:
+    """Whether they span decades, and not merely because a few come close to zero."""
+    return spans_decades(values) and _skewness(np.log(values)) < _skewness(values) + 0.5
 
 
 def _skewness(values: Floats) -> float:

@@ -5,13 +5,16 @@ from collections.abc import Iterator
 from pathlib import PureWindowsPath
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rbfbench.report.tables import ReportTable
 from rbfbench.report.view import View
-from rbfbench.report.wording import cell
+from rbfbench.report.wording import cell, rounded
 
 _MOST_LISTED = 9
+_KEYS = {"units": "network.units", "width": "network.width", "penalty": "penalty"}
+_OUTCOMES = ["goal_met", "start_read"]  # recorded beside the settings, and told as warnings
 _FILES = ("dataset.path", "dataset.test")
 _TOLD_WHEN_OFF = ("dataset.test", "dataset.shuffle")  # other data settings then say nothing
 
@@ -19,16 +22,51 @@ _TOLD_WHEN_OFF = ("dataset.test", "dataset.shuffle")  # other data settings then
 def table(view: View) -> ReportTable:
     """Those that all share, then each data set's and each method's own."""
     keys = dict.fromkeys(key for entry in view.entries for key in entry.settings)
-    placed = sorted((row for key in keys for row in _rows(view, key)), key=lambda row: row[0])
+    texts = {
+        key: [_text(key, entry.settings.get(key), key in view.axes) for entry in view.entries]
+        for key in keys
+    }
+    for key, found in _found(view).items():
+        given = texts.get(key, [""] * len(found))
+        texts[key] = [f"{a}: {b}" if a and b else a or b for a, b in zip(given, found, strict=True)]
+    rows = (row for key, own in texts.items() for row in _rows(view, key, own))
+    placed = sorted(rows, key=lambda row: row[0])
     frame = pd.DataFrame([cells for _, cells in placed], columns=["for", "setting", "value"])
-    caption = "The settings that training used, defaults included. A swept one lists its values."
+    caption = (
+        "The settings that were in force, defaults included. A swept one lists its values, and one "
+        "that was found from the data gives their range over the trials."
+    )
     varies = frame["for"].nunique() > 1
     return ReportTable("settings", caption, frame if varies else frame.drop(columns="for"))
 
 
-def _rows(view: View, key: str) -> Iterator[tuple[tuple[int, ...], tuple[str, str, str]]]:
+def _found(view: View) -> dict[str, list[str]]:
+    """By key, what each combination's trials took from their data; empty if they took nothing."""
+    trials = view.results.trials
+    chosen = trials.filter(regex=r"^chosen\.").rename(columns=lambda name: name.partition(".")[2])
+    # One range for all values of the swept numbers, or there would be a row per combination.
+    axes = view.without(view.numeric_axes)
+    scopes = np.array([view.label(number, axes) for number in range(len(view.entries))])
+    groups = chosen.groupby(scopes[trials["combination"]])
+    lows, highs = groups.min().reindex(scopes), groups.max().reindex(scopes)
+    found = {}
+    for name in chosen.columns.difference(_OUTCOMES):
+        box = name.removesuffix("_low")
+        if box != name:  # the default box of a search, in scaled units
+            found[f"bounds.{box}"] = list(map(_range, lows[name], highs[f"{box}_high"]))
+        elif not name.endswith("_high"):
+            found[_KEYS.get(name, f"{name} (found)")] = list(map(_range, lows[name], highs[name]))
+    return found
+
+
+def _range(low: float, high: float) -> str:
+    return " to ".join(dict.fromkeys(rounded(float(end)) for end in (low, high)))
+
+
+def _rows(
+    view: View, key: str, texts: list[str]
+) -> Iterator[tuple[tuple[int, ...], tuple[str, str, str]]]:
     """One setting's rows, each with its place in the table."""
-    texts = [_text(key, entry.settings.get(key), key in view.axes) for entry in view.entries]
     varies = len(set(texts)) > 1
     axes = [axis for axis in view.without([key]) if varies and view.changes(axis, texts)]
     # A setting that depends on several axes would otherwise take a row for each combination.
@@ -52,7 +90,7 @@ def _listed(values: list[str]) -> str:
 def _text(key: str, value: Any, swept: bool) -> str:
     """Empty for a setting that is not in force."""
     off = not value and key.startswith("dataset.") and key not in _TOLD_WHEN_OFF
-    if value is None or (off and not swept):
+    if value in (None, [], {}) or (off and not swept):
         return ""
     if isinstance(value, dict) and "between" in value:
         return "drawn from {} to {}".format(*map(cell, value["between"]))

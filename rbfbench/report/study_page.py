@@ -55,13 +55,16 @@ def _comparing(view: View, findings: Findings) -> Iterator[Section]:
 
 
 def _training(view: View) -> Section:
-    return Section("Training", items=[*convergence.plots(view), *recorded.plots(view)])
+    # Where validation chose one model among many, their costs in a row would explain nothing.
+    chose = not view.axes and "validation_error_mean" in view.summary
+    searches = () if chose else convergence.plots(view)
+    return Section("Training", items=[*searches, *recorded.plots(view)])
 
 
 def _best_models(view: View) -> Iterator[Section]:
     """A user's one table gets all that `fit` shows; other problems get a panel each."""
     problems, note = first(view.problems.items(), style.MOST_PANELS, "problems")
-    found = {title: best_run(view, list(cells.values())) for title, cells in problems}
+    found = {title: best_run(view, _with_most_rows(view, cells)) for title, cells in problems}
     runs = {title: run for title, run in found.items() if run is not None}
     only = None if view.data_axes else runs.get("")
     if only and (
@@ -86,6 +89,15 @@ def _best_models(view: View) -> Iterator[Section]:
     if only:
         section.items += _attributed(Section("", items=[*shape.plots(only)]), only).items
     yield section
+
+
+def _with_most_rows(view: View, cells: dict[str, int]) -> list[int]:
+    """Training error would favor the start of a learning curve."""
+    if not view.conditions:
+        return list(cells.values())
+    rows = {number: view.finished(number).get("train_rows", []) for number in cells.values()}
+    most = {number: max(own, default=0) for number, own in rows.items()}
+    return [number for number, count in most.items() if count == max(most.values())]
 
 
 def _attributed(section: Section, run: BestRun) -> Section:

@@ -260,8 +260,8 @@ def log_scale(axes: Any, which: str = "y") -> None:
     if high < 5 * low:
         axis.set_major_locator(MaxNLocator(4))
     else:
-        subs = (1, 2, 5) if high < (200 if which == "y" else 40) * low else (1,)
-        axis.set_major_locator(LogLocator(subs=subs, numticks=7))
+        subs = (1, 2, 5) if high < 30 * low else (1, 3) if high < 300 * low else (1,)
+        axis.set_major_locator(LogLocator(subs=subs, numticks=7 if which == "y" else 5))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(lambda value, _: tick_label(value)))
 

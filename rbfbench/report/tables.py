@@ -11,6 +11,8 @@ from rbfbench.core.files import write_atomic, write_csv
 from rbfbench.report.latex import Cell, floats
 from rbfbench.report.wording import cell, even
 
+_NUMBER = re.compile(r"[-+\d.e]*( %)?")
+
 
 @dataclass(frozen=True)
 class ReportTable:
@@ -29,6 +31,8 @@ class ReportTable:
         What readers see in place of a column's name. The CSV keeps the names.
     keys : int
         The number of leading columns that name a row.
+    footer : int
+        The number of last rows that sum the others up.
     """
 
     name: str
@@ -37,6 +41,7 @@ class ReportTable:
     bold: set[tuple[int, int]] = field(default_factory=set)
     titles: dict[str, str] = field(default_factory=dict)
     keys: int = 1
+    footer: int = 0
 
     @property
     def header(self) -> list[str]:
@@ -54,6 +59,14 @@ class ReportTable:
             for row, texts in enumerate(zip(*columns, strict=True))
         ]
 
+    @cached_property
+    def numeric(self) -> list[bool]:
+        """For each column, whether it holds plain numbers alone."""
+        return [
+            all(_NUMBER.fullmatch(row[column][0]) for row in self.rows)
+            for column in range(self.frame.shape[1])
+        ]
+
     def markdown(self) -> str:
         lines = [[markdown_text(name) for name in self.header], ["---"] * len(self.header)]
         for row in self.rows:
@@ -62,7 +75,7 @@ class ReportTable:
         return f"{markdown_text(self.caption)}\n\n{body}"
 
     def latex(self) -> str:
-        return floats(self.name, cell(self.caption), self.header, self.rows, self.keys)
+        return floats(self.name, cell(self.caption), self.header, self.rows, self.keys, self.footer)
 
     def write(self, folder: Path) -> None:
         write_csv(folder / f"{self.name}.csv", self.frame)

@@ -182,6 +182,14 @@ class View:
             self._records[key] = self.results.record(key)
         return self._records[key]
 
+    def saved_record(self, combination: int) -> Record | None:
+        """The trial behind its saved model: the refit on all rows, or else its best."""
+        refit = self.results.manifest.refit
+        if refit is not None and refit.combination == combination and refit.error is None:
+            return self.record(refit.trial)
+        best = self.results.best(combination)
+        return None if best is None else self.record(best["trial"])
+
     def sample(self, combination: int) -> pd.DataFrame:
         name = self.results.manifest.combinations[combination].sample
         if name not in self._samples:

@@ -8,6 +8,7 @@ import pandas as pd
 
 _DIGITS = 4
 _FIXED_FROM, _FIXED_TO = 1e-4, 1e9  # others are written with an exponent
+_ROUNDING = 1e-12  # of the largest number; anything smaller beside it is zero
 _MOST_DECADES = 3  # that numbers may span and still share their decimals
 
 
@@ -48,7 +49,9 @@ def spread(mean: float, sd: float) -> str:
     return even([mean], [sd])[0]
 
 
-def even(values: Iterable[float], deviations: Iterable[float] | None = None) -> list[str]:
+def even(
+    values: Iterable[float], deviations: Iterable[float] | None = None, digits: int = _DIGITS
+) -> list[str]:
     """Numbers that are read against each other, all to the same precision.
 
     They share their number of decimals or, if they span decades, their number of digits.
@@ -59,6 +62,8 @@ def even(values: Iterable[float], deviations: Iterable[float] | None = None) -> 
         A NaN gives an empty text.
     deviations : iterable of float, optional
         Each is written after its value and a ±, unless it is NaN.
+    digits : int
+        The most significant digits of the largest value.
 
     Examples
     --------
@@ -69,16 +74,17 @@ def even(values: Iterable[float], deviations: Iterable[float] | None = None) -> 
     """
     means = np.array(list(values), float)
     sds = np.full(len(means), np.nan) if deviations is None else np.array(list(deviations), float)
-    sizes = np.abs(means[np.isfinite(means) & (means != 0)])
+    sizes = np.abs(means[np.isfinite(means)])
+    sizes = sizes[sizes > _ROUNDING * sizes.max(initial=0)]
     low, high = (sizes.min(), sizes.max()) if len(sizes) else (1.0, 1.0)
     if low < _FIXED_FROM or high >= _FIXED_TO:
         forms = [(".2e", ".1e")] * len(means)
     elif high > low * 10**_MOST_DECADES:
-        forms = [(f".{_decimals(mean, _DIGITS - 1)}f",) * 2 for mean in means]
+        forms = [(f".{_decimals(max(abs(mean), low), _DIGITS - 1)}f",) * 2 for mean in means]
     else:
-        decimals = _decimals(high, _DIGITS)
+        decimals = _decimals(high, digits)
         if (sds > 0).any():  # digits far below the scatter mean nothing
-            decimals = min(decimals, max(decimals - 1, _decimals(sds[sds > 0].min(), 2)))
+            decimals = min(decimals, max(decimals - 1, _decimals(np.median(sds[sds > 0]), 2)))
         decimals = max(decimals, _decimals(low, 2))
         both = np.nan_to_num(np.append(means, sds))
         exact = (d for d in range(decimals) if np.allclose(both.round(d), both, 1e-12, 0))

@@ -102,10 +102,10 @@ def test_a_problem_on_which_nothing_ran_is_no_tie(compared):
 
 
 def test_too_few_runs_are_said_to_be(compared):
-    def drop_last_run(trials):
-        trials.drop(trials.index[trials.run == 7], inplace=True)
+    def disown_last_run(trials):
+        trials.loc[trials.run == 7, "combination"] = -1
 
-    comparison = Comparison(edited(compared, drop_last_run))
+    comparison = Comparison(edited(compared, disown_last_run))
     assert set(comparison.tests["verdict"]) == {"?"}
     assert "at least 7 runs" in comparison.warnings[0]
 

@@ -84,9 +84,12 @@ def plots(view: View) -> Iterator[Plot]:
 def _series(view: View, number: int, label: str, look: int, most: int = _MOST_RUNS) -> _Series:
     done = view.finished(number)
     records = [view.record(key) for key in done["trial"].head(most)]
-    records = [record for record in records if len(record.history)]
-    histories = [History.of(r.history * (1, 1, view.error_unit(number, r.model))) for r in records]
-    finals = [r.row.get("train_rmse", h.cost[-1]) for r, h in zip(records, histories, strict=True)]
+    histories, finals = [], []
+    for record in records:
+        if record.model is not None and len(record.history):
+            unit = view.error_unit(number, record.model)
+            histories.append(History.of(record.history * (1, 1, unit)))
+            finals.append(record.row.get("train_rmse", histories[-1].cost[-1]))
     share = len(done) / (len(done) + view.value(number, "failed"))
     return _Series(label, look, histories, finals, share)
 
@@ -102,16 +105,18 @@ def _draw_convergence(axes: Any, panel: list[_Series], effort: Effort) -> None:
     logarithmic = max(ends) > min(ends) / _START
     framed = []
     for series, end in zip(panel, ends, strict=True):
-        begin = max(1e-6, *(getattr(run, effort)[0] for run in series.histories))
+        begin = max(1e-6, min(getattr(run, effort)[0] for run in series.histories))
         if logarithmic:
             begin = max(begin, _START**2 * min(ends))
         space = np.geomspace if logarithmic else np.linspace
         marks = np.maximum(space(begin, max(begin, end), _STEPS), begin)
         costs = [costs_at(run, effort, marks) for run in series.histories]
-        low, median, high = np.percentile(costs, (25, 50, 75), axis=0)
+        with np.errstate(invalid="ignore"):  # nothing is drawn until enough runs have a cost
+            low, median, high = np.percentile(costs, (25, 50, 75), axis=0)
         axes.plot(marks, median, label=plain(series.label), **style.marked_line(series.look))
         axes.fill_between(marks, low, high, color=style.color(series.look), alpha=0.12, lw=0)
-        framed += [low[-1], high[-1], np.interp(_START * end, marks, median)]
+        early = median[np.isfinite(median) & (marks >= _START * end)]
+        framed += [low[-1], high[-1], *early[:1]]
     axes.set(xlabel=effort, ylabel="best training cost")
     _fill_frame(axes, min(framed), max(framed))
     if logarithmic:

@@ -95,7 +95,7 @@ def critical_difference(test: "Friedman", methods: list[str]) -> Plot:
     half, start = math.ceil(count / 2), 0.5 * len(cliques) + 1
     texts = [f" {plain(m, 40)} ({r:.2f}) " for m, r in zip(methods, test.mean_ranks, strict=True)]
     wide = count > 8 or max(map(len, texts)) > 20
-    figure, (axes,) = style.panels(lines=start + half + 3.5, wide=wide)
+    figure, (axes,) = style.panels(lines=start + half + 4, wide=wide)
     for place, index in enumerate(np.argsort(test.mean_ranks, kind="stable")):
         rank, left = test.mean_ranks[index], place < half
         depth = start + (place if left else count - 1 - place)
@@ -108,10 +108,10 @@ def critical_difference(test: "Friedman", methods: list[str]) -> Plot:
     axes.plot([1, 1 + reach], [-1.9] * 2, "|-", color="black", clip_on=False)
     axes.text(1, -2.4, f"critical difference {test.critical_difference:.2f}")
     ticks = range(1, count + 1, 1 + count // 20)
-    axes.set(xlim=(1, count), ylim=(start + half - 0.5, 0), yticks=[], xticks=ticks)
+    axes.set(xlim=(1, count), ylim=(start + half - 0.5, -3.3), yticks=[], xticks=ticks)
     axes.xaxis.tick_top()
     axes.spines[["left", "bottom"]].set_visible(False)
-    axes.spines["top"].set_visible(True)
+    axes.spines["top"].set(visible=True, position=("data", 0))
     caption = (
         "Mean ranks over the data sets, the best on the left. A bar joins methods that Friedman's "
         "and Nemenyi's tests do not tell apart."

@@ -1,57 +1,62 @@
 """The curves that training recorded, such as a network's growth or the choice of its size."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from rbfbench.core.arrays import Floats
 from rbfbench.core.progress import Curve
 from rbfbench.report import style
 from rbfbench.report.plots.layout import in_panels, series_of
 from rbfbench.report.style import Plot, plain
 from rbfbench.report.view import View
-from rbfbench.results import DataInfo
+from rbfbench.results import DataInfo, Record
 
 _MOST_MARKED = 20  # points of a curve
+# With the column that holds the x that was chosen.
+_SHOWN = {
+    Curve.GROWTH: "",
+    Curve.VALIDATION_BY_UNITS: "chosen.units",
+    Curve.VALIDATION_BY_PENALTY: "chosen.penalty",
+}
 
 
 def plots(view: View) -> Iterator[Plot]:
+    """From the trial behind each saved model, with the value that it chose."""
     axes = view.series_axes
     labels = [view.describe(number, axes) for number in range(len(view.entries))]
     looks, note = series_of(labels)
-    recorded = {
-        number: view.record(best["trial"]).curves
-        for number, label in enumerate(labels)
-        if label in looks and (best := view.results.best(number)) is not None
-    }
-    for curve in dict.fromkeys(curve for own in recorded.values() for curve in own):
-        having = {n: own[curve] for n, own in recorded.items() if len(own.get(curve, ())) > 1}
+    records = {n: view.saved_record(n) for n, label in enumerate(labels) if label in looks}
+    for curve in _SHOWN:
+        having = {n: r for n, r in records.items() if r and len(r.curves.get(curve, ())) > 1}
         panels = [
             (title, {labels[number]: having[number] for number in numbers})
             for title, cells in view.grid(axes).items()
             if (numbers := [number for number in cells.values() if number in having])
         ]
-        units = _error_units([view.entries[n].data for n in having]) if curve.is_error else ""
-        caption = f"{curve.capitalize()}, in the best run.{units}{note}"
+        caption = f"{curve.capitalize()}, for the saved model."
+        if curve.is_error:
+            units = _error_units([view.entries[number].data for number in having])
+            caption += f" A filled mark is the value that was chosen.{units}"
+        draw = partial(_draw, curve=curve, looks=looks)
+        yield from in_panels(curve.replace(" ", "_"), caption + note, panels, draw)
 
-        def draw(axes: Any, series: dict[str, Floats], curve: Curve = curve) -> None:
-            _draw(axes, curve, series, looks)
 
-        yield from in_panels(curve.replace(" ", "_"), caption, panels, draw)
-
-
-def _draw(axes: Any, curve: Curve, series: dict[str, Floats], looks: dict[str, int]) -> None:
-    for label, points in series.items():
-        manner = style.marked_line(looks[label])
+def _draw(axes: Any, series: dict[str, Record], curve: Curve, looks: dict[str, int]) -> None:
+    for label, record in series.items():
+        points, manner = record.curves[curve], style.marked_line(looks[label])
         if len(points) <= _MOST_MARKED:
             manner["markevery"] = None
         axes.plot(*points.T, label=plain(label), **manner)
+        if (chosen := record.row.get(_SHOWN[curve])) is not None:
+            axes.plot(chosen, np.interp(chosen, *points.T), ms=7, **style.marks(looks[label]))
     axes.set(xlabel=curve.x_label, ylabel=curve.y_label)
-    for which, values in zip("xy", np.vstack(list(series.values())).T, strict=True):
+    every = np.vstack([record.curves[curve] for record in series.values()])
+    for which, values in zip("xy", every.T, strict=True):
         if (values == values.round()).all():
             style.whole_ticks(getattr(axes, f"{which}axis"), 5)
-        else:
+        if curve.is_error:
             style.scale_to(axes, list(values), which)
 
 

@@ -57,7 +57,7 @@ def parity(panels: Sequence[tuple[str, Predictions]], rows_are: str) -> Iterator
         axes.set(xlabel=wrapped(axes, f"actual {each.target}"), ylabel="predicted")
 
     caption = f"Predicted against actual values on {rows_are}. A perfect model lies on the line."
-    return in_panels("predictions", caption + _note(targets), panels, draw, aspect=0.95)
+    return in_panels("predictions", caption + _note(targets), panels, draw, columns=4, aspect=0.95)
 
 
 def against_predicted(targets: Sequence[Predictions], rows_are: str) -> Iterator[Plot]:
@@ -72,7 +72,7 @@ def against_predicted(targets: Sequence[Predictions], rows_are: str) -> Iterator
         f"The error (predicted less actual) on {rows_are}. A pattern is something that the model "
         f"has missed.{_note(targets)}"
     )
-    return in_panels("residuals", caption, [("", each) for each in targets], draw)
+    return in_panels("residuals", caption, [("", each) for each in targets], draw, columns=4)
 
 
 def over_time(targets: Sequence[Predictions], rows_are: str) -> Iterator[Plot]:

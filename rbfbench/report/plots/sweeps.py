@@ -12,11 +12,11 @@ from rbfbench.report.plots.layout import in_panels, series_of
 from rbfbench.report.style import Plot, plain
 from rbfbench.report.view import View, is_number
 from rbfbench.report.vocabulary import score_words
-from rbfbench.report.wording import listed, rounded
+from rbfbench.report.wording import even, listed
 
 _MOST_DOTS = 30  # runs at one value, or values on one curve
 _FEW_SERIES = 3  # with more, the dots of single runs would hide the curves
-_MOST_TICKS = 8
+_MOST_TICKS, _MOST_CELLS = 6, 10  # along a curve, and along a side of a heat map
 
 
 def draw_runs(
@@ -55,7 +55,7 @@ def curves(view: View) -> Iterator[Plot]:
     if not view.numeric_axes:
         return
     swept, *numbers = view.numeric_axes
-    others = view.without([*view.data_axes, *view.numeric_axes]) or numbers[-1:]
+    others = view.without([*view.data_axes, *view.numeric_axes]) or numbers[:1]
 
     def place(number: int) -> tuple[str, Any]:
         """Its series and its x. One that has no place on the axis is a level line, at None."""
@@ -66,6 +66,7 @@ def curves(view: View) -> Iterator[Plot]:
 
     looks, note = series_of(place(number)[0] for number in range(len(view.entries)))
     draw_curve = draw_runs if len(looks) <= _FEW_SERIES else _draw_means
+    every_score: list[float] = []  # the panels of one problem share their scale
 
     def draw(axes: Any, cells: dict[str, int]) -> None:
         series: dict[str, dict[Any, int]] = {}
@@ -81,12 +82,18 @@ def curves(view: View) -> Iterator[Plot]:
             else:
                 seen += draw_curve(axes, view, points, metric, looks[label], plain(label))
         axes.set(xlabel=plain(view.words[swept]), ylabel=plain(score_words(metric)))
-        style.scale_to(axes, seen)
+        if view.data_axes:
+            style.scale_to(axes, seen)
+        else:
+            every_score.extend(seen)
         _scale_x(axes, _numbers(view, swept))
 
     what = "the mean, and each run or their range" if draw_curve is draw_runs else "the mean"
     caption = f"The score against {view.words[swept]}: {what}.{note}"
-    yield from in_panels("sweep", caption, list(view.grid([swept, *others]).items()), draw)
+    grid = list(view.grid([swept, *others]).items())
+    for plot in in_panels("sweep", caption, grid, draw, sharey=not view.data_axes):
+        style.scale_to(plot.figure.axes[0], every_score)
+        yield plot
 
 
 def _numbers(view: View, axis: str) -> list[float]:
@@ -94,14 +101,21 @@ def _numbers(view: View, axis: str) -> list[float]:
 
 
 def _scale_x(axes: Any, xs: list[float]) -> None:
+    """Linear or logarithmic, whichever spaces the values more evenly."""
+    positive = np.array([x for x in xs if x > 0], float)
+    if xs[0] >= 0 and len(positive) > 1 and positive[-1] > 5 * positive[0]:
+        steps, ratios = np.diff(xs), np.diff(np.log(positive))
+        if ratios.max() / ratios.mean() < steps.max() / steps.mean():
+            if xs[0] == 0:  # such as penalties from 0
+                axes.set_xscale("symlog", linthresh=positive[0])
+            else:
+                style.log_scale(axes, "x")
+            shown = xs[:: -(-len(xs) // _MOST_TICKS)]
+            axes.set_xticks(shown, map(style.tick_label, shown))
+            axes.minorticks_off()
+            return
     if all(isinstance(x, int) for x in xs):
         style.whole_ticks(axes.xaxis, 6)
-    if len(xs) < 3 or 4 * np.median(xs) < xs[-1]:
-        style.scale_to(axes, xs, "x", span=10)
-    if xs[0] == 0 and xs[-1] > 30 * xs[1] and len(xs) <= _MOST_TICKS:  # such as penalties from 0
-        axes.set_xscale("symlog", linthresh=xs[1])
-        axes.set_xticks(xs, map(style.tick_label, xs))
-        axes.minorticks_off()
 
 
 def heat_maps(view: View) -> Iterator[Plot]:
@@ -127,13 +141,14 @@ def heat_maps(view: View) -> Iterator[Plot]:
         bar.formatter = FuncFormatter(lambda value, _: style.tick_label(value))
         bar.minorticks_off()
         for axis, values in ((axes.xaxis, xs), (axes.yaxis, ys)):
-            step = -(-len(values) // _MOST_TICKS)
+            step = -(-len(values) // _MOST_CELLS)
             axis.set_ticks(range(0, len(values), step), map(style.tick_label, values[::step]))
         axes.set(xlabel=plain(view.words[across]), ylabel=plain(view.words[up]))
-        if 6 * len(xs) <= style.letters_across(axes) and len(ys) <= _MOST_TICKS:
+        if 6 * len(xs) <= style.letters_across(axes) and len(ys) <= _MOST_CELLS:
+            texts = np.reshape(even(means.ravel(), digits=3), means.shape)
             for row, column in np.argwhere(np.isfinite(means)):
                 ink = "black" if scale(means[row, column]) > 0.55 else "white"
-                text = rounded(means[row, column])
+                text = texts[row, column]
                 axes.text(column, row, text, c=ink, size="small", ha="center", va="center")
 
     caption = f"The mean score against {view.words[across]} and {view.words[up]}."
