@@ -52,6 +52,16 @@ def repeating_id(name: str, values: Values) -> str | None:
     )
 
 
+def dates_as_numbers(name: str, values: Values) -> str | None:
+    """A spreadsheet's day count or Unix time cannot be told from a measurement by its values."""
+    if isinstance(values, Labels) or name.casefold() not in ("date", "datetime", "timestamp"):
+        return None
+    return (
+        f"'{name}' holds numbers, so it is an input and the rows are split at random. To measure "
+        f"how well later rows are predicted, set {option('order')} to it."
+    )
+
+
 def spikes(name: str, values: Values) -> str | None:
     if isinstance(values, Labels) or not len(known := np.sort(values[~np.isnan(values)])):
         return None

@@ -285,6 +285,8 @@ class TableBuilder:
             warnings.append(advice.once(advice.looks_like_classes, table.targets))
         if self.settings.finds_split and self.settings.group is None and table.groups is None:
             warnings.append(advice.once(advice.repeating_id, self._without_role()))
+        if self.settings.finds_split and self.settings.order is None and table.order is None:
+            warnings.append(advice.once(advice.dates_as_numbers, table.inputs))
         warnings.append(advice.once(advice.spikes, table.inputs))
         warnings.append(advice.once(advice.spelled_twice, table.inputs | table.targets))
         return [*warnings, advice.leaks(table)]

@@ -74,7 +74,9 @@ class _Head:
         self.rows = [cells for _, cells in rows]
         self.patterns = [pattern(cells[:_HEAD_COLUMNS]) for cells in self.rows]
         indices = range(len(rows))
-        lower = [i for i in indices if self.patterns[i].strip() != WORD] or list(indices)
+        lower = [i for i in indices if VALUE in self.patterns[i]]
+        if 2 * len(lower) < len(rows):
+            lower = [i for i in indices if self.patterns[i].strip() != WORD] or list(indices)
         lower = lower[len(lower) // 2 :]  # these are taken to be data
         lengths = Counter(len(self.rows[i]) for i in lower)
         self.width = max(lengths, key=lambda length: (lengths[length], length))
@@ -82,6 +84,9 @@ class _Head:
         columns = list(zip_longest(*(self.patterns[i] for i in lower)))[: self.width]
         self.numeric = [k for k, seen in enumerate(columns) if seen.count(VALUE) > seen.count(WORD)]
         self.textual = {k for k, seen in enumerate(columns) if WORD in seen}
+        texts = sorted(self.textual.difference(self.numeric))
+        labels = {k: [cells[k] for cells in self.rows if k < len(cells)] for k in texts}
+        self.categories = [k for k, cells in labels.items() if len(set(cells)) <= 0.7 * len(cells)]
         within = {p: "".join(p[k : k + 1] for k in self.numeric) for p in set(self.patterns)}
         self.values = [within[p].count(VALUE) for p in self.patterns]
         self.words = [within[p].count(WORD) for p in self.patterns]
@@ -102,8 +107,12 @@ class _Head:
             return False
         if VALUE in (seen := pattern(cells)) or WORD not in seen:
             return False
+        if self.sheet.every_row and sum(seen[k : k + 1] == WORD for k in self.numeric) > 1:
+            return True  # it is flagged, so it need not stop the predictions
         prose = re.search(r"^[#%*]|\s|:$", cells[seen.index(WORD)].strip())
-        if prose and len(cells) < self.width:
+        if (prose and len(cells) < self.width) or (
+            self.sheet.delimiter == " " and len(cells) > self.width
+        ):
             return True
         return bool(self.numeric) and seen.count(WORD) <= (self.full / 2 if prose else 1)
 
@@ -114,12 +123,13 @@ class _Head:
             for i in worded[::-1] or [self.first_wide]:
                 if names <= {tidy(text).casefold() for text in self._texts(i)}:
                     return i
+        worded = worded[:1] + [i for i in worded[1:] if not self._has_known_labels(i)]
         if not worded:
             return self._first_row_if_names()
         block = [worded.pop()]  # the rows of words next to the data
         while worded and (
             self.lines[worded[-1]] == self.lines[block[0]] - 1
-            or (self.full > 2 and all(map(self.looks_like_units, block)))
+            or (self.full > 2 and all(map(self._are_plainly_units, block)))
         ):
             block.insert(0, worded.pop())
         block = [i for i in block if not self.looks_like_units(i)] or block[:1]
@@ -164,13 +174,30 @@ class _Head:
     def holds_units(self, i: int) -> bool:
         """One word in a row without numbers is a stray word, unless it is a known unit."""
         known = self.looks_like_units(i)
-        if self.values[i] > (self.words[i] > 1 and known):  # a unit may be written [1]
-            return False
-        return self.words[i] > 1 or (self.words[i] == 1 and known)
+        if self.values[i] > (self.words[i] > 1 and known) or self._has_known_labels(i):
+            return False  # one value may be a unit, written [1]
+        in_numeric = [label(self.rows[i][k]) for k in self.numeric if k < len(self.rows[i])]
+        return self.words[i] > 1 or (self.words[i] == 1 and any(map(_UNIT.fullmatch, in_numeric)))
 
     def looks_like_units(self, i: int) -> bool:
         texts = [text for text in self._texts(i) if pattern([text]) != BLANK]
         return 2 * sum(bool(_UNIT.fullmatch(text)) for text in texts) >= len(texts)
+
+    def _are_plainly_units(self, i: int) -> bool:
+        """Single letters, such as m, V and A, are as likely to be names."""
+        return self.looks_like_units(i) and max(map(len, self._texts(i))) > 1
+
+    def _recurring(self, i: int) -> list[bool]:
+        """For each of the row's words in a column of categories, whether a later row has it."""
+        return [
+            any(row[k : k + 1] == [self.rows[i][k]] for row in self.rows[i + 1 :])
+            for k in self.categories
+            if self.patterns[i][k : k + 1] == WORD
+        ]
+
+    def _has_known_labels(self, i: int) -> bool:
+        """Then the row is a sample, even if it has words in place of numbers."""
+        return bool(recurs := self._recurring(i)) and all(recurs)
 
     def _texts(self, i: int) -> list[str]:
         """The row's cells, without a comment sign or a label such as `Data:` before them."""
@@ -178,7 +205,8 @@ class _Head:
         sign = first in ("#", "%") and self.sheet.delimiter == " "
         if rest and (sign or (first.endswith(":") and len(rest) == self.width)):
             return rest
-        return [re.sub(r"^[#%] +(?!of )", "", first), *rest]
+        comment = r"^[#%]+ *(?!of )" if self.sheet.delimiter == " " else r"^[#%] +(?!of )"
+        return [re.sub(comment, "", first), *rest]
 
     def _start(self, i: int) -> str:
         """The row's first cell; between spaces, with a lone comment sign joined to the next."""
@@ -210,17 +238,15 @@ class _Head:
         first, rest = self.rows[at], self.rows[at + 1 :]
         if self.words[at] > self.values[at]:
             return at
+        recurs = self._recurring(at)
         if not self.numeric:  # a name is rarely one of its column's categories
-            columns = [set(column) for column in zip_longest(*rest)]
-            pairs = zip(first, columns, strict=False)
-            recurs = [cell in seen for cell, seen in pairs if len(seen) < len(rest) and cell != ""]
             is_names = 2 * sum(recurs) <= len(recurs)
             doubtful = not is_names and not all(recurs)
         else:  # such as wavelengths, or the 0, 1, 2, ... of pandas
             axis = _axis(first) if rest and not any(map(_axis, rest)) else []
             whole = any(all(label(cell).isdecimal() for cell in row) for row in rest)
             is_names = bool(axis) and (self.words[at] > 0 or (axis[:2] == [0, 1] and not whole))
-            doubtful = not is_names and len(axis) > 4
+            doubtful = not is_names and (len(axis) > 4 or (bool(recurs) and not any(recurs)))
         if doubtful:
             raise InputError(
                 f"{self.sheet.at(self.lines[at])} could hold column names or data. Set "

@@ -33,7 +33,7 @@ _SAMPLE = 200
 _GAP_MARKS = re.compile(r"-99+(\.9+|\.25)?|999+(\.9+)?")
 _WITH_UNIT = re.compile(
     r"[<>~]?\s*-?\d[\d.,]*\s*(?P<unit>[^\d\s.,][^\d]{0,7}\d?)|[<>~]\s*[\d.,]+"
-    r"|-?\d[\d.,]*\s*(?:±|\+/?-)\s*\d[\d.,]*\D{0,8}"
+    r"|[A-Z]{3} -?\d+[.,][\d.,]+|-?\d[\d.,]*\s*(?:±|\+/?-)\s*\d[\d.,]*\D{0,8}"
 )
 
 
@@ -182,7 +182,7 @@ class Parser:
             )
             return "text"
         # A few repeating values like 1:10 are ratios or settings; many are durations.
-        ratios = [c for c in distinct if isinstance(c, str) and c.count(":") == 1]
+        ratios = [c for c in distinct if (m := CLOCK.fullmatch(label(c))) and not m[3]]
         return "text" if 0 < len(ratios) <= min(20, len(cells) / 2) else "number"
 
     def _mostly_numbers(self, cells: np.ndarray, words: set[str]) -> bool:

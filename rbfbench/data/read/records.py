@@ -57,7 +57,7 @@ def open_json(sheet: Sheet, start: str, rest: TextIO) -> None:
         raise InputError(
             f"{sheet.where}, line {error.lineno} is not valid JSON ({error.msg}); correct it."
         ) from None
-    except (TypeError, ValueError, RecursionError) as error:
+    except (AttributeError, IndexError, RecursionError, TypeError, ValueError) as error:
         if isinstance(error, InputError):
             raise
         frame = pd.DataFrame()

@@ -40,7 +40,8 @@ Page = tuple[range, str]  # the numbers of some whole lines, and their text
 def open_text(sheet: Sheet, file: Any, settings: FileSettings, wanted: Collection[str]) -> None:
     """Open delimited or aligned text, ARFF, KEEL or JSON."""
     stream = _decoded(sheet, file, settings.encoding)
-    if re.match(r'\s*(\[\s*\{|\{\s*")', start := stream.read(1000).removeprefix("\ufeff")):
+    start = stream.read(1000).removeprefix("\ufeff")
+    if re.match(r'\s*(\[\s*\{|\{\s*")', start) or re.search(r"(?i)\.jsonl?$", sheet.where):
         return open_json(sheet, start, stream)
     stream.seek(0)
     pages, head = _pages(sheet, stream), []
