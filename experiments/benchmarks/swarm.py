@@ -7,6 +7,7 @@ trial. A short trial first compiles everything, and picks JAX's faster way to fi
 import functools
 import multiprocessing
 import os
+import platform
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 
@@ -21,6 +22,13 @@ from rbfbench.training.train import train
 
 TRIALS = 12
 PLAIN = "pyswarms, plain float64 cost (a trial per core)"  # twelve would take ten minutes
+# Each compiler reads these when it is imported, which is inside a worker.
+AVX2 = {
+    "NUMBA_CPU_NAME": "haswell",
+    "NUMBA_CPU_FEATURES": "",
+    "XLA_FLAGS": "--xla_cpu_max_isa=AVX2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+}
 
 
 @functools.cache
@@ -33,13 +41,15 @@ def named_work(name):
         return Work(samples.x, samples.y, "reduced", 8, 15_000)
     if name == "wide":
         return Work(*generated(4096, 8), "reduced", 20, 1000)
+    if name == "many inputs":
+        return Work(*generated(10_000, 64), "simplified", 10, 50)
     return Work(*generated(441, 2), name, 8, 5000)
 
 
-def our_trial(work, seed, iterations, early_stop=True):
+def our_trial(work, seed, iterations, early_stop=True, normalized=False):
     optimizer = {"name": "pso", "particles": PARTICLES, "iterations": iterations}
     recipe = Recipe(
-        network={"variant": work.variant, "units": work.units},
+        network={"variant": work.variant, "units": work.units, "normalized": normalized},
         optimizer={**optimizer, "early_stop": early_stop},
         bounds=BOUNDS,
     )
@@ -47,7 +57,8 @@ def our_trial(work, seed, iterations, early_stop=True):
     return float(np.sqrt(np.mean((network.predict(work.x) - work.y) ** 2)))
 
 
-def _worker(side, name, core, seeds, start):
+def _worker(side, name, core, seeds, start, environment):
+    os.environ.update(environment)
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {sorted(os.sched_getaffinity(0))[core]})
     from threadpoolctl import threadpool_limits
@@ -69,27 +80,47 @@ def _worker(side, name, core, seeds, start):
     return seconds, errors
 
 
-def race(side, name):
+def race(side, name, environment):
     """Wall seconds per trial with every core busy, and the mean RMSE with its standard error."""
     count, context = min(TRIALS, cores.available()), multiprocessing.get_context("spawn")
     trials = count if side == PLAIN else TRIALS
     with context.Manager() as manager, ProcessPoolExecutor(count, context) as pool:
         start = manager.Barrier(count, timeout=600)
-        shares = [(side, name, i, range(i, trials, count), start) for i in range(count)]
+        shares = [
+            (side, name, i, range(i, trials, count), start, environment) for i in range(count)
+        ]
         seconds, errors = zip(*pool.map(_worker, *zip(*shares, strict=True)), strict=True)
     rmse = np.concatenate(errors)
     return max(seconds) / trials, f"{rmse.mean():.4f} ± {rmse.std(ddof=1) / trials**0.5:.4f}"
 
 
-def compare(label, name, targets, sides=("ours", "ours in full")):
-    ours = {side: race(side, name) for side in sides}
+def compare(label, name, targets, sides=("ours",), environment=()):
+    ours = {side: race(side, name, environment) for side in sides}
     for peer, target in targets.items():
-        theirs, their_error = race(peer, name)
+        theirs, their_error = race(peer, name, environment)
         for side, (seconds, error) in ours.items():
             full = side != "ours"
             work = f"{label}, no early stop" if full else label
             note = f"mean RMSE {error} against {their_error}"
             yield Row(work, seconds, peer, theirs, "s/trial", None if full else target, note)
+
+
+def slowest_variant():
+    """Whole trials on one core, the early stop included."""
+
+    def seconds(variant, normalized):
+        work = Work(*generated(441, 5), variant, 8, 2000)
+        trials = [functools.partial(our_trial, work, s, 2000, True, normalized) for s in range(6)]
+        return sum(timed(trial, repeats=2) for trial in trials)
+
+    times = {
+        "normalized " * normalized + variant: seconds(variant, normalized)
+        for variant in ("classical", "reduced", "simplified")
+        for normalized in (False, True)
+    }
+    slowest = max(times, key=times.get)
+    work = "40 x 2000, the slowest Gaussian variant, N = 8, 441 rows, 5 inputs"
+    return Solo(work, times[slowest] / times["reduced"], "x reduced", 2, slowest)
 
 
 def one_large_trial():
@@ -115,10 +146,16 @@ def memory():
 
 def measure() -> Iterator[Row | Solo]:
     targets = {"JAX": 6, "pyswarms, tuned float32 cost": None, PLAIN: None}
-    yield from compare("40 x 15,000, reduced, N = 8, 441 rows", "grid", targets)
-    yield from compare("40 x 1000, reduced, N = 20, 4096 rows, 8 inputs", "wide", {"JAX": 3})
+    both, first = ("ours", "ours in full"), "40 x 15,000, reduced, N = 8, 441 rows"
+    yield from compare(first, "grid", targets, both)
+    if platform.machine() == "x86_64":
+        yield from compare(f"{first}, both held to AVX2", "grid", {"JAX": 6}, environment=AVX2)
+    yield from compare("40 x 1000, reduced, N = 20, 4096 rows, 8 inputs", "wide", {"JAX": 3}, both)
+    label = "40 x 50, simplified, N = 10, 10,000 rows, 64 inputs"
+    yield from compare(label, "many inputs", {"JAX": 2})
     for variant in "classical", "reduced", "simplified":
         label = f"40 x 5000, {variant}, N = 8, 441 scattered rows"
-        yield from compare(label, variant, {"JAX": 6}, sides=["ours"])
+        yield from compare(label, variant, {"JAX": 10})
+    yield slowest_variant()
     yield one_large_trial()
     yield memory()

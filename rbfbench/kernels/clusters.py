@@ -44,20 +44,20 @@ def _raise_to(values: Floats, power: float) -> None:
 
 
 @bare_kernel
-def fuzzy_pulls(x: Floats, centers: Floats, fuzziness: float, pulls: Floats) -> None:
+def fuzzy_weights(x: Floats, centers: Floats, fuzziness: float, weights: Floats) -> None:
     """Bezdek's memberships to the power `fuzziness`, as (blocks, centers, LANES)."""
     for block in range(len(x)):
-        pull, least, whole = pulls[block], splat(x, np.inf), splat(x, 0)
+        weight, least, whole = weights[block], splat(x, np.inf), splat(x, 0)
         for center in range(len(centers)):
             square = squared_distances(x, block, centers, center) + _TINY
             least = minimum(square, least)
-            store(pull, center, square)
+            store(weight, center, square)
         for center in range(len(centers)):
-            store(pull, center, least / load(pull, center))
-        _raise_to(pull, 1 / (fuzziness - 1))
+            store(weight, center, least / load(weight, center))
+        _raise_to(weight, 1 / (fuzziness - 1))
         for center in range(len(centers)):
-            whole += load(pull, center)
+            whole += load(weight, center)
         share = 1 / whole
         for center in range(len(centers)):
-            store(pull, center, load(pull, center) * share)
-        _raise_to(pull, fuzziness)
+            store(weight, center, load(weight, center) * share)
+        _raise_to(weight, fuzziness)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rbfbench.core.arrays import Floats, Ints, Reals
+from rbfbench.core.arrays import Floats, Reals
 from rbfbench.kernels.formulas import GAIN, is_radial
 from rbfbench.kernels.jit import bare_kernel, inline
 from rbfbench.kernels.lanes import (
@@ -50,7 +50,7 @@ class Scratch(NamedTuple):
     gains: Reals
     terms: Reals  # per unit, its argument's factors: of each column of x, and then of 1
     multiplied: NDArray[np.bool_]  # whether the terms are small enough to use
-    active: Ints  # the points whose sums still grow
+    active: NDArray[np.uintp]  # the points whose sums still grow
     h: Reals
 
 
@@ -62,7 +62,7 @@ def new_scratch(shape: Shape, theta: Reals) -> Scratch:
         gains=np.empty((points, shape.weights_at - shape.widths_at), np.float32),
         terms=np.zeros((points, padded * (shape.inputs + shape.width_columns + 1)), np.float32),
         multiplied=np.empty(points, np.bool_),
-        active=np.empty(points, np.int64),
+        active=np.empty(points, np.uintp),
         h=aligned((padded,), np.float32),
     )
 
@@ -182,25 +182,26 @@ def sum_squares(
     tail = shape.size - points.shape[1]
     for first in range(0, len(points), len(active)):
         count = min(len(active), len(points) - first)
-        for slot in range(np.uintp(count)):
-            theta, point = thetas[slot], np.uintp(first) + slot
-            for i in range(points.shape[1]):
-                theta[np.uintp(tail + i)] = points[point, i]
-            sums[point], active[slot] = _penalty(shape, theta, ridge), slot
-            fill_gains(shape, theta, gains[slot])
-            multiplied[slot] = _multiply_out(shape, theta, gains[slot], terms[slot])
+        running, ceiling = sums[first:], ceilings[first:]
+        for i in range(count):
+            theta, point = thetas[i], points[first + i]
+            for j in range(len(point)):
+                theta[np.uintp(tail + j)] = point[j]
+            running[i], active[i] = _penalty(shape, theta, ridge), i
+            fill_gains(shape, theta, gains[i])
+            multiplied[i] = _multiply_out(shape, theta, gains[i], terms[i])
         for block in range(len(rows.x)):
             before, count = count, 0
             for i in range(before):
-                slot = active[np.uintp(count)] = np.uintp(active[i])
-                count += not sums[np.uintp(first) + slot] >= ceilings[np.uintp(first) + slot]
+                slot = active[np.uintp(count)] = active[i]
+                count += not running[slot] >= ceiling[slot]
             if count == 0:
                 break
             for i in range(count):
-                slot = np.uintp(active[i])
+                slot = active[i]
                 theta = thetas[slot]
                 if multiplied[slot]:
                     _fill_dot_products(shape.units, terms[slot], rows.x, block, h)
                 else:
                     fill_arguments(shape, theta, gains[slot], rows.x, block * rows.x.shape[1], h)
-                sums[np.uintp(first) + slot] += total(_squared_errors(shape, theta, h, rows, block))
+                running[slot] += total(_squared_errors(shape, theta, h, rows, block))

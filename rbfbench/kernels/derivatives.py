@@ -27,43 +27,43 @@ from rbfbench.kernels.layer import (
 TILE = 8  # blocks of rows
 
 
-class Scratch(NamedTuple):
+class Tile(NamedTuple):
     theta: Reals
     gains: Reals
     h: Reals  # (blocks, units, LANES)
     slopes: Reals  # (blocks, units, LANES): of the responses, by the units' arguments
     sums: Reals  # (blocks, outputs, LANES): the units' part of the outputs
     residuals: Reals  # (blocks, outputs, LANES), times the mask
-    pull: Reals  # (blocks, 1, LANES): the error's derivative by one unit's argument
+    delta: Reals  # (blocks, 1, LANES): the error's derivative by one unit's argument
 
 
-def make_scratch(shape: Shape, dtype: Any, blocks: int = TILE) -> Scratch:
+def make_tile(shape: Shape, dtype: Any, blocks: int = TILE) -> Tile:
     sizes = shape.units, shape.units, shape.outputs, shape.outputs, 1
     theta, gains = np.empty(shape.size, dtype), np.empty(shape.weights_at - shape.widths_at, dtype)
-    return Scratch(theta, gains, *(aligned((blocks, size), dtype) for size in sizes))
+    return Tile(theta, gains, *(aligned((blocks, size), dtype) for size in sizes))
 
 
 @bare_kernel
-def run_tile(shape: Shape, q: Floats, rows: Rows, start: int, scratch: Scratch) -> float:
-    """Fill `scratch` for the tile that begins at block `start`, and return its squared error.
+def run_tile(shape: Shape, q: Floats, rows: Rows, start: int, tile: Tile) -> float:
+    """Fill `tile` for the tile that begins at block `start`, and return its squared error.
     `q` is read only for the first tile."""
-    theta, squares = scratch.theta, splat(rows.x, 0)
+    theta, squares = tile.theta, splat(rows.x, 0)
     if start == 0:
         for i in range(len(q)):
             inverted = is_radial(shape.basis) and shape.widths_at <= i < shape.weights_at
             theta[i] = 1 / q[i] if inverted else q[i]
-        fill_gains(shape, theta, scratch.gains)
-    for b in range(min(len(scratch.h), len(rows.x) - start)):
-        h, slopes, row = scratch.h[b], scratch.slopes[b], (start + b) * shape.inputs
-        fill_arguments(shape, theta, scratch.gains, rows.x, row, h)
+        fill_gains(shape, theta, tile.gains)
+    for b in range(min(len(tile.h), len(rows.x) - start)):
+        h, slopes, row = tile.h[b], tile.slopes[b], (start + b) * shape.inputs
+        fill_arguments(shape, theta, tile.gains, rows.x, row, h)
         units, share = activate(shape, theta, h, slopes)
         for m in range(shape.outputs):
             units = (sum_units(shape, theta, h, m) if m else units) * share
             wanted = load(rows.y, (start + b) * shape.outputs + m)
             residual = units + polynomial(shape, theta, rows.x, row, m) - wanted
             residual *= load(rows.mask, start + b)
-            store(scratch.sums, b * shape.outputs + m, units)
-            store(scratch.residuals, b * shape.outputs + m, residual)
+            store(tile.sums, b * shape.outputs + m, units)
+            store(tile.residuals, b * shape.outputs + m, residual)
             squares = muladd(residual, residual, squares)
         for unit in range(shape.units if shape.normalized else 0):
             store(h, unit, load(h, unit) * share)
@@ -72,12 +72,12 @@ def run_tile(shape: Shape, q: Floats, rows: Rows, start: int, scratch: Scratch) 
 
 
 @inline
-def _slope(shape: Shape, scratch: Scratch, b: int, unit: int, m: int) -> Vector:
+def _slope(shape: Shape, tile: Tile, b: int, unit: int, m: int) -> Vector:
     """The derivative of output `m` by the unit's argument."""
-    slope = load(scratch.slopes, b * shape.units + unit)
-    weight = item(scratch.theta, shape.weights_at + unit * shape.outputs + m)
+    slope = load(tile.slopes, b * shape.units + unit)
+    weight = item(tile.theta, shape.weights_at + unit * shape.outputs + m)
     if shape.normalized:
-        return slope * (weight - load(scratch.sums, b * shape.outputs + m))
+        return slope * (weight - load(tile.sums, b * shape.outputs + m))
     return slope * weight
 
 
@@ -92,28 +92,28 @@ def _term(shape: Shape, x: Reals, start: int, h: Reals, b: int, term: int) -> Ve
 
 
 @inline
-def _fill_pull(shape: Shape, blocks: int, unit: int, scratch: Scratch) -> float:
-    whole = splat(scratch.h, 0)
+def _fill_delta(shape: Shape, blocks: int, unit: int, tile: Tile) -> float:
+    whole = splat(tile.h, 0)
     for b in range(blocks):
-        pull = splat(scratch.h, 0)
+        delta = splat(tile.h, 0)
         for m in range(shape.outputs):
-            residual = load(scratch.residuals, b * shape.outputs + m)
-            pull = muladd(residual, _slope(shape, scratch, b, unit, m), pull)
-        store(scratch.pull, b, pull)
-        whole += pull
+            residual = load(tile.residuals, b * shape.outputs + m)
+            delta = muladd(residual, _slope(shape, tile, b, unit, m), delta)
+        store(tile.delta, b, delta)
+        whole += delta
     return total(whole)
 
 
 @bare_kernel
-def gradient(shape: Shape, q: Floats, rows: Rows, scratch: Scratch, out: Floats) -> None:
+def gradient(shape: Shape, q: Floats, rows: Rows, tile: Tile, out: Floats) -> None:
     """Put J'r in `out`, and after it the sum of the squared residuals r."""
-    radial, residuals = is_radial(shape.basis), scratch.residuals
+    radial, residuals = is_radial(shape.basis), tile.residuals
     terms = (shape.size - shape.weights_at) // shape.outputs
     for i in range(len(out)):
         out[i] = 0
     for start in range(0, len(rows.x), TILE):
         blocks = min(TILE, len(rows.x) - start)
-        out[len(q)] += run_tile(shape, q, rows, start, scratch)
+        out[len(q)] += run_tile(shape, q, rows, start, tile)
         for m in range(shape.outputs):
             for b in range(blocks):  # the mask is a factor of J as well as of r
                 at = b * shape.outputs + m
@@ -121,21 +121,21 @@ def gradient(shape: Shape, q: Floats, rows: Rows, scratch: Scratch, out: Floats)
             for term in range(terms):
                 whole = splat(rows.x, 0)
                 for b in range(blocks):
-                    values = _term(shape, rows.x, start, scratch.h, b, term)
+                    values = _term(shape, rows.x, start, tile.h, b, term)
                     whole = muladd(values, load(residuals, b * shape.outputs + m), whole)
                 out[shape.weights_at + term * shape.outputs + m] += total(whole)
         for unit in range(shape.units):
-            pull = _fill_pull(shape, blocks, unit, scratch)
+            delta = _fill_delta(shape, blocks, unit, tile)
             width = shape.widths_at + first_width(shape, unit)
             if not radial:
-                out[width] += pull
+                out[width] += delta
             for k in range(shape.inputs):
                 center = unit * shape.inputs + k
-                origin = splat(rows.x, item(scratch.theta, center) if radial else 0)
+                origin = splat(rows.x, item(tile.theta, center) if radial else 0)
                 first, second = splat(rows.x, 0), splat(rows.x, 0)
                 for b in range(blocks):
                     distance = load(rows.x, (start + b) * shape.inputs + k) - origin
-                    moment = distance * load(scratch.pull, b)
+                    moment = distance * load(tile.delta, b)
                     first += moment
                     second = muladd(moment, distance, second)
                 if radial:
@@ -195,7 +195,7 @@ def _fill_unit_columns(
 
 @bare_kernel
 def normal_equations(
-    shape: Shape, q: Floats, rows: Rows, first: int, scratch: Scratch, normal: Normal
+    shape: Shape, q: Floats, rows: Rows, first: int, tile: Tile, normal: Normal
 ) -> float:
     """Fill `normal` for the parameters from `first` on; return the sum of squared residuals."""
     size, jacobian, zero = len(q), normal.jacobian, splat(q, 0)
@@ -206,7 +206,7 @@ def normal_equations(
     squares = 0.0
     for start in range(0, len(rows.x), TILE):
         blocks = min(TILE, len(rows.x) - start)
-        squares += run_tile(shape, q, rows, start, scratch)
+        squares += run_tile(shape, q, rows, start, tile)
         for m in range(shape.outputs):
             for b in range(blocks):
                 mask = load(rows.mask, start + b)
@@ -214,11 +214,11 @@ def normal_equations(
                     store(jacobian, i * TILE + b, zero)
                 for term in range(terms):
                     at = (shape.weights_at + term * shape.outputs + m) * TILE + b
-                    store(jacobian, at, _term(shape, rows.x, start, scratch.h, b, term) * mask)
+                    store(jacobian, at, _term(shape, rows.x, start, tile.h, b, term) * mask)
                 for unit in range(shape.units if first < shape.weights_at else 0):
-                    slope = _slope(shape, scratch, b, unit, m) * mask
+                    slope = _slope(shape, tile, b, unit, m) * mask
                     _fill_unit_columns(shape, q, rows.x[start + b], unit, slope, b, jacobian)
-                store(jacobian, size * TILE + b, load(scratch.residuals, b * shape.outputs + m))
+                store(jacobian, size * TILE + b, load(tile.residuals, b * shape.outputs + m))
             add_products(jacobian, first, size + 1, blocks * LANES, normal.matrix)
     for i in range(first, size):
         normal.vector[i] = normal.matrix[size, i]

@@ -1,7 +1,7 @@
 """A growing network in the middle of its pass: its rules, its arrays, and its formulas.
 
-A unit is one row (a_1..a_M, mu_1..mu_l, s) and answers `phi = exp(-|x - mu|^2 / s^2)`. All numbers
-are in multiples of the rules' input and target scales.
+A unit is one row (a_1..a_M, mu_1..mu_l, s) with the response `phi = exp(-|x - mu|^2 / s^2)`.
+All numbers are in multiples of the rules' input and target scales.
 """
 
 import math
@@ -13,11 +13,11 @@ from rbfbench.kernels.jit import inline
 from rbfbench.kernels.kalman import add_to_diagonal, move_parameter, panels_for
 from rbfbench.kernels.lanes import load, store
 
-LMS, FULL, DECOUPLED = range(3)  # Rules.update
-UNITS, SEEN, PENDING = range(3)  # State.counts
+LMS, FULL, DECOUPLED = range(3)  # GrowthRules.update
+UNITS, SEEN, PENDING = range(3)  # GrowthState.counts
 
 
-class Rules(NamedTuple):
+class GrowthRules(NamedTuple):
     """The four learners differ only in these. Defaults switch a rule off."""
 
     input_scale: float
@@ -43,7 +43,7 @@ class Rules(NamedTuple):
     space_side: float = 0.0  # above 0 for GAP-RBF's significance and nearest-unit update
 
 
-class State(NamedTuple):
+class GrowthState(NamedTuple):
     """All that a pass remembers. The arrays have room for more units than there are."""
 
     counts: Ints
@@ -61,12 +61,12 @@ class Sample(NamedTuple):
     x: Floats
     y: Floats
     error: Floats
-    reach: Floats  # per unit, |x - mu|^2 / s^2; this and phi fill whole lanes
+    squares: Floats  # per unit, |x - mu|^2 / s^2; this and phi fill whole lanes
     phi: Floats
 
 
 @inline
-def observe(rules: Rules, state: State, sample: Sample) -> tuple[int, float]:
+def observe(rules: GrowthRules, state: GrowthState, sample: Sample) -> tuple[int, float]:
     """Fill in the responses and the error. Returns the nearest unit and its distance."""
     units, count, outputs = state.units, state.counts[UNITS], len(sample.y)
     nearest, least, lowest = 0, math.inf, math.inf
@@ -76,12 +76,12 @@ def observe(rules: Rules, state: State, sample: Sample) -> tuple[int, float]:
             square += (sample.x[k] - units[unit, outputs + k]) ** 2
         if square < least:
             nearest, least = unit, square
-        sample.reach[unit] = square / units[unit, -1] ** 2
-        lowest = min(lowest, sample.reach[unit])
+        sample.squares[unit] = square / units[unit, -1] ** 2
+        lowest = min(lowest, sample.squares[unit])
     # Measuring from the strongest unit avoids 0/0 far from every center.
     shift, whole = lowest if rules.normalized else 0.0, 0.0
     for part in range(panels_for(count)):
-        store(sample.phi, part, exp2((shift - load(sample.reach, part)) * LOG2_E))
+        store(sample.phi, part, exp2((shift - load(sample.squares, part)) * LOG2_E))
     if rules.normalized:
         for unit in range(count):
             whole += sample.phi[unit]
@@ -97,23 +97,23 @@ def observe(rules: Rules, state: State, sample: Sample) -> tuple[int, float]:
 
 @inline
 def differentiate(
-    rules: Rules, units: Floats, sample: Sample, output: int, active: Ints, g: Floats
+    rules: GrowthRules, units: Floats, sample: Sample, output: int, active: Ints, g: Floats
 ) -> None:
     """The gradient of one output, for the parameters of the active units."""
     outputs, size = len(sample.y), units.shape[1]
     level = sample.y[output] - sample.error[output] if rules.normalized else 0.0
     for unit in active:
         first, phi, s = unit * size, sample.phi[unit], units[unit, -1]
-        pull = 2 * (units[unit, output] - level) * phi / s
+        factor = 2 * (units[unit, output] - level) * phi / s
         for j in range(outputs):
             g[first + j] = phi if j == output else 0.0
         for k in range(len(sample.x)):
-            g[first + outputs + k] = (pull / s) * (sample.x[k] - units[unit, outputs + k])
-        g[first + size - 1] = pull * sample.reach[unit] if rules.move_widths else 0.0
+            g[first + outputs + k] = (factor / s) * (sample.x[k] - units[unit, outputs + k])
+        g[first + size - 1] = factor * sample.squares[unit] if rules.move_widths else 0.0
 
 
 @inline
-def add_unit(rules: Rules, state: State, sample: Sample, width: float) -> None:
+def add_unit(rules: GrowthRules, state: GrowthState, sample: Sample, width: float) -> None:
     unit, size, outputs = state.counts[UNITS], state.units.shape[1], len(sample.y)
     for j in range(outputs):
         # A normalized unit takes over from its neighbors instead of adding to them.
@@ -132,7 +132,7 @@ def add_unit(rules: Rules, state: State, sample: Sample, width: float) -> None:
 
 
 @inline
-def remove_unit(rules: Rules, state: State, unit: int) -> None:
+def remove_unit(rules: GrowthRules, state: GrowthState, unit: int) -> None:
     """The last unit takes its place, so that the rest of the covariance stays where it is."""
     last, size, p = state.counts[UNITS] - 1, state.units.shape[1], state.covariance
     state.idle[unit] = state.idle[last]

@@ -20,10 +20,9 @@ from rbfbench.core.arrays import Reals
 from rbfbench.kernels.jit import intrinsic
 
 LANES = 32
-# Whether the registers hold eight lanes values of float32, as those of AVX-512 do.
-MANY_REGISTERS = "+avx512f" in (
-    codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
-)
+# Whether the CPU has the registers for four running sums on float32 lanes, as AVX-512 does.
+_ASKED: str | None = config.CPU_FEATURES  # type: ignore[attr-defined]
+MANY_REGISTERS = "+avx512f" in (codegen.get_host_cpu_features() if _ASKED is None else _ASKED)
 
 Vector = Any  # the annotation of a Lanes value inside a kernel
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats
 from rbfbench.kernels.dense import box_step
-from rbfbench.kernels.derivatives import Normal, Scratch, normal_equations
+from rbfbench.kernels.derivatives import Normal, Tile, normal_equations
 from rbfbench.kernels.jit import bare_kernel, kernel
 from rbfbench.kernels.layer import Rows, Shape
 
@@ -16,7 +16,7 @@ _HORIZON = 50  # iterations at that pace within which a rival must be in reach
 _TRIES = 8  # rejected steps, each damped more, before a point counts as a minimum
 
 
-class Problem(NamedTuple):
+class LeastSquaresProblem(NamedTuple):
     """Minimize the sum of squared residuals plus `ridge . q^2` over `q[first:]`."""
 
     shape: Shape
@@ -24,7 +24,7 @@ class Problem(NamedTuple):
     ridge: Floats
     box: Floats  # (2, parameters)
     first: int
-    scratch: Scratch
+    tile: Tile
     whole: Normal
     linear: Normal
 
@@ -42,8 +42,8 @@ def make_progress(loss: float) -> Floats:
 
 
 @bare_kernel
-def _linearize(problem: Problem, q: Floats, first: int, normal: Normal) -> float:
-    loss = normal_equations(problem.shape, q, problem.rows, first, problem.scratch, normal)
+def _linearize(problem: LeastSquaresProblem, q: Floats, first: int, normal: Normal) -> float:
+    loss = normal_equations(problem.shape, q, problem.rows, first, problem.tile, normal)
     for i in range(len(q)):
         loss += problem.ridge[i] * q[i] * q[i]
     for i in range(first, len(q)):
@@ -53,14 +53,14 @@ def _linearize(problem: Problem, q: Floats, first: int, normal: Normal) -> float
 
 
 @kernel
-def settle(problem: Problem, q: Floats) -> float:
+def settle(problem: LeastSquaresProblem, q: Floats) -> float:
     """Move the weights of `q` to their best values for its units, and return the loss."""
     first, normal = problem.shape.weights_at, problem.linear
     loss = _linearize(problem, q, first, normal)
     largest = 0.0
     for i in range(first, len(q)):
         largest = max(largest, normal.matrix[i, i])
-    damping = np.full(len(q), 1e-12 * largest + 1e-100)  # for units that coincide or never answer
+    damping = np.full(len(q), 1e-12 * largest + 1e-100)  # for units that coincide or never respond
     before = q.copy()
     gain = box_step(normal.matrix, normal.vector, damping, problem.box, first, q)
     if gain > 0.999 * loss:  # the subtraction would lose digits
@@ -74,7 +74,7 @@ def settle(problem: Problem, q: Floats) -> float:
 
 @kernel
 def descend(
-    problem: Problem, q: Floats, iterations: int, stop: Stop, progress: Floats
+    problem: LeastSquaresProblem, q: Floats, iterations: int, stop: Stop, progress: Floats
 ) -> tuple[float, int, bool]:
     """Improve `q` in place. Return its loss, the evaluations spent, and whether it is done."""
     normal, first, size = problem.whole, problem.first, len(q)
@@ -92,12 +92,12 @@ def descend(
             for i in range(first, size):  # halfway between Levenberg's scaling and Marquardt's
                 damping[i] = progress[0] * math.sqrt(normal.matrix[i, i] + 1e-6)
             trial = q.copy()
-            promised = box_step(normal.matrix, normal.vector, damping, problem.box, first, trial)
-            reached = settle(problem, trial) if promised > 0 else math.inf
+            predicted = box_step(normal.matrix, normal.vector, damping, problem.box, first, trial)
+            reached = settle(problem, trial) if predicted > 0 else math.inf
             spent += 1
             if reached < loss:
-                # Nielsen's rule: less damping the better the model foretold the fall.
-                progress[0] *= max(0.2, 1 - (2 * (loss - reached) / promised - 1) ** 3)
+                # Nielsen's rule: less damping the better the model predicted the fall.
+                progress[0] *= max(0.2, 1 - (2 * (loss - reached) / predicted - 1) ** 3)
                 for i in range(first, size):
                     q[i] = trial[i]
                 break

@@ -99,11 +99,11 @@ def left_out_gradient(
 ) -> None:
     """At gain 1, `out[block]`: the derivative of the squared errors by the logarithm of each
     input's width, and then the squared errors themselves."""
-    pull, h = scratch[0], scratch[1]
+    sensitivity, h = scratch[0], scratch[1]
     inputs, outputs = patterns.x.shape[1], patterns.y.shape[1]
     for block in range(len(out)):
-        nearest = _others_distances(patterns, queries, block, pull)
-        share, is_row = _respond(pull, nearest, 1.0, h), _is_row(queries, block)
+        nearest = _others_distances(patterns, queries, block, sensitivity)
+        share, is_row = _respond(sensitivity, nearest, 1.0, h), _is_row(queries, block)
         squares = splat(h, 0)
         for m in range(outputs):
             mean = _weighted_sum(h, patterns.y, m) * share
@@ -111,12 +111,12 @@ def left_out_gradient(
             squares = muladd(error, error, squares)
             for j in range(len(h)):  # half the derivative by pattern j's log response
                 term = load(h, j) * (patterns.y[j, m] - mean) * (error * share)
-                store(pull, j, term + load(pull, j) if m else term)
+                store(sensitivity, j, term + load(sensitivity, j) if m else term)
         for k in range(inputs):
             query, slope = load(queries.x, block * inputs + k), splat(h, 0)
             for j in range(len(h)):
                 step = query - patterns.x[j, k]
-                slope = muladd(step * step, load(pull, j), slope)
+                slope = muladd(step * step, load(sensitivity, j), slope)
             out[block, k] = 4 * np.log(2) * total(slope)
         out[block, inputs] = total(squares)
 

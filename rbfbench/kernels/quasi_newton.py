@@ -1,4 +1,4 @@
-"""One turn of L-BFGS in a box. The caller evaluates each trial point and hands back the result."""
+"""One step of L-BFGS in a box. The caller evaluates each trial point and hands beta the result."""
 
 import math
 from typing import NamedTuple
@@ -13,20 +13,20 @@ _BACKTRACKS = 10
 LOSS, _PAIRS, _FAILURES = range(3)
 
 
-class State(NamedTuple):
+class LbfgsState(NamedTuple):
     point: Floats  # the best so far
-    slope: Floats  # its gradient
+    gradient: Floats  # its gradient
     trial: Floats  # the point to evaluate next
-    moves: Floats  # the last steps, as a ring
-    changes: Floats  # and how each changed the gradient
-    curvatures: Floats  # their dot products
+    steps: Floats  # s: the last steps, as a ring
+    changes: Floats  # y: how each changed the gradient
+    curvatures: Floats  # s . y
     scalars: Floats
 
 
-def make_state(start: Floats, memory: int) -> State:
-    moves, changes = np.zeros((2, memory, len(start)))
+def make_state(start: Floats, memory: int) -> LbfgsState:
+    steps, changes = np.zeros((2, memory, len(start)))
     curvatures, scalars = np.zeros(memory), np.array([np.inf, 0, 0])
-    return State(start.copy(), 0 * start, start.copy(), moves, changes, curvatures, scalars)
+    return LbfgsState(start.copy(), 0 * start, start.copy(), steps, changes, curvatures, scalars)
 
 
 @summing_kernel
@@ -44,18 +44,18 @@ def _add(out: Floats, factor: float, values: Floats) -> None:
 
 
 @summing_kernel
-def _propose(state: State, box: Floats, metric: Floats) -> None:
+def _propose(state: LbfgsState, box: Floats, metric: Floats) -> None:
     """The two-loop recursion, over the parameters that no bound holds."""
-    size, memory, pairs = len(state.point), len(state.moves), int(state.scalars[_PAIRS])
-    free, direction, shares = np.empty(size), np.empty(size), np.empty(memory)
+    size, memory, pairs = len(state.point), len(state.steps), int(state.scalars[_PAIRS])
+    free, direction, alphas = np.empty(size), np.empty(size), np.empty(memory)
     for i in range(size):
-        held = state.point[i] <= box[0, i] if state.slope[i] > 0 else state.point[i] >= box[1, i]
+        held = state.point[i] <= box[0, i] if state.gradient[i] > 0 else state.point[i] >= box[1, i]
         free[i] = 0.0 if held else metric[i]
-        direction[i] = 0.0 if held else -state.slope[i]
+        direction[i] = 0.0 if held else -state.gradient[i]
     for age in range(min(pairs, memory)):
         at = (pairs - 1 - age) % memory
-        shares[at] = _dot(state.moves[at], direction) / state.curvatures[at]
-        _add(direction, -shares[at], state.changes[at])
+        alphas[at] = _dot(state.steps[at], direction) / state.curvatures[at]
+        _add(direction, -alphas[at], state.changes[at])
     last = (pairs - 1) % memory
     along, norm = state.changes[last], 1e-300
     for i in range(size):
@@ -65,46 +65,46 @@ def _propose(state: State, box: Floats, metric: Floats) -> None:
         direction[i] *= scale * free[i]
     for age in range(min(pairs, memory) - 1, -1, -1):
         at = (pairs - 1 - age) % memory
-        back = _dot(state.changes[at], direction) / state.curvatures[at]
-        _add(direction, shares[at] - back, state.moves[at])
+        beta = _dot(state.changes[at], direction) / state.curvatures[at]
+        _add(direction, alphas[at] - beta, state.steps[at])
     for i in range(size):
         moved = state.point[i] + (direction[i] if free[i] else 0.0)
         state.trial[i] = min(max(moved, box[0, i]), box[1, i])
 
 
 @summing_kernel
-def _accept(state: State, slope: Floats, box: Floats) -> None:
-    move, change = np.empty(len(slope)), np.empty(len(slope))
-    for i in range(len(slope)):
+def _accept(state: LbfgsState, gradient: Floats, box: Floats) -> None:
+    move, change = np.empty(len(gradient)), np.empty(len(gradient))
+    for i in range(len(gradient)):
         move[i] = state.trial[i] - state.point[i]
-        change[i] = slope[i] - state.slope[i] if move[i] else 0.0
-        state.point[i], state.slope[i] = state.trial[i], slope[i]
+        change[i] = gradient[i] - state.gradient[i] if move[i] else 0.0
+        state.point[i], state.gradient[i] = state.trial[i], gradient[i]
     curvature = _dot(move, change)
     if curvature > 1e-8 * math.sqrt(_dot(move, move) * _dot(change, change)):
-        at = int(state.scalars[_PAIRS]) % len(state.moves)
-        for i in range(len(slope)):
-            state.moves[at, i], state.changes[at, i] = move[i], change[i]
+        at = int(state.scalars[_PAIRS]) % len(state.steps)
+        for i in range(len(gradient)):
+            state.steps[at, i], state.changes[at, i] = move[i], change[i]
         state.curvatures[at] = curvature
         state.scalars[_PAIRS] += 1
 
 
 @summing_kernel
-def advance(state: State, loss: float, slope: Floats, box: Floats, metric: Floats) -> bool:
+def advance(state: LbfgsState, loss: float, gradient: Floats, box: Floats, metric: Floats) -> bool:
     """Take the loss and gradient at `state.trial` and choose the next; False when none helps.
 
     `metric` is the diagonal from which the inverse Hessian is built up.
     """
     scalars, expected = state.scalars, 0.0
-    for i in range(len(slope)):
-        expected += state.slope[i] * (state.trial[i] - state.point[i])
+    for i in range(len(gradient)):
+        expected += state.gradient[i] * (state.trial[i] - state.point[i])
     if loss < scalars[LOSS] + _ARMIJO * min(expected, 0.0):
-        _accept(state, slope, box)
+        _accept(state, gradient, box)
         scalars[LOSS], scalars[_FAILURES] = loss, 0
     elif expected < 0 and scalars[_FAILURES] < _BACKTRACKS:
         scalars[_FAILURES] += 1
         vertex = -expected / (2 * (loss - scalars[LOSS] - expected))
         share = min(vertex, 0.5) if vertex > 0.1 else 0.1
-        for i in range(len(slope)):
+        for i in range(len(gradient)):
             state.trial[i] = state.point[i] + share * (state.trial[i] - state.point[i])
         return True
     elif scalars[_PAIRS]:  # the memory misleads: try straight downhill

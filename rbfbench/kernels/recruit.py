@@ -1,6 +1,6 @@
 """Bugmann's recruitment and delta rule, one sample at a time.
 
-Units lie along the lanes. A lane with no unit yet has its center at infinity, so it answers 0.
+Units lie along the lanes. A lane with no unit yet has its center at infinity, so its response is 0.
 """
 
 from typing import NamedTuple
@@ -26,7 +26,7 @@ from rbfbench.kernels.lanes import (
 _FLOOR = -200  # responses below 2^this count as 0, since their squares would be slow denormals
 
 
-class Rule(NamedTuple):
+class Recruitment(NamedTuple):
     width: float
     radius: float  # a sample further than this from every center may be recruited
     center_rate: float
@@ -70,7 +70,9 @@ def _nearest(units: Units, blocks: int, x: Floats, row: int) -> tuple[int, int]:
 
 
 @inline
-def _find_errors(rule: Rule, units: Units, blocks: int, least: float, target: Floats) -> float:
+def _find_errors(
+    rule: Recruitment, units: Units, blocks: int, least: float, target: Floats
+) -> float:
     """Fill `units.h` and `units.errors` from the distances; return the sum of h^2."""
     gain = -LOG2_E / (2 * rule.width**2)
     offset = least if rule.normalized else 0.0
@@ -95,7 +97,7 @@ def _find_errors(rule: Rule, units: Units, blocks: int, least: float, target: Fl
 
 
 @inline
-def _is_correct(rule: Rule, units: Units, blocks: int, least: float, target: Floats) -> bool:
+def _is_correct(rule: Recruitment, units: Units, blocks: int, least: float, target: Floats) -> bool:
     if rule.tolerances[0] == 0:
         return False
     _find_errors(rule, units, blocks, least, target)
@@ -107,7 +109,7 @@ def _is_correct(rule: Rule, units: Units, blocks: int, least: float, target: Flo
 
 @bare_kernel
 def present(
-    rule: Rule, units: Units, count: int, limit: int, data: tuple[Floats, Floats], rows: Ints
+    rule: Recruitment, units: Units, count: int, limit: int, data: tuple[Floats, Floats], rows: Ints
 ) -> tuple[int, int]:
     """Show `rows` to a network of `count` units, which may grow to `limit`. Return its new count,
     and how many rows it learned from."""

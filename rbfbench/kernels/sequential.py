@@ -11,9 +11,9 @@ from rbfbench.kernels.growing import (
     PENDING,
     SEEN,
     UNITS,
-    Rules,
+    GrowthRules,
+    GrowthState,
     Sample,
-    State,
     add_unit,
     differentiate,
     observe,
@@ -33,12 +33,12 @@ from rbfbench.kernels.kalman import (
 
 FINE, NEEDS_ROOM, DIVERGED = range(3)
 
-_SILENT = 2.0**-53  # a weaker response moves its unit by less than rounding does
-_RUNAWAY = 1e6  # a weight this many times the largest target means divergence
+_NEGLIGIBLE_RESPONSE = 2.0**-53  # a weaker response moves its unit by less than rounding does
+_DIVERGENCE = 1e6  # a weight this many times the largest target means divergence
 _WORK_PER_CALL = 200_000_000  # about 0.2 s, after which Python can notice Ctrl-C
 
 
-class Scratch(NamedTuple):
+class UpdateScratch(NamedTuple):
     active: Ints
     g: Floats  # this and the next two hold a number per parameter, in whole lanes
     v: Floats
@@ -54,13 +54,15 @@ def _norm(values: Floats, count: int) -> float:
 
 
 @inline
-def _significance(rules: Rules, weight: float, width: float, inputs: int) -> float:
+def _significance(rules: GrowthRules, weight: float, width: float, inputs: int) -> float:
     """GAP-RBF's `|a| (1.8 s)^l / S`, with `S = space_side^l` so that neither power overflows."""
     return weight * (1.8 * abs(width) / rules.space_side) ** inputs
 
 
 @inline
-def _is_novel(rules: Rules, state: State, error: float, distance: float, inputs: int) -> bool:
+def _is_novel(
+    rules: GrowthRules, state: GrowthState, error: float, distance: float, inputs: int
+) -> bool:
     count, n = state.counts[UNITS], state.counts[SEEN] + 1
     if error <= rules.e_min or count >= rules.max_units:
         return False
@@ -79,7 +81,9 @@ def _is_novel(rules: Rules, state: State, error: float, distance: float, inputs:
 
 
 @inline
-def _descend(rules: Rules, scratch: Scratch, size: int, active: Ints, error: float) -> None:
+def _descend(
+    rules: GrowthRules, scratch: UpdateScratch, size: int, active: Ints, error: float
+) -> None:
     """Add one output's LMS correction to the step."""
     _, g, _, step = scratch
     slope = 0.0
@@ -94,7 +98,9 @@ def _descend(rules: Rules, scratch: Scratch, size: int, active: Ints, error: flo
 
 
 @inline
-def _filter(rules: Rules, state: State, scratch: Scratch, active: Ints, error: float) -> bool:
+def _filter(
+    rules: GrowthRules, state: GrowthState, scratch: UpdateScratch, active: Ints, error: float
+) -> bool:
     """Add one output's correction to the step. False if P is no longer positive definite."""
     _, g, v, step = scratch
     size, p = state.units.shape[1], state.covariance
@@ -128,13 +134,15 @@ def _filter(rules: Rules, state: State, scratch: Scratch, active: Ints, error: f
 
 
 @inline
-def _update(rules: Rules, state: State, sample: Sample, scratch: Scratch, nearest: int) -> bool:
+def _update(
+    rules: GrowthRules, state: GrowthState, sample: Sample, scratch: UpdateScratch, nearest: int
+) -> bool:
     """Move the units toward the sample. False if they diverged."""
     units, count, g, step = state.units, state.counts[UNITS], scratch.g, scratch.step
     size, outputs = units.shape[1], len(sample.y)
     responding = 0
     for unit in range(count):
-        if (unit == nearest) if rules.space_side else (sample.phi[unit] > _SILENT):
+        if (unit == nearest) if rules.space_side else (sample.phi[unit] > _NEGLIGIBLE_RESPONSE):
             scratch.active[responding] = unit
             responding += 1
     active = scratch.active[:responding]
@@ -147,24 +155,24 @@ def _update(rules: Rules, state: State, sample: Sample, scratch: Scratch, neares
 
     if rules.update == FULL:
         add_to_diagonal(state.covariance, 0, count * size, rules.q0)
-    sound, largest = True, _RUNAWAY * state.peak[0]
+    finite, largest = True, _DIVERGENCE * state.peak[0]
     alone = rules.space_side > 0 and rules.update == DECOUPLED
     for unit in range(nearest if alone else 0, nearest + 1 if alone else count):
         if rules.update == DECOUPLED:
             for j in range(size):
                 state.covariance[unit, j, j] += rules.q0
-        if alone or rules.update == FULL or sample.phi[unit] > _SILENT:
+        if alone or rules.update == FULL or sample.phi[unit] > _NEGLIGIBLE_RESPONSE:
             for j in range(size):
                 i = unit * size + j
                 units[unit, j] += step[i]
                 g[i] = step[i] = 0
-                sound &= abs(units[unit, j]) <= (largest if j < outputs else 1e150)
-            sound &= abs(units[unit, -1]) > 1e-150  # its square is a divisor
-    return sound
+                finite &= abs(units[unit, j]) <= (largest if j < outputs else 1e150)
+            finite &= abs(units[unit, -1]) > 1e-150  # its square is a divisor
+    return finite
 
 
 @inline
-def _count_idle(rules: Rules, state: State, sample: Sample) -> None:
+def _count_idle(rules: GrowthRules, state: GrowthState, sample: Sample) -> None:
     """MRAN's counters. A normalized unit matters by its share, even at weight 0."""
     largest = 0.0
     for counting in (False, True):
@@ -177,7 +185,9 @@ def _count_idle(rules: Rules, state: State, sample: Sample) -> None:
 
 
 @inline
-def _learn_sample(rules: Rules, state: State, sample: Sample, scratch: Scratch) -> int:
+def _learn_sample(
+    rules: GrowthRules, state: GrowthState, sample: Sample, scratch: UpdateScratch
+) -> int:
     inputs, outputs = len(sample.x), len(sample.y)
     nearest, distance = observe(rules, state, sample)
     error = _norm(sample.error, outputs)
@@ -214,7 +224,13 @@ def _learn_sample(rules: Rules, state: State, sample: Sample, scratch: Scratch) 
 
 @bare_kernel
 def learn(
-    rules: Rules, state: State, sample: Sample, scratch: Scratch, x: Floats, y: Floats, sizes: Ints
+    rules: GrowthRules,
+    state: GrowthState,
+    sample: Sample,
+    scratch: UpdateScratch,
+    x: Floats,
+    y: Floats,
+    sizes: Ints,
 ) -> tuple[int, int]:
     """Learn from the first rows, noting the units after each. Returns how many, and a status."""
     work, size = 0, state.units.shape[1]

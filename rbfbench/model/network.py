@@ -86,16 +86,35 @@ class Network:
     A radial unit is `h_j = basis(sum_k ((x_k - centers_jk) / widths_jk)^2)`, with `widths`
     broadcast against `centers`. A sigmoid unit is `h_j = sigmoid(centers_j . x + widths_j)`: the
     same two arrays hold its slopes and its threshold.
+
+    Parameters
+    ----------
+    variant : {"classical", "reduced", "simplified", "sigmoid"}
+    centers : ndarray of shape (N, K)
+    widths : ndarray of shape (N or 1, K or 1)
+    weights : ndarray of shape (N, M)
+    bias : ndarray of shape (M,), optional
+    normalized : bool
+        Whether each response is divided by the sum of all.
+    basis : str
+        A key of `rbfbench.model.basis.BASES`. For sigmoid units it becomes "sigmoid".
+    linear : ndarray of shape (K, M), optional
+
+    Examples
+    --------
+    >>> one = np.ones((1, 1))
+    >>> Network("reduced", centers=0 * one, widths=one, weights=2 * one, basis="cubic").predict(one)
+    array([[2.]])
     """
 
     variant: Variant
-    centers: Floats  # (N, K)
-    widths: Floats  # (N or 1, K or 1)
-    weights: Floats  # (N, M)
-    bias: Floats | None = None  # (M,)
+    centers: Floats
+    widths: Floats
+    weights: Floats
+    bias: Floats | None = None
     normalized: bool = False
-    basis: str = "gaussian"  # "sigmoid" for that variant
-    linear: Floats | None = None  # (K, M)
+    basis: str = "gaussian"
+    linear: Floats | None = None
 
     def __post_init__(self) -> None:
         if self.variant == "sigmoid":

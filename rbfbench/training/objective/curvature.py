@@ -3,7 +3,7 @@
 import numpy as np
 
 from rbfbench.core.arrays import Floats, Reals
-from rbfbench.kernels.derivatives import make_scratch, run_tile
+from rbfbench.kernels.derivatives import make_tile, run_tile
 from rbfbench.training.objective.scaled import Scaled
 
 _ROWS_PER_UNIT = 16
@@ -17,19 +17,19 @@ def curvatures(scaled: Scaled, q: Floats) -> Floats:
     """
     network, rows = scaled.network_at(q), len(scaled.samples)
     sample = scaled.rows(np.float32, step=-(-rows // (_ROWS_PER_UNIT * max(16, network.units))))
-    scratch = make_scratch(scaled.shape, np.float32, len(sample.x))
-    run_tile(scaled.shape, q, sample, 0, scratch)
+    tile = make_tile(scaled.shape, np.float32, len(sample.x))
+    run_tile(scaled.shape, q, sample, 0, tile)
     x, shares = _by_column(sample.x).T, np.square(_by_column(sample.mask)[0])
     shares *= rows / shares.sum()
 
     result = network.unflatten(np.full(len(q), float(rows)))
-    result.weights[:] = (np.square(_by_column(scratch.h)) @ shares)[:, None]
+    result.weights[:] = (np.square(_by_column(tile.h)) @ shares)[:, None]
     if result.linear is not None:
         result.linear[:] = (shares @ x**2)[:, None]
     weights = network.weights - network.normalized * network.weights.mean(axis=0)
     heights = np.square(weights).sum(axis=1, keepdims=True)
     heights += 0.1 * heights.mean()  # a flat unit may yet grow
-    slopes = heights * shares * np.square(_by_column(scratch.slopes.clip(-_STEEPEST, _STEEPEST)))
+    slopes = heights * shares * np.square(_by_column(tile.slopes.clip(-_STEEPEST, _STEEPEST)))
     c, squares, m0 = network.centers, x * x, slopes.sum(axis=1, keepdims=True)
     if network.basis_function.radial:
         # Sums over rows of slope^2 (x - c)^2 and slope^2 (x - c)^4, by the binomial theorem.

@@ -8,7 +8,7 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats
 from rbfbench.kernels import marquardt, quasi_newton
-from rbfbench.kernels.derivatives import make_normal, make_scratch
+from rbfbench.kernels.derivatives import make_normal, make_tile
 from rbfbench.training.objective.bounds import Box
 from rbfbench.training.objective.curvature import curvatures
 from rbfbench.training.objective.linear import solve_weights
@@ -63,8 +63,8 @@ class Marquardt(Descent):
         scaled = self.scaled
         self.work, self.evaluations = self.work_for(objective), size - scaled.first + 1
         data = scaled.shape, scaled.rows(np.float64), scaled.ridge, scaled.box, scaled.first
-        room = make_scratch(scaled.shape, np.float64), make_normal(size), make_normal(size)
-        self._problem = marquardt.Problem(*data, *room)
+        room = make_tile(scaled.shape, np.float64), make_normal(size), make_normal(size)
+        self._problem = marquardt.LeastSquaresProblem(*data, *room)
 
     @staticmethod
     def work_for(objective: Objective) -> float:

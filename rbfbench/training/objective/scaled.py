@@ -122,13 +122,13 @@ class Gradient:
             for first in range(0, len(rows.x), step)
         ]
         self._sums = np.empty((len(self._parts), len(scaled.ridge) + 1))
-        self._scratch = cache(lambda _owner: derivatives.make_scratch(shape, dtype))
+        self._tile = cache(lambda _owner: derivatives.make_tile(shape, dtype))
 
     def __call__(self, q: Floats) -> tuple[float, Floats]:
         def task(parts: slice) -> None:
-            scratch = self._scratch(parts.start)
+            tile = self._tile(parts.start)
             for i in range(parts.start, parts.stop):
-                derivatives.gradient(self._shape, q, self._parts[i], scratch, self._sums[i])
+                derivatives.gradient(self._shape, q, self._parts[i], tile, self._sums[i])
 
         if len(self._parts) == 1:
             task(slice(0, 1))

@@ -1,4 +1,4 @@
-"""Where descents start: units that answer inside the data, not anywhere in the box."""
+"""Where descents start: with units inside the data, not anywhere in the box."""
 
 import numpy as np
 
@@ -61,8 +61,8 @@ def reseeded(scaled: Scaled, q: Floats, rng: np.random.Generator) -> Floats:
     keeps_width = shape.width_rows < shape.units and scaled.first == 0
     columns = slice(shape.inputs if keeps_width else None)
     drawn = _draw(scaled, rng.lognormal(-0.5, 0.7, len(slots)), rng)
-    if rng.random() < 0.5:  # a near twin of a unit lets the pair take shapes that one cannot
-        twins = units[rng.integers(shape.units, size=len(slots))]
-        drawn = twins + 0.1 * (drawn - twins)
+    if rng.random() < 0.5:  # a near copy of a unit lets the pair take shapes that one cannot
+        copied = units[rng.integers(shape.units, size=len(slots))]
+        drawn = copied + 0.1 * (drawn - copied)
     units[slots, columns] = drawn[:, columns]
     return _with_units(scaled, q, units)

@@ -1,4 +1,4 @@
-"""What a placement is."""
+"""The interface of a placement: the step that puts a network's units in place."""
 
 from abc import abstractmethod
 from dataclasses import dataclass, field
@@ -14,6 +14,8 @@ from rbfbench.model.network import Network, NetworkSettings
 
 @dataclass(frozen=True)
 class Placed:
+    """The result of a placement."""
+
     network: Network  # complete, weights included
     curves: Curves = field(default_factory=dict)  # such as units against samples seen
     chosen: dict[str, float] = field(default_factory=dict)  # settings derived from the data
@@ -44,4 +46,17 @@ class Placement(Method):
 
     @abstractmethod
     def place(self, samples: Samples, network: NetworkSettings, rng: np.random.Generator) -> Placed:
-        """`network.units` is a number unless the placement sizes itself."""
+        """Make a complete network for the training rows.
+
+        Parameters
+        ----------
+        samples : Samples
+        network : NetworkSettings
+            As `adapt` returned them. `units` is a number unless the placement sizes itself.
+        rng : numpy.random.Generator
+            The only source of random numbers.
+
+        Returns
+        -------
+        Placed
+        """

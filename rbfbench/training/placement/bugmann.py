@@ -69,13 +69,13 @@ class Bugmann(PublishedMethod, Placement):
     def _learn(
         self, samples: Samples, network: NetworkSettings, epochs: int, rng: np.random.Generator
     ) -> Placed:
-        from rbfbench.kernels.recruit import Rule, no_units, present
+        from rbfbench.kernels.recruit import Recruitment, no_units, present
 
         rows, inputs, outputs = *samples.x.shape, samples.y.shape[1]
         modified, width = self.rule == "modified", float(network.width or 1)
         tolerances = np.full(outputs, self._tolerance(samples) if modified else 0.0)
         rates = self.center_rate, self.weight_rate
-        rule = Rule(width, self.radius * width, *rates, tolerances, network.normalized)
+        rule = Recruitment(width, self.radius * width, *rates, tolerances, network.normalized)
         limit = min(self.max_units, rows * epochs if modified else rows)
         units, count, seen = no_units(limit, inputs, outputs), 0, [(0, 0)]
         step = cores.items_per_call(limit * (3 * inputs + 9 * outputs + 90))

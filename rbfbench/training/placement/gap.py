@@ -5,8 +5,8 @@ from typing import Any, ClassVar, Literal
 from pydantic import Field
 
 from rbfbench.model.network import NetworkSettings
-from rbfbench.training.placement.sequential.settings import Kalman
-from rbfbench.training.placement.sequential.survey import Survey
+from rbfbench.training.placement.sequential.data_scales import DataScales
+from rbfbench.training.placement.sequential.hyperparameters import Kalman
 
 
 class GapRbf(Kalman):
@@ -38,8 +38,8 @@ class GapRbf(Kalman):
         others = [name for name in super().missing() if name != "space_size"]
         return others if self.space_size or self.space_side else [*others, "space_side"]
 
-    def derive(self, survey: Survey, normalized: bool) -> dict[str, Any]:
-        values = super().derive(survey, normalized)
+    def derive(self, scales: DataScales, normalized: bool) -> dict[str, Any]:
+        values = super().derive(scales, normalized)
         # A little more than the narrowest new unit fills: it is kept only for an error above e_min.
         side = 1.2 * 1.8 * values["kappa"] * values["eps_min"]
         return values | {"space_side": side, "r": 0.2, "input_scale": values["eps_min"]}

@@ -4,8 +4,8 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from rbfbench.training.placement.sequential.settings import Kalman
-from rbfbench.training.placement.sequential.survey import Survey
+from rbfbench.training.placement.sequential.data_scales import DataScales
+from rbfbench.training.placement.sequential.hyperparameters import Kalman
 
 
 class Mran(Kalman):
@@ -27,10 +27,10 @@ class Mran(Kalman):
     """A unit is removed once its output has stayed below this share of the largest unit's for a
     whole window."""
 
-    def derive(self, survey: Survey, normalized: bool) -> dict[str, Any]:
-        return super().derive(survey, normalized) | {
-            "window": 4 * self.planned_units(survey),
-            "e_window": 0.02 * survey.variation,
+    def derive(self, scales: DataScales, normalized: bool) -> dict[str, Any]:
+        return super().derive(scales, normalized) | {
+            "window": 4 * self.planned_units(scales),
+            "e_window": 0.02 * scales.variation,
             "prune_below": 0.03,
         }
 

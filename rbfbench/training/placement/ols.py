@@ -32,6 +32,8 @@ _INDEPENDENT = 1e-13  # a column with less of its squared length left is mostly 
 
 @dataclass(frozen=True)
 class Step:
+    """One unit added by forward selection."""
+
     center: Floats
     train_error: float  # mean squared
     held_error: float  # summed
@@ -47,8 +49,8 @@ class OrthogonalLeastSquares(Placement):
     """Stop at this mean squared training error, in scaled units, or at `network.units` if that
     comes first. With neither, the size is chosen on validation rows, up to 200."""
     spread: float | None = Field(default=None, gt=0)
-    """The distance at which a unit answers 0.5, as in MATLAB: another way to give `network.width`.
-    With neither, the width is chosen on validation rows."""
+    """The distance at which a unit's response is 0.5, as in MATLAB: another way to give
+    `network.width`. With neither, the width is chosen on validation rows."""
 
     def adapt(self, network: NetworkSettings) -> NetworkSettings:
         if self.spread is not None and network.width is not None:

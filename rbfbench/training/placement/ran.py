@@ -4,8 +4,8 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from rbfbench.training.placement.sequential.settings import Sequential
-from rbfbench.training.placement.sequential.survey import Survey
+from rbfbench.training.placement.sequential.data_scales import DataScales
+from rbfbench.training.placement.sequential.hyperparameters import Sequential
 
 
 class Ran(Sequential):
@@ -22,7 +22,7 @@ class Ran(Sequential):
     """Shorten a step that would remove more than half of the error. Without this, as published, the
     steps of many overlapping units can add up and diverge."""
 
-    def derive(self, survey: Survey, normalized: bool) -> dict[str, Any]:
-        values = super().derive(survey, normalized)
+    def derive(self, scales: DataScales, normalized: bool) -> dict[str, Any]:
+        values = super().derive(scales, normalized)
         # Normalized responses sum to 1, so a step of the same rate corrects less of the error.
         return values | {"eta": 0.15 if normalized else 0.05, "input_scale": 2 * values["eps_min"]}

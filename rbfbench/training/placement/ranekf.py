@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from rbfbench.training.placement.sequential.settings import Kalman
+from rbfbench.training.placement.sequential.hyperparameters import Kalman
 
 
 class RanEkf(Kalman):

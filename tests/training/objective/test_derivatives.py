@@ -50,10 +50,10 @@ def test_normal_equations_match_a_finite_difference_jacobian(variant, normalized
     scaled = objective.scaled
     q = scaled.from_point(objective.start)
     jacobian, residuals = numpy_jacobian(scaled, q)
-    scratch = derivatives.make_scratch(scaled.shape, np.float64)
+    tile = derivatives.make_tile(scaled.shape, np.float64)
     normal, rows = derivatives.make_normal(len(q)), scaled.rows(np.float64)
     for first in 0, scaled.layout.widths.start, scaled.layout.weights.start:
-        loss = derivatives.normal_equations(scaled.shape, q, rows, first, scratch, normal)
+        loss = derivatives.normal_equations(scaled.shape, q, rows, first, tile, normal)
         part, matrix = jacobian[first:], normal.matrix[first : len(q), first : len(q)]
         assert loss == pytest.approx(residuals @ residuals)
         np.testing.assert_allclose(np.tril(matrix), np.tril(part @ part.T), rtol=1e-6, atol=1e-5)

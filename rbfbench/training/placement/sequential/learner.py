@@ -14,11 +14,11 @@ from rbfbench.core.errors import InputError
 from rbfbench.core.files import replacing
 from rbfbench.model.network import Network, NetworkSettings
 from rbfbench.training.placement import PLACEMENTS
-from rbfbench.training.placement.sequential.settings import Sequential
-from rbfbench.training.placement.sequential.survey import SURVEY_ROWS, surveyed_rows
+from rbfbench.training.placement.sequential.data_scales import MEASURED_ROWS, measured_rows
+from rbfbench.training.placement.sequential.hyperparameters import Sequential
 
 if TYPE_CHECKING:
-    from rbfbench.training.placement.sequential.single_pass import Pass
+    from rbfbench.training.placement.sequential.single_pass import SinglePass
 
 FORMAT, VERSION = "rbfbench learner", 1
 
@@ -27,8 +27,24 @@ class Learner:
     """A sequential learner that is fed rows as they come. However they are cut into chunks, and
     whenever it is saved and loaded, its network is exactly that of one pass over them.
 
-    `placement` is `ran`, `ranekf`, `mran` or `gap`, or a dict with that `name` and its settings.
-    Of `network`, only `normalized` and `bias` count.
+    Parameters
+    ----------
+    placement : str or dict
+        `ran`, `ranekf`, `mran` or `gap`, or a dict with that `name` and its settings.
+    network : dict, optional
+        Settings of the network, of which only `normalized` and `bias` count.
+
+    Attributes
+    ----------
+    settings : Sequential
+        The placement's settings, with the missing ones derived from the rows seen.
+
+    Examples
+    --------
+    >>> x = np.linspace(0, 1, 200)[:, None]
+    >>> learner = Learner("ranekf").feed(x[::2], np.sin(x[::2])).feed(x[1::2], np.sin(x[1::2]))
+    >>> learner.seen, learner.network.predict(x).shape
+    (200, (200, 1))
     """
 
     def __init__(
@@ -41,8 +57,8 @@ class Learner:
             raise InputError("only ran, ranekf, mran and gap learn from a stream; choose one")
         self.placement = parsed
         self.settings = parsed  # with the missing values filled in, once rows have come
-        self._kind = parsed.adapt(NetworkSettings.model_validate(network or {}))
-        self._pass: Pass | None = None
+        self._network_settings = parsed.adapt(NetworkSettings.model_validate(network or {}))
+        self._pass: SinglePass | None = None
         self._early: list[Floats] = []  # the rows so far, while more could change the defaults
 
     @property
@@ -53,28 +69,41 @@ class Learner:
     @property
     def network(self) -> Network:
         """The network so far."""
-        return self._started().network(bool(self._kind.bias))
+        return self._started().network(bool(self._network_settings.bias))
 
     def feed(self, x: ArrayLike, y: ArrayLike) -> Self:
-        """Learn from inputs (rows, inputs) and targets (rows,) or (rows, outputs), in order."""
+        """Learn from more rows, in their order.
+
+        Parameters
+        ----------
+        x : array_like of shape (rows, inputs)
+        y : array_like of shape (rows,) or (rows, outputs)
+
+        Returns
+        -------
+        Learner
+            This learner.
+        """
         x, y = self._checked(x, y)
         if not len(x):
             return self
         inputs, seen = x.shape[1], self.seen
-        provisional = self.placement.missing() and seen < SURVEY_ROWS
+        provisional = self.placement.missing() and seen < MEASURED_ROWS
         if self._pass is None:
-            found = self.placement.defaults(x, y, self._kind.normalized)
+            found = self.placement.defaults(x, y, self._network_settings.normalized)
             self._start(self.placement.model_copy(update=found), inputs, y.shape[1])
-        elif provisional and surveyed_rows(seen + len(x)) > seen:
-            # Start over in a twin, so that a failure loses none of the earlier rows.
+        elif provisional and measured_rows(seen + len(x)) > seen:
+            # Start over in a new learner, so that a failure loses none of the earlier rows.
             rows = np.vstack([*self._early, np.hstack([x, y])])
-            twin = Learner(self.placement, self._kind).feed(rows[:, :inputs], rows[:, inputs:])
-            vars(self).update(vars(twin))
+            fresh = Learner(self.placement, self._network_settings).feed(
+                rows[:, :inputs], rows[:, inputs:]
+            )
+            vars(self).update(vars(fresh))
             return self
         try:
             self._started().feed(x, y)
         finally:  # after an interruption too, the rows kept are the rows learned
-            if provisional and self.seen < SURVEY_ROWS:
+            if provisional and self.seen < MEASURED_ROWS:
                 self._early.append(np.hstack([x[: self.seen - seen], y[: self.seen - seen]]))
             else:
                 self._early = []
@@ -88,7 +117,10 @@ class Learner:
             "version": VERSION,
             "placement": self.placement.model_dump(),
             "settings": self.settings.model_dump(),
-            "network": {"normalized": self._kind.normalized, "bias": self._kind.bias},
+            "network": {
+                "normalized": self._network_settings.normalized,
+                "bias": self._network_settings.bias,
+            },
             "inputs": single.inputs,
             "outputs": single.outputs,
         }
@@ -124,12 +156,14 @@ class Learner:
         return learner
 
     def _start(self, settings: Sequential, inputs: int, outputs: int) -> None:
-        from rbfbench.training.placement.sequential.single_pass import Pass
+        from rbfbench.training.placement.sequential.single_pass import SinglePass
 
         self.settings = settings
-        self._pass = Pass(settings.rules(inputs, self._kind.normalized), inputs, outputs)
+        self._pass = SinglePass(
+            settings.rules(inputs, self._network_settings.normalized), inputs, outputs
+        )
 
-    def _started(self) -> "Pass":
+    def _started(self) -> "SinglePass":
         if self._pass is None:
             raise InputError("the learner has seen no rows yet; call feed(x, y) first")
         return self._pass

@@ -14,20 +14,22 @@ from rbfbench.kernels.growing import (
     PENDING,
     SEEN,
     UNITS,
-    Rules,
+    GrowthRules,
+    GrowthState,
     Sample,
-    State,
 )
 from rbfbench.kernels.kalman import BATCH
 from rbfbench.kernels.lanes import LANES, aligned
-from rbfbench.kernels.sequential import DIVERGED, NEEDS_ROOM, Scratch, learn
+from rbfbench.kernels.sequential import DIVERGED, NEEDS_ROOM, UpdateScratch, learn
 from rbfbench.model.network import Network
 
 _FIRST_ROOM = 8
 
 
-class Pass:
-    def __init__(self, rules: Rules, inputs: int, outputs: int) -> None:
+class SinglePass:
+    """The state of a growing network, and the calls of the kernel that advance it."""
+
+    def __init__(self, rules: GrowthRules, inputs: int, outputs: int) -> None:
         self.rules, self.inputs, self.outputs = rules, inputs, outputs
         self.size = outputs + inputs + 1
         self.diverged = False
@@ -46,7 +48,7 @@ class Pass:
         x, y = read_only(x), read_only(y)
         sizes, done = np.empty(len(x), np.int64), 0
         while done < len(x):
-            self._check_sound()
+            self._check_not_diverged()
             rest = x[done:], y[done:], sizes[done:]
             rows, status = learn(self.rules, self.state, self._sample, self._scratch, *rest)
             done += rows
@@ -56,7 +58,7 @@ class Pass:
         return sizes
 
     def network(self, bias: bool) -> Network:
-        self._check_sound()
+        self._check_not_diverged()
         rules, units = self.rules, self.state.units[: self.units]
         if not len(units):  # every target was within e_min of 0; a Network has at least one unit
             units = np.append(np.zeros(self.size - 1), rules.eps_max)[None]
@@ -71,7 +73,7 @@ class Pass:
 
     def arrays(self) -> dict[str, np.ndarray]:
         """The state as plain matrices, whatever the kernel's layout and spare room."""
-        self._check_sound()
+        self._check_not_diverged()
         state, count = self.state, self.units
         arrays = {"seen": state.counts[SEEN], "recent": state.recent, "peak": state.peak[0]}
         arrays |= {"units": state.units[:count], "idle": state.idle[:count]}
@@ -104,7 +106,7 @@ class Pass:
                 for panel, first in enumerate(range(0, count * self.size, LANES)):
                     _copy_into(getattr(state, name)[panel], arrays[name][:, first : first + LANES])
 
-    def _check_sound(self) -> None:
+    def _check_not_diverged(self) -> None:
         if self.diverged:
             remedy = "lower eta" if self.rules.update == LMS else "lower p0 and q0 or raise r"
             raise TrainingError(
@@ -137,7 +139,7 @@ class Pass:
             covariance = aligned((panels, room * size), np.float64)
         else:
             covariance = np.zeros((room * (update == DECOUPLED), size, size))
-        self.state = State(
+        self.state = GrowthState(
             counts=np.zeros(3, np.int64),
             units=np.zeros((room, size)),
             idle=np.zeros(room, np.int64),
@@ -149,7 +151,7 @@ class Pass:
         lengths = self.inputs, self.outputs, self.outputs, room + LANES, room + LANES
         self._sample = Sample(*map(np.zeros, lengths))
         vectors = aligned((3, panels), np.float64).reshape(3, -1)
-        self._scratch = Scratch(np.zeros(room, np.int64), *vectors)
+        self._scratch = UpdateScratch(np.zeros(room, np.int64), *vectors)
 
 
 def _copy_into(target: np.ndarray, source: np.ndarray) -> None:

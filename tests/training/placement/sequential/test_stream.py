@@ -10,7 +10,7 @@ from rbfbench.core.samples import Samples
 from rbfbench.model.network import NetworkSettings
 from rbfbench.training.placement import PLACEMENTS
 from rbfbench.training.placement.sequential import Learner
-from rbfbench.training.placement.sequential.survey import SURVEY_ROWS
+from rbfbench.training.placement.sequential.data_scales import MEASURED_ROWS
 
 STORED = Path(__file__).with_name("learner_v1.npz")  # STORED_SETTINGS after 40 rows of `stream`
 STORED_SETTINGS = {"name": "mran", "preset": "paper", "gamma": 0.97, "kappa": 0.7, "window": 10}
@@ -42,7 +42,7 @@ def test_chunks_saved_and_continued_equal_one_pass(name, preset, tmp_path):
 
 
 def test_long_stream_equals_one_pass_and_keeps_no_rows(tmp_path):
-    x, y = stream(2 * SURVEY_ROWS + 500)
+    x, y = stream(2 * MEASURED_ROWS + 500)
     learner = Learner("gap")
     for first in range(0, len(x), 3000):
         learner = pickle.loads(pickle.dumps(learner))  # as scikit-learn copies estimators

@@ -12,10 +12,10 @@ from rbfbench.core.samples import Samples
 from rbfbench.core.settings import PublishedMethod
 from rbfbench.model.network import MAX_UNITS, NetworkSettings
 from rbfbench.training.placement.base import Placed, Placement
-from rbfbench.training.placement.sequential.survey import SURVEY_ROWS, Survey
+from rbfbench.training.placement.sequential.data_scales import MEASURED_ROWS, DataScales
 
 if TYPE_CHECKING:
-    from rbfbench.kernels.growing import Rules
+    from rbfbench.kernels.growing import GrowthRules
 
 _CURVE_POINTS = 200
 _QUICK_PARAMETERS = 1000  # what the defaults plan at most for a full filter of one output
@@ -74,12 +74,12 @@ class Sequential(Placement, PublishedMethod):
         return network.model_copy(update={"variant": "reduced", "units": "auto"})
 
     def place(self, samples: Samples, network: NetworkSettings, rng: np.random.Generator) -> Placed:
-        from rbfbench.training.placement.sequential.single_pass import Pass
+        from rbfbench.training.placement.sequential.single_pass import SinglePass
 
         x, y = samples.x, samples.y
         found = self.defaults(x, y, network.normalized)
         rules = self.model_copy(update=found).rules(x.shape[1], network.normalized)
-        single = Pass(rules, x.shape[1], y.shape[1])
+        single = SinglePass(rules, x.shape[1], y.shape[1])
         curves = {Curve.GROWTH: _curve(single.feed(x, y))}
         if "filter" in found:
             found["decoupled"] = found.pop("filter") == "decoupled"
@@ -93,39 +93,39 @@ class Sequential(Placement, PublishedMethod):
     def defaults(self, x: Floats, y: Floats, normalized: bool) -> dict[str, Any]:
         """Values for the missing settings, from the first of these rows."""
         missing = self.missing()
-        values = self.derive(Survey.of(x, y), normalized) if missing else {}
+        values = self.derive(DataScales.of(x, y), normalized) if missing else {}
         return {name: values[name] for name in missing}
 
-    def planned_units(self, survey: Survey) -> int:
-        return math.ceil(2 * math.sqrt(survey.rows))
+    def planned_units(self, scales: DataScales) -> int:
+        return math.ceil(2 * math.sqrt(scales.rows))
 
-    def derive(self, survey: Survey, normalized: bool) -> dict[str, Any]:
+    def derive(self, scales: DataScales, normalized: bool) -> dict[str, Any]:
         """Every length is a multiple of one in the data, so that its scale does not matter."""
-        planned = self.planned_units(survey)
-        eps_min = self.eps_min or survey.spacing(planned)
-        eps_max = self.eps_max or max(1.5 * survey.spread, eps_min)
+        planned = self.planned_units(scales)
+        eps_min = self.eps_min or scales.spacing(planned)
+        eps_max = self.eps_max or max(1.5 * scales.spread, eps_min)
         eps_min = min(eps_min, eps_max)
         return {
             "eps_max": eps_max,
             "eps_min": eps_min,
-            "gamma": (eps_min / eps_max) ** (4 / survey.rows),  # down in a quarter of the rows
+            "gamma": (eps_min / eps_max) ** (4 / scales.rows),  # down in a quarter of the rows
             "kappa": self.kappa or (0.5 if normalized else 0.8),
-            "e_min": 0.02 * survey.variation,
-            "max_units": MAX_UNITS if self.eps_min or survey.drifts else 2 * planned,
-            "input_scale": 1.2 * eps_min / math.sqrt(survey.inputs),
-            "target_scale": survey.variation,
+            "e_min": 0.02 * scales.variation,
+            "max_units": MAX_UNITS if self.eps_min or scales.drifts else 2 * planned,
+            "input_scale": 1.2 * eps_min / math.sqrt(scales.inputs),
+            "target_scale": scales.variation,
         }
 
-    def rules(self, inputs: int, normalized: bool) -> "Rules":
+    def rules(self, inputs: int, normalized: bool) -> "GrowthRules":
         """For the kernel, once no setting is missing."""
-        from rbfbench.kernels.growing import Rules
+        from rbfbench.kernels.growing import GrowthRules
 
         given: dict[str, Any] = vars(self)
         length, level = given["input_scale"], given["target_scale"]
-        values = {name: given[name] for name in Rules._fields if name in given}
+        values = {name: given[name] for name in GrowthRules._fields if name in given}
         values.update(eps_max=given["eps_max"] / length, eps_min=given["eps_min"] / length)
         values.update(e_min=given["e_min"] / level, normalized=normalized)
-        return Rules(**values | self.own_rules(given, inputs))
+        return GrowthRules(**values | self.own_rules(given, inputs))
 
     def own_rules(self, given: dict[str, Any], inputs: int) -> dict[str, Any]:
         """The rules that are not simply this learner's settings of the same name."""
@@ -156,17 +156,17 @@ class Kalman(Sequential):
     memory_limit_mb: float = Field(default=512.0, gt=0, le=1_000_000)
     """The trial fails if the covariance would need more than this many MiB."""
 
-    def planned_units(self, survey: Survey) -> int:
-        planned = super().planned_units(survey)
-        return min(planned, _quick_units(survey)) if self._filter_for(survey) == "full" else planned
+    def planned_units(self, scales: DataScales) -> int:
+        planned = super().planned_units(scales)
+        return min(planned, _quick_units(scales)) if self._filter_for(scales) == "full" else planned
 
-    def derive(self, survey: Survey, normalized: bool) -> dict[str, Any]:
-        values = {"filter": self._filter_for(survey), "p0": 1.0, "q0": 1e-5, "r": 0.1}
-        return super().derive(survey, normalized) | values
+    def derive(self, scales: DataScales, normalized: bool) -> dict[str, Any]:
+        values = {"filter": self._filter_for(scales), "p0": 1.0, "q0": 1e-5, "r": 0.1}
+        return super().derive(scales, normalized) | values
 
-    def _filter_for(self, survey: Survey) -> str:
-        affordable = self.eps_min or 3 * _quick_units(survey) >= super().planned_units(survey)
-        unbounded = survey.drifts and survey.rows == SURVEY_ROWS and not self.eps_min
+    def _filter_for(self, scales: DataScales) -> str:
+        affordable = self.eps_min or 3 * _quick_units(scales) >= super().planned_units(scales)
+        unbounded = scales.drifts and scales.rows == MEASURED_ROWS and not self.eps_min
         return self.filter or ("full" if affordable and not unbounded else "decoupled")
 
     def own_rules(self, given: dict[str, Any], inputs: int) -> dict[str, Any]:
@@ -175,10 +175,10 @@ class Kalman(Sequential):
         return {"update": FULL if self.filter == "full" else DECOUPLED}
 
 
-def _quick_units(survey: Survey) -> int:
+def _quick_units(scales: DataScales) -> int:
     """A full filter's work for a row is the outputs times the square of its parameters."""
-    size = survey.outputs + survey.inputs + 1
-    return math.ceil(_QUICK_PARAMETERS / math.sqrt(survey.outputs) / size)
+    size = scales.outputs + scales.inputs + 1
+    return math.ceil(_QUICK_PARAMETERS / math.sqrt(scales.outputs) / size)
 
 
 def _curve(sizes: Ints) -> Floats:

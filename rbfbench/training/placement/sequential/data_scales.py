@@ -7,18 +7,20 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats
 
-SURVEY_ROWS = 8192
+MEASURED_ROWS = 8192
 _COVERED_ROWS = 1024
 
 
-def surveyed_rows(seen: int) -> int:
+def measured_rows(seen: int) -> int:
     """How many leading rows are measured: a power of two, so that a stream reaches the defaults
     of a single pass by starting over a few times, at twice the cost at most."""
-    return min(SURVEY_ROWS, 1 << (seen.bit_length() - 1))
+    return min(MEASURED_ROWS, 1 << (seen.bit_length() - 1))
 
 
 @dataclass(frozen=True)
-class Survey:
+class DataScales:
+    """Sizes and distances measured on the leading rows."""
+
     rows: int
     inputs: int
     outputs: int
@@ -28,8 +30,8 @@ class Survey:
     _points: Floats
 
     @classmethod
-    def of(cls, x: Floats, y: Floats) -> "Survey":
-        rows = surveyed_rows(len(x))
+    def of(cls, x: Floats, y: Floats) -> "DataScales":
+        rows = measured_rows(len(x))
         x, y = x[:rows] - x[0], y[:rows]
         spread, size = _rms(x - x.mean(axis=0)) or 1.0, _rms(y) or 1.0
         # With no bias, the units must build the targets' mean too.
@@ -40,7 +42,7 @@ class Survey:
 
     def spacing(self, units: int) -> float:
         """The distance within which that many well-spread units have every input, found by taking
-        the farthest point next. With fewer distinct inputs, the gap between the closest two."""
+        the farthest point next. With fewer distinct inputs, half the least distance between two."""
         squares = np.full(len(self._points), np.inf)
         farthest, radius = 0, self.spread
         for _ in range(units):
