@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
 
+from rbfbench.core.arrays import Floats
 from rbfbench.model.model import Model
 from rbfbench.report.predictions import LEVEL, ClassPredictions, Predictions, thinned
 from rbfbench.report.view import View
@@ -59,47 +61,51 @@ class BestRun:
         return pd.concat([rows for _, rows in self.folds])
 
     @cached_property
+    def encoded(self) -> list[tuple[Model, Floats, slice]]:
+        """For each fold: its model, all of `rows` as that sees them, and where its own lie."""
+        ends = accumulate(len(rows) for _, rows in self.folds)
+        return [
+            (model, model.encoded(self.rows, warn=False), slice(end - len(rows), end))
+            for (model, rows), end in zip(self.folds, ends, strict=True)
+        ]
+
+    @cached_property
     def predictions(self) -> Sequence[Predictions | ClassPredictions]:
         """One for each target. Rows are numbered from 1."""
         encoding, rows = self.model.encoding, self.rows
         inputs = rows.filter(encoding.input_names).set_axis(rows.index + 1)
+        parts = [(model, x[own]) for model, x, own in self.encoded]
         if encoding.classes is not None:
-            name, scores = encoding.classes.name, self._class_scores()
-            labels = tuple(scores.columns)
-            return [
-                ClassPredictions(name, rows[name].to_numpy(), labels, scores.to_numpy(), inputs)
-            ]
-        predicted = np.vstack([m.predict(r, warn=False).reshape(len(r), -1) for m, r in self.folds])
+            name, labels = encoding.classes.name, self.labels
+            scores = np.vstack([self.respond(model, x) for model, x in parts])
+            return [ClassPredictions(name, rows[name].to_numpy(), labels, scores, inputs)]
+        predicted = np.vstack([self.respond(model, x) for model, x in parts]).T
         lower = upper = [None] * len(encoding.targets)
-        if self.held_out and not any(model.why_no_intervals for model, _ in self.folds):
-            ends = [_interval(model, part) for model, part in self.folds]
+        if self.held_out and not any(model.why_no_intervals for model, _ in parts):
+            ends = [list(map(m.encoding.decode, m.bounds_of(x, LEVEL))) for m, x in parts]
             lower, upper = np.concatenate(ends, axis=1).transpose(0, 2, 1)
         order = None if self.order is None else self.order.loc[rows.index]
         return [
-            Predictions(name, rows[name].to_numpy(float), own, inputs, low, high, order)
-            for name, own, low, high in zip(
-                encoding.target_names, predicted.T, lower, upper, strict=True
+            Predictions(
+                name, rows[name].to_numpy(float), predicted[k], inputs, lower[k], upper[k], order
             )
+            for k, name in enumerate(encoding.target_names)
         ]
 
-    def _class_scores(self) -> pd.DataFrame:
-        """A fold may have trained without one of the classes."""
-        parts = [
-            pd.DataFrame(class_scores(model, model.encoded(rows, warn=False)), columns=labels)
-            for model, rows in self.folds
-            if model.encoding.classes and (labels := list(model.encoding.classes.labels))
-        ]
-        return pd.concat(parts).fillna(0.0)
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """The classes of all its models, since a fold may have trained without one."""
+        every = [model.encoding.classes for model in (self.model, *(m for m, _ in self.folds))]
+        return tuple(dict.fromkeys(label for own in every if own for label in own.labels))
 
-
-def _interval(model: Model, rows: pd.DataFrame) -> list[np.ndarray]:
-    bounds = model.bounds_of(model.encoded(rows, warn=False), LEVEL)
-    return [model.encoding.decode(bound) for bound in bounds]
-
-
-def class_scores(model: Model, x: np.ndarray) -> np.ndarray:
-    """`Model.scores` of rows that are already encoded."""
-    return model.scores_of(model.sum.predict(x))
+    def respond(self, model: Model, x: Floats) -> Floats:
+        """For encoded rows, one of its models' predictions by target, or scores by `labels`."""
+        outputs = model.sum.predict(x)
+        if (classes := model.encoding.classes) is None:
+            return model.encoding.decode(outputs)
+        scores = np.zeros((len(x), len(self.labels)))
+        scores[:, list(map(self.labels.index, classes.labels))] = model.scores_of(outputs)
+        return scores
 
 
 def best_run(view: View, combinations: list[int]) -> BestRun | None:

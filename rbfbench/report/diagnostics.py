@@ -92,8 +92,8 @@ def _worst(each: Predictions | ClassPredictions, count: int) -> tuple[np.ndarray
     named, confidence = each.scores.argmax(axis=1), each.scores.max(axis=1)
     wrong = np.flatnonzero(named != each.codes)
     rows = wrong[np.argsort(-confidence[wrong], kind="stable")[:count]]
-    actual, predicted = (np.array(each.classes)[codes[rows]] for codes in (each.codes, named))
-    return rows, {"actual": actual, "predicted": predicted, "its score": confidence[rows]}
+    right, said = (np.array(each.classes)[codes[rows]] for codes in (each.codes, named))
+    return rows, {"actual": right, "predicted": said, "its score": confidence[rows]}
 
 
 def drift(targets: Targets, rows_are: str) -> Section:

@@ -15,7 +15,7 @@ from rbfbench.core.metrics import average_precision
 from rbfbench.model.columns import Labels
 from rbfbench.model.encoding import Category, Number
 from rbfbench.model.model import Model
-from rbfbench.report.best_run import BestRun, class_scores
+from rbfbench.report.best_run import BestRun
 from rbfbench.report.predictions import ClassPredictions, Predictions, suits_logarithms, thinned
 
 MOST_SHUFFLED = 40  # inputs
@@ -52,25 +52,20 @@ def importance(run: BestRun) -> Importance:
     most = _affordable(run.model, len(shuffled) + 1, _ROWS)
     used = _rows_to_shuffle(targets[0], most)
     copies = max(1, most // len(used))  # few rows are shuffled several ways
-    outputs, positions, start = [], [], 0
-    for model, rows in run.folds:
-        own = used[(start <= used) & (used < start + len(rows))]
-        own_rows, start = rows.iloc[own - start], start + len(rows)
-        if not len(own):
-            continue
-        x = np.tile(model.encoded(own_rows, warn=False), (copies, 1))
+    outputs, positions = [], []
+    for model, every, fold in run.encoded:
+        own = np.tile(used[(fold.start <= used) & (used < fold.stop)], copies)
+        x, blocks = every[own], _blocks(model)
         # Values come from all rows: a fold may be small, and the used rows favor a rare class.
-        donors = model.encoded(thinned(run.rows, len(x)), warn=False)
-        donors = donors[np.resize(rng.permutation(len(donors)), len(x))]
-        blocks, altered = _blocks(model), x.copy()
-        answers = [_respond(model, x, targets[0])]
+        donors = np.resize(rng.permutation(len(every)), len(own))
+        answers = [run.respond(model, x)]
         for name in shuffled:
             block = blocks.get(name, slice(0))
-            altered[:, block] = donors[:, block]
-            answers.append(_respond(model, altered, targets[0]))
-            altered[:, block] = x[:, block]
+            x[:, block] = every[donors, block]
+            answers.append(run.respond(model, x))
+            x[:, block] = every[own, block]
         outputs.append(answers)
-        positions.append(np.tile(own, copies))
+        positions.append(own)
     answered, at = np.concatenate(outputs, axis=1), np.concatenate(positions)
     rises, measures = {}, []
     for column, each in enumerate(targets):
@@ -116,17 +111,6 @@ def _rows_to_shuffle(target: Predictions | ClassPredictions, most: int) -> np.nd
         return thinned(rows, most)
     rare = thinned(rows[target.codes == target.rare], most // 2)
     return np.union1d(rare, thinned(rows[target.codes != target.rare], most - len(rare)))
-
-
-def _respond(model: Model, x: Floats, target: Predictions | ClassPredictions) -> Floats:
-    """Predictions in the targets' own units, or scores in the order of the target's labels."""
-    if model.encoding.classes is None or isinstance(target, Predictions):
-        return model.encoding.decode(model.sum.predict(x))
-    scores = np.zeros((len(x), len(target.labels)))
-    scores[:, list(map(target.labels.index, model.encoding.classes.labels))] = class_scores(
-        model, x
-    )
-    return scores
 
 
 def _loss(
@@ -177,13 +161,13 @@ def effects(run: BestRun, names: list[str]) -> dict[str, Effect]:
     rows = thinned(run.sample, _affordable(model, _STEPS * len(names), _EFFECT_ROWS))
     x, found = model.encoded(rows, warn=False), {}
     relative = [isinstance(each, Predictions) and each.relative for each in run.predictions]
-    for name in names:
-        values, logarithmic = _steps(columns[name], run.sample[name])
-        varied = rows.iloc[[0] * len(values)].assign(**{name: values})
+    steps = {name: _steps(columns[name], run.sample[name]) for name in names}
+    grid = {name: np.resize(values, _STEPS) for name, (values, _) in steps.items()}
+    settings = model.encoded(rows.iloc[[0] * _STEPS].assign(**grid), warn=False)
+    for name, (values, logarithmic) in steps.items():
         altered = np.tile(x, (len(values), 1))
-        settings = model.encoded(varied, warn=False)[:, blocks[name]]
-        altered[:, blocks[name]] = np.repeat(settings, len(x), axis=0)
-        outputs = _respond(model, altered, run.predictions[0]).reshape(len(values), len(x), -1)
+        altered[:, blocks[name]] = np.repeat(settings[: len(values), blocks[name]], len(x), axis=0)
+        outputs = run.respond(model, altered).reshape(len(values), len(x), -1)
         means = np.where(relative, np.median(outputs, axis=1), outputs.mean(axis=1))
         found[name] = Effect(values, means, logarithmic)
     return found

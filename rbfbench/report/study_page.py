@@ -70,8 +70,8 @@ def _best_models(view: View) -> Iterator[Section]:
     if only and (
         view.entries[0].settings.get("dataset.path") or len(view.entries[0].data.inputs) > 2
     ):
-        for section in fit_page.SECTIONS:
-            yield _attributed(section(view, only), only)
+        for describe in fit_page.SECTIONS:
+            yield _attributed(describe(view, only), only)
         return
     panels = [
         (", ".join(filter(None, [title, run.method])), each)

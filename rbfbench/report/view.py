@@ -240,7 +240,8 @@ class View:
         key = _problem(self.entries[combination])
         if data.classification and key not in self._rare:
             counts = self.sample(combination)[data.targets[0]].value_counts().to_numpy()
-            self._rare[key] = rare_class(counts) is not None
+            judged = counts[counts > 1]  # a single row cannot be both learned and scored
+            self._rare[key] = len(judged) > 1 and rare_class(judged) is not None
         return self._rare.get(key, False)
 
     def loss(self, combination: int, metric: str) -> float:

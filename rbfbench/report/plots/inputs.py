@@ -41,7 +41,9 @@ def effects(run: BestRun, found: Importance) -> Iterator[Plot]:
     for index, (each, names) in enumerate(zip(targets, chosen, strict=True)):
         series, omitted = _series(each, index)
         relative = isinstance(each, Predictions) and each.relative
-        figure, panels = style.panels(len(names), 4 if len(names) == 4 else 3, sharey=True)
+        categories = [name for name in names if _is_category(curves[name])]
+        columns, aspect = 4 if len(names) == 4 else 3, 1.3 if categories else 0.85
+        figure, panels = style.panels(len(names), columns, aspect, sharey=True)
         for axes, name in zip(panels, names, strict=True):
             _draw_effect(axes, curves[name], series)
             axes.set_xlabel(wrapped(axes, name))
@@ -58,7 +60,7 @@ def effects(run: BestRun, found: Importance) -> Iterator[Plot]:
             "prediction when that input is set to a value and the others stay as they are. It "
             f"describes the model, and proves no cause.{omitted}{note}"
         )
-        if any(run.sample[n].nunique() > MOST_LEVELS for n in names if _is_category(curves[n])):
+        if any(run.sample[n].nunique() > MOST_LEVELS for n in categories):
             caption += f" A category shows its {MOST_LEVELS} most frequent levels."
         yield Plot(numbered("effects", index), caption, figure)
 
@@ -92,7 +94,13 @@ def _draw_effect(axes: Any, effect: Effect, series: dict[str, int]) -> None:
             manner = style.line(look) | style.marks(look) | ({"linestyle": ""} if levels else {})
         axes.plot(x, effect.means[:, column], label=plain(label, 40), **manner)
     if levels:
-        axes.set_xticks(x, [plain(value, 12) for value in effect.values], rotation=45, ha="right")
+        axes.set_xticks(
+            x,
+            [plain(value, 20) for value in effect.values],
+            rotation=60,
+            ha="right",
+            rotation_mode="anchor",
+        )
         axes.set_xlim(-0.5, len(x) - 0.5)
     elif effect.logarithmic:
         style.log_scale(axes, "x")

@@ -134,7 +134,7 @@ def heat_maps(view: View) -> Iterator[Plot]:
         for number in cells.values():
             x, y = (view.entries[number].labels[axis] for axis in (across, up))
             if is_number(x) and is_number(y):
-                means[ys.index(y), xs.index(x)] = view.value(number, f"{metric}_mean")
+                means[ys.index(float(y)), xs.index(float(x))] = view.value(number, f"{metric}_mean")
         scale = _color_scale(np.array([view.value(n, f"{metric}_mean") for n in rivals]))
         image = axes.imshow(means, origin="lower", aspect="auto", norm=scale)
         bar = axes.figure.colorbar(image, ax=axes, label=plain(score_words(metric)))
