@@ -14,12 +14,26 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """What `run` returns. The same is in the files of `directory`."""
+    """What `run` returns. The same is in the files of `directory`.
+
+    Attributes
+    ----------
+    directory : Path
+        The results folder.
+    trials : DataFrame
+        A row per trial, as in trials.csv.
+    summary : DataFrame
+        A row per combination, as in summary.csv.
+    model : Model or None
+        model.json. None when data sets are swept, or no trial made a network.
+    trained, reused, failed : int
+        Numbers of trials.
+    """
 
     directory: Path
-    trials: "pd.DataFrame" = field(repr=False)  # trials.csv
-    summary: "pd.DataFrame" = field(repr=False)  # summary.csv
-    model: Model | None = field(repr=False)  # None when data sets are swept, or all trials failed
+    trials: "pd.DataFrame" = field(repr=False)
+    summary: "pd.DataFrame" = field(repr=False)
+    model: Model | None = field(repr=False)
     trained: int
     reused: int
     failed: int
@@ -36,10 +50,40 @@ def run(
     scheduler: str | None = None,
     figures: bool = True,
 ) -> Study:
-    """`rbfbench run` on a file, a shipped config's name or a dict.
+    """Run a study, as `rbfbench run` does. Trials that `out` holds already are reused.
 
-    `overrides` are values by dotted key, or `KEY=VALUE` texts. `figures=False` leaves out the
-    figures and report.html. A bad config raises InputError; failed trials give a warning.
+    Parameters
+    ----------
+    config : str, Path or dict
+        A YAML file, the name of a shipped config, or the config's keys.
+    out : str or Path, optional
+        The results folder; results/runs/<name> by default.
+    overrides : dict or list of str
+        Values by dotted key, or `KEY=VALUE` texts. They win over the whole config.
+    jobs : int, optional
+        The cores to use; all by default. It changes no result.
+    fresh : bool
+        Train every trial again.
+    plugins : list of str or Path
+        Python files of your own methods and data sets. They are run.
+    scheduler : str, optional
+        The address of a Dask scheduler to train on.
+    figures : bool
+        False leaves out tables/, figures/ and report.html.
+
+    Returns
+    -------
+    Study
+
+    Raises
+    ------
+    InputError
+        If the config, the data or the folder cannot be used. Failed trials only give a warning.
+
+    Examples
+    --------
+    >>> config = {"dataset": "sinc", "sweep": {"network.units": [3, 6]}}
+    >>> run(config, "results/runs/sinc").summary["train_rmse_mean"]  # doctest: +SKIP
     """
     from rbfbench import plugins as registered
     from rbfbench.config import load as load_config
@@ -64,6 +108,21 @@ def run(
 
 
 def load(path: str | Path) -> Model:
-    """A model file, or the model.json of a results folder. Loading never runs code."""
+    """Read a saved model. Loading never runs code.
+
+    Parameters
+    ----------
+    path : str or Path
+        A model file, or a results folder that holds a model.json.
+
+    Returns
+    -------
+    Model
+
+    Raises
+    ------
+    InputError
+        If there is no such model, or it is damaged or of a newer format.
+    """
     path = Path(path)
     return Model.load(path / "model.json" if path.is_dir() else path)

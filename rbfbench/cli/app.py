@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from rbfbench import __version__
-from rbfbench.cli import configs, fit, models, optimize, reproduce, studies
+from rbfbench.cli import configs, fit, models, optimize, pack, reproduce, studies
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -42,6 +42,7 @@ app.command()(optimize.optimize)
 app.command()(models.export)
 app.command()(reproduce.reproduce)
 app.command()(studies.report)
+app.command()(pack.pack)
 app.command()(configs.validate)
 app.command()(configs.init)
 app.command("list")(configs.list_names)

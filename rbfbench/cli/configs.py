@@ -81,7 +81,7 @@ def init(
 def list_names(
     kind: Annotated[
         str | None,
-        Argument(metavar="[KIND]", help="configs, datasets, placements, optimizers or papers."),
+        Argument(metavar="[KIND]", help="One kind alone, such as configs or baselines."),
     ] = None,
     plugin: options.Plugins = None,
 ) -> None:
@@ -106,6 +106,7 @@ def list_names(
         "datasets": lambda: {name: entry.about for name, entry in BUILT_IN.items()},
         "placements": lambda: methods("placement"),
         "optimizers": lambda: methods("optimizer"),
+        "baselines": lambda: methods("baseline"),
         "papers": lambda: {name: paper.read(name).title for name in paper.names()},
     }
     if kind is not None and kind not in kinds:

@@ -14,7 +14,7 @@ from rbfbench.config.validation import validate
 from rbfbench.core.seeds import Stream, spawned
 from rbfbench.data.builtin.catalog import BUILT_IN
 from rbfbench.data.settings import DatasetSettings
-from rbfbench.training.baselines.base import Baseline
+from rbfbench.training.baselines.baseline import Baseline
 from rbfbench.training.recipe import Recipe
 
 Label = str | bool | int | float

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, SerializeAsAny
 from rbfbench.core.settings import Registry, Settings
 from rbfbench.data.settings import DatasetSettings
 from rbfbench.training.baselines import BASELINES
-from rbfbench.training.baselines.base import Baseline
+from rbfbench.training.baselines.baseline import Baseline
 from rbfbench.training.optimizers import OPTIMIZERS
 from rbfbench.training.placement import PLACEMENTS
 from rbfbench.training.recipe import Recipe

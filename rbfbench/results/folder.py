@@ -1,7 +1,7 @@
 """Whose a folder is, who may write in it, and where its files go."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import filelock
@@ -13,7 +13,6 @@ from rbfbench.results.record import Row
 
 PREVIOUS = "previous"
 CONFIG = "config.yaml"
-PLUGINS = "plugins"
 
 _LOCK = ".rbfbench.lock"
 _LOCK_WAIT_SECONDS = 2  # the workers of a command that was just killed take a moment to go
@@ -95,11 +94,13 @@ def initialize(directory: Path) -> None:
             scratch.unlink()
 
 
-def find_stored(directory: Path, path_in: Callable[[Path], Path]) -> Path:
+def find_stored(directory: Path, relative: Path) -> Path:
     """Results in previous/ use the trials and data of the folder that they were moved from,
     unless a fresh run has since set those aside."""
     parent = (here := directory.resolve()).parent
     if parent.name != PREVIOUS:
-        return path_in(directory)
+        return directory / relative
     later = sorted(other for other in parent.iterdir() if other >= here)
-    return next(filter(Path.exists, map(path_in, later)), path_in(parent.parent))
+    return next(
+        filter(Path.exists, (other / relative for other in later)), parent.parent / relative
+    )

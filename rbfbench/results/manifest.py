@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import pydantic_core
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from rbfbench.core.errors import InputError
 from rbfbench.core.files import write_atomic
@@ -26,6 +26,14 @@ class DataInfo(BaseModel):
     classification: bool
     notes: list[str]
     warnings: list[str]
+
+
+class PluginSource(BaseModel):
+    """A plugin's file, kept as text for `pack` and never run from here."""
+
+    name: str = Field(pattern=r"^([^./\\:][^/\\:]*/)*[^/\\:]+$")  # relative, and never upward
+    text: str  # its bytes, as Latin-1
+    marked: bool  # named by --plugin, as against imported by a file that was
 
 
 class SavedTrial(BaseModel):
@@ -67,7 +75,7 @@ class Manifest(BaseModel):
     cpu: str = ""
     code: str = ""  # digest of the training code
     plugins: dict[str, str] = {}  # digest of the source, by name
-    plugin_files: list[str] = []  # their copies, relative to the folder
+    plugin_sources: str = ""  # the file in data/ with their text; not in version 1
     report: dict[str, Any] = {}  # the config's options for tables and figures
     axes: list[str] = []
     data: list[DataInfo] = []

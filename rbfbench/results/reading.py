@@ -13,7 +13,7 @@ from rbfbench.core.errors import InputError
 from rbfbench.core.held_out import pooled_scores
 from rbfbench.model.model import Model
 from rbfbench.results import folder
-from rbfbench.results.manifest import DataInfo, Label, Manifest
+from rbfbench.results.manifest import DataInfo, Label, Manifest, PluginSource
 from rbfbench.results.packing import DAMAGED, unpack
 from rbfbench.results.pooling import pool_folds
 from rbfbench.results.ranking import best_trial
@@ -224,14 +224,22 @@ class Results:
         stored = self._sample(combination)
         return pd.Series(stored["order"], index=stored["rows"]) if stored.get("order") else None
 
+    def plugin_sources(self) -> list[PluginSource]:
+        """The text of the study's plugin files. Reading it runs nothing."""
+        if not (name := self.manifest.plugin_sources):
+            return []
+        path = folder.find_stored(self.directory, folder.sample_path(Path(), name))
+        with self._reading(path):
+            return list(map(PluginSource.model_validate, unpack(path)["files"]))
+
     def _sample(self, combination: int) -> dict[str, Any]:
         name = self.manifest.combinations[combination].sample
-        path = folder.find_stored(self.directory, lambda store: folder.sample_path(store, name))
+        path = folder.find_stored(self.directory, folder.sample_path(Path(), name))
         with self._reading(path):
             return unpack(path)
 
     def _trial_path(self, key: str) -> Path:
-        return folder.find_stored(self.directory, lambda store: folder.trial_path(store, key))
+        return folder.find_stored(self.directory, folder.trial_path(Path(), key))
 
     def _stored(self, key: str) -> dict[str, Any]:
         with self._reading(self._trial_path(key)) as path:

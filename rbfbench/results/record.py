@@ -68,7 +68,9 @@ class Record:
             train_rows=_from_bits(stored["train_rows"]),
             test_rows=_from_bits(stored["test_rows"]),
             history=History.of(stored["history"]),
-            curves={Curve(name): np.array(rows, float) for name, rows in stored["curves"].items()},
+            curves={
+                c: np.array(stored["curves"][c], float) for c in Curve if c in stored["curves"]
+            },
             held_out=held_out_of(stored),
         )
 

@@ -65,7 +65,7 @@ def _carry_out(trial: Trial, supplies_name: str) -> Done:
     if _loaded is not supplies:
         plugins.load(supplies.files)
         _loaded = supplies
-    run = carry_out if trial.plugin is None else _carry_out_watched
+    run = _carry_out_watched if trial.plugins else carry_out
     return run(trial, supplies.datasets[trial.data])
 
 

@@ -10,9 +10,10 @@ from rbfbench.config import Combination, Config
 from rbfbench.core.errors import InputError, TrainingError
 from rbfbench.data import Dataset
 from rbfbench.results import folder
+from rbfbench.results.manifest import PluginSource
 from rbfbench.results.record import Row
 from rbfbench.study import identity
-from rbfbench.study.options import Options
+from rbfbench.study.run_options import Options
 from rbfbench.study.trial import Trial, plugins_of, validates_in_own_units
 
 MAX_TRIALS = 1_000_000
@@ -50,6 +51,7 @@ class Plan:
     refit: Slot | None = None  # known before training only when there is one combination
     rows: dict[str, Row] = field(default_factory=dict)  # by key, of the trials that have ended
     plugins: dict[str, str] = field(default_factory=dict)  # digest of the source, by name
+    sources: list[PluginSource] = field(default_factory=list)  # of the plugin files
     total: int = 0
     reused: int = 0
     fresh: bool = False  # stored trials are set aside, not reused

@@ -16,8 +16,8 @@ from rbfbench.results.packing import pack, unpack
 from rbfbench.results.record import Row
 from rbfbench.study import identity
 from rbfbench.study.plan import Plan, Slot
-from rbfbench.study.selection import Selection, Winner
 from rbfbench.study.trial import Trial
+from rbfbench.study.winners import Contest, Winner
 
 # The copy of the data that figures are drawn from.
 _SAMPLE_ROWS = 10_000
@@ -27,12 +27,15 @@ _FIRST = ("run", "fold", "status", "error", "units", "parameters", "train_rows",
 _LAST = ("evaluations", "seconds", "combination", "trial")
 
 
-def publish(plan: Plan, selection: Selection, manifest: Manifest, out: Path) -> None:
+def publish(plan: Plan, contest: Contest, manifest: Manifest, out: Path) -> None:
     """Write the files, and last the manifest, which this completes."""
     Manifest(**manifest.model_dump(include={"fingerprint", "written", "config"})).write(out)
     write_atomic(out / folder.CONFIG, manifest.config)
     _write_table(plan, out / "trials.csv")
-    _write_models(plan, selection, out, manifest)
+    _write_models(plan, contest, out, manifest)
+    if files := [source.model_dump() for source in plan.sources]:
+        manifest.plugin_sources = identity.digest(files)
+        write_atomic(folder.sample_path(out, manifest.plugin_sources), pack({"files": files}))
     manifest.write(out)
 
 
@@ -63,14 +66,14 @@ def _whole(cell: object) -> object:
     return str(cell) if isinstance(cell, int) else cell
 
 
-def _write_models(plan: Plan, selection: Selection, out: Path, manifest: Manifest) -> None:
+def _write_models(plan: Plan, contest: Contest, out: Path, manifest: Manifest) -> None:
     groups: list[list[Slot]] = [[] for _ in plan.combinations]
     for slot in plan.slots:
         groups[slot.combination].append(slot)
     samples = {}
     for index, (slots, info) in enumerate(zip(groups, manifest.combinations, strict=True)):
-        winner = selection.winner(index)
-        best, info.choice = winner and winner.slot, _saved(winner)
+        winner = contest.winner(index)
+        best, info.choice = winner.slot if winner else None, _saved(winner)
         labels = plan.combinations[index].used_labels
         name = f"models/{_file_name(index + 1, len(groups), labels)}.json"
         _save_model(best, out, name)
@@ -80,8 +83,8 @@ def _write_models(plan: Plan, selection: Selection, out: Path, manifest: Manifes
         samples[info.sample] = dataset, trial
     for name, (dataset, trial) in samples.items():
         _write_sample(dataset, trial, folder.sample_path(out, name))
-    winner = selection.winner()
-    best, manifest.choice = winner and winner.slot, _saved(winner)
+    winner = contest.winner()
+    best, manifest.choice = winner.slot if winner else None, _saved(winner)
     if plan.refit is not None:
         key = plan.refit.trial.key
         error = plan.rows[key]["error"] or None

@@ -12,12 +12,13 @@ from rbfbench.core.errors import InputError
 from rbfbench.core.files import write_atomic
 from rbfbench.results import Manifest, Results, folder
 from rbfbench.results.keeping import keeping_edits, move_aside
+from rbfbench.study.archive import plugin_sources
 from rbfbench.study.observer import Observer
-from rbfbench.study.options import Options
 from rbfbench.study.plan import Plan, make_plan
 from rbfbench.study.provenance import make_manifest
 from rbfbench.study.publish import publish
-from rbfbench.study.selection import Selection
+from rbfbench.study.run_options import Options
+from rbfbench.study.winners import Contest
 from rbfbench.study.workers import LocalWorkers
 
 if TYPE_CHECKING:
@@ -85,18 +86,19 @@ def run_study(
         raise InputError(f"--jobs must be at least 1, not {options.jobs}.")
     folder.check(out)
     plan = make_plan(config)
+    plan.sources = plugin_sources(map(Path, options.plugins))
     with folder.locked(out):
         folder.initialize(out)
         plan.fresh = options.fresh
         set_aside = _set_aside(plan, out) if plan.fresh else None
-        selection = _train(plan, out, options, observer)
+        contest = _train(plan, out, options, observer)
         manifest = make_manifest(plan)
         moved_to = move_aside(out, manifest.fingerprint, []) or set_aside
 
         from rbfbench import report
 
         with keeping_edits(out, observer.note):
-            publish(plan, selection, manifest, out)
+            publish(plan, contest, manifest, out)
             results = Results.open(out)
             built = report.build(results, figures=options.figures)
     failed = sum(row["status"] != "ok" for row in plan.rows.values())
@@ -114,38 +116,38 @@ def _set_aside(plan: Plan, out: Path) -> Path | None:
     return target
 
 
-def _train(plan: Plan, out: Path, options: Options, observer: Observer) -> Selection:
+def _train(plan: Plan, out: Path, options: Options, observer: Observer) -> Contest:
     plan.look_up(out)
     with contextlib.closing(_runner(plan, out, options, observer)) as runner:
         runner.start(len(plan.missing()))
         observer.planned(plan)
         _train_missing(plan, out, runner, observer)
-        selection = Selection(plan)
-        _fit_extras(selection, plan, out, runner, observer)
-        if plan.refits and plan.refit is None and (winner := selection.winner()) is not None:
+        contest = Contest(plan)
+        _fit_extras(contest, plan, out, runner, observer)
+        if plan.refits and plan.refit is None and (winner := contest.winner()) is not None:
             plan.refit = plan.refit_slot(winner.slot.combination, winner.slot.trial.run)
             plan.look_up(out)
             _train_missing(plan, out, runner, observer)
     observer.trained()
-    return selection
+    return contest
 
 
 def _fit_extras(
-    selection: Selection,
+    contest: Contest,
     plan: Plan,
     out: Path,
     runner: "LocalWorkers | Cluster",
     observer: Observer,
 ) -> None:
-    for fit in () if plan.fresh else selection.fits:
+    for fit in () if plan.fresh else contest.fits:
         if (row := folder.stored_row(folder.extra_fit_path(out, fit.key))) is not None:
-            selection.rows[fit.key] = row
-    if missing := [fit for fit in selection.fits if fit.key not in selection.rows]:
+            contest.rows[fit.key] = row
+    if missing := [fit for fit in contest.fits if fit.key not in contest.rows]:
         observer.note(f"Choosing the model by {len(missing):,} extra fits on the training rows.")
     for fit, done in runner.run(missing):
         if done.record is not None:
             write_atomic(folder.extra_fit_path(out, fit.key), done.record)
-        selection.rows[fit.key] = done.row
+        contest.rows[fit.key] = done.row
 
 
 def _train_missing(

@@ -22,8 +22,8 @@ from rbfbench.results.packing import pack
 from rbfbench.results.record import Record, Row
 from rbfbench.study.warm_up import warm_up
 from rbfbench.training.baselines import BASELINES
-from rbfbench.training.baselines.base import Baseline
-from rbfbench.training.baselines.fitting import fit_baseline
+from rbfbench.training.baselines.baseline import Baseline
+from rbfbench.training.baselines.tuning import fit_baseline
 from rbfbench.training.recipe import Recipe
 from rbfbench.training.train import Trained, train
 

@@ -1,9 +1,9 @@
 """Other kinds of model, from scikit-learn, that a study can compare networks with."""
 
 from rbfbench.core.settings import Registry
-from rbfbench.training.baselines.base import Baseline
+from rbfbench.training.baselines.baseline import Baseline
 
-_MODELS = "rbfbench.training.baselines.models"
+_MODELS = "rbfbench.training.baselines.standard"
 
 BASELINES: Registry[Baseline] = Registry(
     "baseline",

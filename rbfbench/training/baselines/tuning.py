@@ -4,7 +4,7 @@ import functools
 import itertools
 import math
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,12 +14,13 @@ from rbfbench.core import clock, splitting
 from rbfbench.core.arrays import Floats
 from rbfbench.core.errors import InputError, TrainingError, import_extra
 from rbfbench.core.samples import Samples
-from rbfbench.training.baselines.base import Baseline, Family
+from rbfbench.training.baselines.baseline import Baseline, Family
 
 _FOLDS = 5
 _ENOUGH_ROWS = 200  # held out by the folds that are used, of which there are at least two
 
 _Predictor = Callable[[Floats], Floats]
+_Point = tuple[int, ...]  # a position among each parameter's values
 
 
 @dataclass(frozen=True)
@@ -63,18 +64,24 @@ def _tuned(
     family, seed = baseline.family(samples, rng), int(rng.integers(2**31))
     folds = _folds(samples.at_most(baseline.tuning_rows, rng), rng) if family.grid else []
 
-    def parameters(point: Sequence[int]) -> dict[str, Any]:
+    def parameters(point: _Point) -> dict[str, Any]:
         return {name: family.grid[name][k] for name, k in zip(family.grid, point, strict=True)}
 
     @functools.cache
-    def loss(point: tuple[int, ...]) -> float:
+    def loss(point: _Point) -> float:
         try:
             fits = ((_fit(family, parameters(point), kept, seed), held) for kept, held in folds)
             return sum(_loss(predict(held.x), held) for predict, held in fits)
         except ValueError:  # such as more neighbors than a fold has rows
             return math.inf
 
-    best = parameters(_descend(loss, [len(values) for values in family.grid.values()]))
+    sizes = [len(values) for values in family.grid.values()]
+    middle = tuple(size // 2 for size in sizes)
+    if family.stepwise:
+        point = _descend(loss, middle, sizes)
+    else:
+        point = min([middle, *itertools.product(*map(range, sizes))], key=loss)
+    best = parameters(point)
     return _fit(family, {**best, **family.final}, samples, seed), best
 
 
@@ -87,9 +94,8 @@ def _folds(samples: Samples, rng: np.random.Generator) -> list[tuple[Samples, Sa
     return folds[: max(2, math.ceil(_ENOUGH_ROWS / len(folds[0][1])))]
 
 
-def _descend(loss: Callable[[tuple[int, ...]], float], sizes: list[int]) -> tuple[int, ...]:
-    """From the middle of a grid, go to the best neighbor, diagonals too, while it is better."""
-    here = tuple(size // 2 for size in sizes)
+def _descend(loss: Callable[[_Point], float], here: _Point, sizes: list[int]) -> _Point:
+    """Go to the best neighbor on the grid, diagonals included, for as long as it is better."""
     while True:
         steps = (range(max(0, k - 1), min(n, k + 2)) for k, n in zip(here, sizes, strict=True))
         around = itertools.product(*steps)

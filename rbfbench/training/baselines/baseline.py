@@ -18,8 +18,9 @@ class Family:
     """A scikit-learn estimator, and the values of its parameters that tuning chooses from."""
 
     estimator: Any
-    grid: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # each in ascending order
+    grid: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     final: Mapping[str, Any] = field(default_factory=dict)  # too slow to tune with: more trees
+    stepwise: bool = False  # walk downhill on an ordered grid, in place of trying all of it
 
 
 class Baseline(Method):

@@ -29,7 +29,7 @@ class Winner:
     error: float  # its value there
 
 
-class Selection:
+class Contest:
     """The choice among a plan's trials, once they have all ended.
 
     Attributes
@@ -43,14 +43,14 @@ class Selection:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self.rows: dict[str, Row] = {}
-        self._contests: dict[int | None, list[Slot]] = {None: []}
+        self._entrants: dict[int | None, list[Slot]] = {None: []}
         for slot in plan.slots:
             if self._row(slot)["status"] == "ok" and not slot.trial.is_baseline:
-                self._contests.setdefault(slot.combination, []).append(slot)
-                self._contests[None] += [slot] * plan.has_one_model
+                self._entrants.setdefault(slot.combination, []).append(slot)
+                self._entrants[None] += [slot] * plan.has_one_model
         folds = functools.cache(self._folds)
         self._fits: dict[_Candidate, list[Trial]] = {}
-        for slots in filter(self._needs_fits, self._contests.values()):
+        for slots in filter(self._needs_fits, self._entrants.values()):
             for slot in self._with_most_rows(slots):
                 if (candidate := _candidate(slot)) not in self._fits:
                     count = folds(plan.data[slot.combination])
@@ -59,15 +59,15 @@ class Selection:
 
     def winner(self, combination: int | None = None) -> Winner | None:
         """The trial for a combination's model file, or for model.json."""
-        if not (contest := self._contests.get(combination)):
+        if not (entrants := self._entrants.get(combination)):
             return None
-        slots = self._with_most_rows(contest)
-        if self._needs_fits(contest):
+        slots = self._with_most_rows(entrants)
+        if self._needs_fits(entrants):
             best = min(slots, key=lambda s: (self._error(s), self._row(s)["parameters"]))
             alike = [slot for slot in slots if _candidate(slot) == _candidate(best)]
             return Winner(self._best_run(alike).slot, "extra_fits", self._error(best))
         winner = self._best_run(slots)
-        if len(slots) < len(contest) and len(set(map(_candidate, slots))) == 1:
+        if len(slots) < len(entrants) and len(set(map(_candidate, slots))) == 1:
             return Winner(winner.slot, "train_rows", self._row(winner.slot)["train_rows"])
         return winner
 
@@ -80,10 +80,10 @@ class Selection:
     def _tested(self, slots: Sequence[Slot]) -> bool:
         return any(self._row(slot)["test_rows"] for slot in slots)
 
-    def _needs_fits(self, contest: list[Slot]) -> bool:
-        slots = self._with_most_rows(contest)
+    def _needs_fits(self, entrants: list[Slot]) -> bool:
+        slots = self._with_most_rows(entrants)
         differ = len(set(map(_candidate, slots))) > 1
-        return differ and self._tested(contest) and not self._validated(slots)
+        return differ and self._tested(entrants) and not self._validated(slots)
 
     def _with_most_rows(self, slots: list[Slot]) -> list[Slot]:
         """Without the splits that always train on fewer rows than another does."""

@@ -1,4 +1,4 @@
-"""The built-in baselines. Tuning starts in the middle of each grid."""
+"""The built-in baselines."""
 
 import math
 from typing import ClassVar, Literal
@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from rbfbench.core.samples import Samples
-from rbfbench.training.baselines.base import Baseline, Family
+from rbfbench.training.baselines.baseline import Baseline, Family
 
 _LIKELIHOOD_ROWS = 400  # that a Gaussian process learns its kernel from
 _MOST_LENGTH_SCALES = 30  # more inputs share one
@@ -60,8 +60,8 @@ class SupportVectors(Baseline):
         usual_gamma = 1 / (float(samples.x.var(axis=0).sum()) or 1.0)
         grid = {"C": _powers(5, -3, 3, 8), "gamma": _powers(3, -6, 6, usual_gamma)}
         if samples.classification:
-            return Family(SVC(), grid)
-        return Family(SVR(), grid | {"epsilon": [0.003, 0.02, 0.1, 0.3]})
+            return Family(SVC(), grid, stepwise=True)
+        return Family(SVR(), grid | {"epsilon": [0.003, 0.02, 0.1, 0.3]}, stepwise=True)
 
 
 class RandomForest(Baseline):
@@ -76,8 +76,8 @@ class RandomForest(Baseline):
 
         kind = RandomForestClassifier if samples.classification else RandomForestRegressor
         shares = [0.05, 0.15, 0.33, 0.6] if samples.classification else [0.2, 0.33, 0.6, 1.0]
-        grid = {"max_features": shares, "min_samples_leaf": [1, 3, 10]}
-        return Family(kind(n_estimators=40), grid, final={"n_estimators": 300})
+        grid: dict[str, list[float]] = {"max_features": shares, "min_samples_leaf": [1, 3, 10]}
+        return Family(kind(n_estimators=40), grid, final={"n_estimators": 300}, stepwise=True)
 
 
 class Boosting(Baseline):
@@ -93,7 +93,8 @@ class Boosting(Baseline):
         kind = HistGradientBoostingClassifier if classes else HistGradientBoostingRegressor
         # Its own early stopping would split at random, through groups and against the order.
         trees = kind(early_stopping=False, min_samples_leaf=min(20, 1 + len(samples) // 50))
-        return Family(trees, {"max_iter": [12, 35, 100, 300, 900], "max_leaf_nodes": [4, 12, 36]})
+        grid = {"max_iter": [12, 35, 100, 300, 900], "max_leaf_nodes": [4, 12, 36]}
+        return Family(trees, grid, stepwise=True)
 
 
 class Perceptron(Baseline):
@@ -112,7 +113,8 @@ class Perceptron(Baseline):
         else:
             network = kind(activation="tanh", solver="lbfgs", max_iter=400, tol=1e-6)
             sizes = [(6,), (24,), (24, 24)]
-        return Family(network, {"hidden_layer_sizes": sizes, "alpha": _powers(10, -4, 2)})
+        alphas = _powers(10, -4, 2)
+        return Family(network, {"hidden_layer_sizes": sizes, "alpha": alphas}, stepwise=True)
 
 
 class GaussianProcess(Baseline):
