@@ -29,7 +29,7 @@ from rbfbench.model.columns import tidy
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _SAMPLE_BYTES = 1 << 22
 _MAX_LINE = 100 * MAX_COLUMNS
-_PAGE, _LARGEST_PAGE = 1 << 21, 1 << 24  # in characters
+_PAGE, _LARGEST_PAGE = 1 << 20, 1 << 24  # in characters
 _DELIMITERS = {"tab": "\t", ";": ";", "|": "|", ",": ",", "space": " "}  # the first wins a tie
 _BADLY_SPLIT = re.compile(r'[\t;|,"]|^[-\d.?]+(\s+[-\d.?]+)+$')
 _GAPS = ["", "?", "NA", "NaN", "nan"]  # the common ones; the parser knows more

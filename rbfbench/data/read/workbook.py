@@ -1,11 +1,12 @@
 """Excel and OpenDocument workbooks."""
 
+import io
 import re
 import warnings
 import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import islice
 from typing import Any, BinaryIO
 
 from rbfbench.core.errors import InputError
@@ -19,6 +20,9 @@ from rbfbench.model.columns import label
 _MAX_UNPACKED = 1_000_000_000  # bytes: about 30 million cells
 _FAR_CELL = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')
 _LAST_CELL = re.compile(rb'.* r="[A-Z]+(\d+)"[^>/]*>', re.DOTALL)
+_LONG_GAP = re.compile(
+    rb'rows-repeated="\d{4,}"(?=[^>]*>(?:<table:table-cell(?![^>]*value)[^>]*/>)+</table:table-row>)'
+)
 Grid = dict[int, list[Any]]  # rows by their number
 
 
@@ -27,7 +31,14 @@ def open_workbook(
 ) -> None:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    scattered = zipfile.is_zipfile(file) and _is_scattered(sheet.where, file)
+    scattered = False
+    if zipfile.is_zipfile(file):
+        with zipfile.ZipFile(file) as archive:
+            if sum(part.file_size for part in archive.infolist()) > _MAX_UNPACKED:
+                raise too_large(sheet.where, f"{_MAX_UNPACKED:,} bytes in an unpacked workbook")
+            # calamine allocates the rectangle around all cells: gigabytes, for one in the last row.
+            scattered = _is_scattered(archive)
+            file = _without_long_gaps(archive) if "content.xml" in archive.namelist() else file
     file.seek(0)
     try:
         book = CalamineWorkbook.from_filelike(file)
@@ -106,24 +117,26 @@ def _unmerge(grid: Grid, top: int, bottom: int, left: int, right: int) -> None:
         grid[number][left:stop] = [value] * (stop - left)
 
 
-def _is_scattered(where: str, file: BinaryIO) -> bool:
-    """Whether an .xlsx has a cell far from the rest. calamine allocates the rectangle around all
-    cells, which for a stray one in the last row takes gigabytes."""
-    with zipfile.ZipFile(file) as archive:
-        if sum(part.file_size for part in archive.infolist()) > _MAX_UNPACKED:
-            raise too_large(where, f"{_MAX_UNPACKED:,} bytes in an unpacked workbook")
-        for part in (part for part in archive.infolist() if "worksheets/" in part.filename):
-            rows, columns = 0, 26
-            with archive.open(part) as xml:
-                while block := xml.read(1 << 24):
-                    letters = chain([b"A"], set(_FAR_CELL.findall(block)))
-                    columns = max(
-                        columns, *((name[0] - 63) * 26 ** (len(name) - 1) for name in letters)
-                    )
-                    rows = int(last[1]) if (last := _LAST_CELL.match(block)) else rows
-            if rows * columns > 1_000_000 + part.file_size:
-                return True
+def _is_scattered(archive: zipfile.ZipFile) -> bool:
+    """Whether an .xlsx has a cell far from the rest."""
+    for part in (part for part in archive.infolist() if "worksheets/" in part.filename):
+        rows, columns = 0, 26
+        with archive.open(part) as xml:
+            while block := xml.read(1 << 24):
+                for letters in set(_FAR_CELL.findall(block)):
+                    columns = max(columns, (letters[0] - 63) * 26 ** (len(letters) - 1))
+                rows = int(last[1]) if (last := _LAST_CELL.match(block)) else rows
+        if rows * columns > 1_000_000 + part.file_size:
+            return True
     return False
+
+
+def _without_long_gaps(archive: zipfile.ZipFile) -> BinaryIO:
+    """An .ods file in which each run of 1,000 empty rows or more counts as 100."""
+    with zipfile.ZipFile(shorter := io.BytesIO(), "w") as copy:
+        for name in archive.namelist():
+            copy.writestr(name, _LONG_GAP.sub(b'rows-repeated="100"', archive.read(name)))
+    return shorter
 
 
 def _sparse_grids(where: str, file: BinaryIO, names: list[str]) -> Iterator[Grid]:

@@ -5,6 +5,7 @@ import struct
 import tracemalloc
 import zipfile
 import zlib
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -83,3 +84,19 @@ def test_a_stray_cell_far_from_a_table(read, clean, tmp_path, stray):
     book.active[stray] = "x"
     book.save(tmp_path / "t.xlsx")
     assert read(None, "t.xlsx", target="strength").digest == expected
+
+
+def test_a_stray_cell_far_below_an_ods_table(read, tmp_path):
+    far = (
+        b'<table:table-row table:number-rows-repeated="1048500"><table:table-cell/>'
+        b'</table:table-row><table:table-row><table:table-cell table:number-columns-repeated="999"/>'
+        b'<table:table-cell office:value-type="string"><text:p>x</text:p></table:table-cell>'
+        b"</table:table-row></table:table>"
+    )
+    with (
+        zipfile.ZipFile(Path(__file__).parent / "samples" / "table.ods") as source,
+        zipfile.ZipFile(tmp_path / "t.ods", "w") as copy,
+    ):
+        for name in source.namelist():
+            copy.writestr(name, source.read(name).replace(b"</table:table>", far))
+    assert len(read(None, "t.ods")) == 24
