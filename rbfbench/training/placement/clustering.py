@@ -40,44 +40,30 @@ class ClusterRows:
         return indices.ravel()[: len(self.x)], squares.ravel()[: len(self.x)]
 
 
-class Clustering(Placement):
-    """Centers at the clusters of the inputs, widths by the nearest-neighbor rule."""
+class WidthRule(Placement):
+    """A placement that finds centers, and takes its widths from the nearest-neighbor rule."""
 
-    iterations: int = Field(default=100, ge=1, le=100_000)
-    """The most passes over the rows; clustering ends sooner once the centers settle."""
     neighbors: int = Field(default=2, ge=1, le=1000)
     """The width rule: a unit's width is the RMS distance to this many nearest centers..."""
     overlap: float = Field(default=1.0, gt=0, le=1000)
     """...times this. A simplified network takes the mean of those widths, and a classical one
     stretches them along each input by the spread of the unit's cluster."""
 
-    @abstractmethod
-    def improve(self, rows: ClusterRows, centers: Floats) -> Floats:
-        """The centers after one pass."""
-
-    def check_size(self, network: NetworkSettings, rows: int) -> None:
-        if network.units != "auto" and network.units > rows:
-            raise _too_many(network.units, f"{rows:,}")
-
-    def place(self, samples: Samples, network: NetworkSettings, rng: np.random.Generator) -> Placed:
-        x, units = samples.x, int(network.units)
-        if len(x) > _ROWS_PER_CENTER * units:
-            x = x[rng.choice(len(x), _ROWS_PER_CENTER * units, replace=False)]
-        rows = ClusterRows(x)
-        centers = self.centers(rows, units, rng)
-        placed = replace(blank_network(network, samples), centers=centers)
-        fixed = network.width
-        widths = self._widths(rows, placed) if fixed is None else np.full_like(placed.widths, fixed)
+    def around(
+        self,
+        centers: Floats,
+        rows: ClusterRows,
+        samples: Samples,
+        network: NetworkSettings,
+        widths: Floats | None = None,
+    ) -> Placed:
+        """The network with these centers, the rule's widths unless given, and solved weights."""
+        blank = blank_network(network.model_copy(update={"units": len(centers)}), samples)
+        placed = replace(blank, centers=centers)
+        if network.width is not None:
+            widths = np.full_like(placed.widths, network.width)
+        widths = self._widths(rows, placed) if widths is None else np.array(widths)
         return Placed(solve_weights(replace(placed, widths=widths), samples, _RIDGE))
-
-    def centers(self, rows: ClusterRows, count: int, rng: np.random.Generator) -> Floats:
-        centers = _spread_out(rows, count, rng)
-        settled = 1e-8 * rows.x.var(axis=0).sum()
-        for _ in range(self.iterations):
-            before, centers = centers, self.improve(rows, centers)
-            if np.square(centers - before).sum(axis=1).max() <= settled:
-                break
-        return centers
 
     def _widths(self, rows: ClusterRows, network: Network) -> Floats:
         centers, variance = network.centers, rows.x.var(axis=0)
@@ -92,6 +78,37 @@ class Clustering(Placement):
         if network.variant == "classical":
             return widths * _stretch(rows, centers, variance)
         return widths.mean(keepdims=True) if network.variant == "simplified" else widths
+
+
+class Clustering(WidthRule):
+    """Centers at the clusters of the inputs, widths by the nearest-neighbor rule."""
+
+    iterations: int = Field(default=100, ge=1, le=100_000)
+    """The most passes over the rows; clustering ends sooner once the centers settle."""
+
+    @abstractmethod
+    def improve(self, rows: ClusterRows, centers: Floats) -> Floats:
+        """The centers after one pass."""
+
+    def check_size(self, network: NetworkSettings, rows: int) -> None:
+        if network.units != "auto" and network.units > rows:
+            raise _too_many(network.units, f"{rows:,}")
+
+    def place(self, samples: Samples, network: NetworkSettings, rng: np.random.Generator) -> Placed:
+        x, units = samples.x, int(network.units)
+        if len(x) > _ROWS_PER_CENTER * units:
+            x = x[rng.choice(len(x), _ROWS_PER_CENTER * units, replace=False)]
+        rows = ClusterRows(x)
+        return self.around(self.centers(rows, units, rng), rows, samples, network)
+
+    def centers(self, rows: ClusterRows, count: int, rng: np.random.Generator) -> Floats:
+        centers = _spread_out(rows, count, rng)
+        settled = 1e-8 * rows.x.var(axis=0).sum()
+        for _ in range(self.iterations):
+            before, centers = centers, self.improve(rows, centers)
+            if np.square(centers - before).sum(axis=1).max() <= settled:
+                break
+        return centers
 
 
 def _too_many(units: int, rows: str) -> TrainingError:
