@@ -11,5 +11,6 @@ methods:
   GA: {optimizer: ga}
   HBIACM: {optimizer: hbiacm}
   DE: {optimizer: de}
+  L-SHADE: {optimizer: lshade}
   CMA-ES: {optimizer: cmaes}
   random: {optimizer: random}

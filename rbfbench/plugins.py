@@ -1,17 +1,18 @@
 """Users' own optimizers: the decorator that makes one, and the loading of their files."""
 
+import contextlib
 import hashlib
 import inspect
+import random
 import reprlib
 import sys
 import traceback
 import types
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, ClassVar, Literal, get_type_hints
 
 import numpy as np
-from numpy.typing import ArrayLike
 from pydantic import create_model
 
 from rbfbench.core import clock
@@ -22,37 +23,9 @@ from rbfbench.training.objective.search import Search
 from rbfbench.training.optimizers import OPTIMIZERS
 from rbfbench.training.optimizers.base import Optimizer
 from rbfbench.training.optimizers.population import CountingOptimizer
+from rbfbench.training.optimizers.problem import Problem
 
 _MODULE_PREFIX = "rbfbench_plugin_"
-
-
-class Problem:
-    """What a plugin is given. The search ends by itself when the budget is spent."""
-
-    def __init__(
-        self, search: Search, budget: int, rng: np.random.Generator, start: Floats | None
-    ) -> None:
-        self.low, self.high = search.region.low.copy(), search.region.high.copy()
-        self.budget = budget
-        self.rng = rng
-        self.start = start
-        self._search = search
-
-    def cost(self, points: ArrayLike) -> Any:
-        """The costs (P,) of points (P, D), or the cost of one point (D,)."""
-        array = self._checked(points, dimensions=(1, 2))
-        costs = self._search.costs(np.atleast_2d(array))
-        return costs if array.ndim == 2 else float(costs[0])
-
-    def gradient(self, point: ArrayLike) -> tuple[float, Floats]:
-        """The cost of one point, and its gradient."""
-        return self._search.gradient(self._search.limits.clip(self._checked(point, (1,))))
-
-    def _checked(self, points: ArrayLike, dimensions: tuple[int, ...]) -> Floats:
-        array = np.asarray(points, dtype=np.float64)
-        if array.ndim not in dimensions or array.shape[-1] != len(self.low):
-            raise ValueError(f"a point has {len(self.low)} numbers, but got shape {array.shape}")
-        return array
 
 
 class Plugin(CountingOptimizer):
@@ -65,18 +38,27 @@ class Plugin(CountingOptimizer):
         return super().unused(budget) if budget.evaluations else set()
 
     def spend(self, search: Search, rng: np.random.Generator) -> None:
-        start = None if search.start is None or self.start == "random" else search.start.copy()
-        budget = search.ledger.remaining or self.evaluations
-        problem, function = Problem(search, budget, rng, start), type(self).function
+        ledger = search.ledger
+        if search.start is not None:  # as for the built-in optimizers, it is the first point
+            search.costs(search.start[None])
+        problem = Problem(search, ledger.remaining or self.evaluations, rng)
+        try:
+            result = self._call(problem, ledger.budget.seconds)
+            if result is not None:
+                use = problem.keep if problem.has_own_loss else problem.cost
+                use(self._as_point(result, len(problem.low)))
+        finally:
+            problem.close()
+
+    def _call(self, problem: Problem, seconds: float | None) -> Any:
+        function = type(self).function
         settings = {key: value for key, value in self if key not in Plugin.model_fields}
         try:
-            with clock.watched(search.ledger.budget.seconds):
-                result = function(problem, **settings)
+            with _seeded_globals(problem.rng), clock.watched(seconds):
+                return function(problem, **settings)
         except (Exception, SystemExit) as error:
             cause = _describe(error, function.__code__.co_filename)
             raise TrainingError(f"the plugin {self.name} raised {cause}") from error
-        if result is not None:
-            problem.cost(self._as_point(result, len(problem.low)))
 
     def _as_point(self, result: Any, size: int) -> Floats:
         try:
@@ -86,6 +68,20 @@ class Plugin(CountingOptimizer):
                 f"the plugin {self.name} returned {reprlib.repr(result)}; "
                 f"return nothing, or one point of {size} finite numbers"
             ) from None
+
+
+@contextlib.contextmanager
+def _seeded_globals(rng: np.random.Generator) -> Iterator[None]:
+    """Seed the global generators for a block, since libraries that a plugin calls may use them."""
+    numpy_state, python_state = np.random.get_state(), random.getstate()
+    seed = int(rng.spawn(1)[0].integers(2**32))
+    np.random.seed(seed)
+    random.seed(seed)
+    try:
+        yield
+    finally:
+        np.random.set_state(numpy_state)
+        random.setstate(python_state)
 
 
 def optimizer(function: Callable[..., Any]) -> type[Plugin]:

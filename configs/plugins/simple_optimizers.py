@@ -8,11 +8,11 @@ from rbfbench.plugins import optimizer
 @optimizer
 def hill_climb(problem, step: float = 0.03, tries: int = 20):
     """Move to the best of a few random steps."""
-    best = problem.rng.uniform(problem.low, problem.high)
+    best = problem.first_population(1)[0]
     lowest = problem.cost(best)
     while True:  # the budget ends this
         steps = problem.rng.normal(0, step, (tries, len(best))) * (problem.high - problem.low)
-        points = np.clip(best + steps, problem.low, problem.high)
+        points = problem.feasible(best + steps)
         costs = problem.cost(points)
         if costs.min() < lowest:
             best, lowest = points[costs.argmin()], costs.min()
@@ -21,8 +21,8 @@ def hill_climb(problem, step: float = 0.03, tries: int = 20):
 @optimizer
 def sign_descent(problem, rate: float = 0.002):
     """Step against the sign of the gradient."""
-    point = problem.rng.uniform(problem.low, problem.high)
+    point = problem.first_population(1)[0]
     while True:
         _, gradient = problem.gradient(point)
         point -= rate * np.sign(gradient) * (problem.high - problem.low)
-        point = np.clip(point, problem.low, problem.high)
+        point = problem.feasible(point)

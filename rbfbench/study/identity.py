@@ -21,7 +21,7 @@ _NOT_TRAINING = {
     "report",
     "reproduce",
 }
-_NUMERIC_LIBRARIES = ("numpy", "numba", "scipy", "cmaes")
+_NUMERIC_LIBRARIES = ("numpy", "numba", "scipy")
 
 
 def digest(*parts: object) -> str:

@@ -8,7 +8,7 @@ from rbfbench.cli.app import app
 from rbfbench.core.errors import InputError
 from rbfbench.reproduce import folder, paper
 from rbfbench.reproduce.checks import Check, judge
-from rbfbench.training.optimizers.pso.settings import ParticleSwarm
+from rbfbench.training.optimizers.pso import ParticleSwarm
 
 NUMBER = {"published": 1.0, "tolerance": 0.1, "better": "lower"}
 MISS = {"at_most": 1, "known_miss": {"evidence": "Because.", "recorded": 3, "tolerance": 0.5}}

@@ -13,7 +13,7 @@ from rbfbench.reproduce.session import Session
 from rbfbench.training.objective.bounds import Box
 from rbfbench.training.objective.ledger import Budget, Ledger
 from rbfbench.training.objective.search import Search
-from rbfbench.training.optimizers.pso.settings import ParticleSwarm
+from rbfbench.training.optimizers.pso import ParticleSwarm
 
 _SQUARE = [Number(name, offset=0, scale=1, low=0, high=1, fill=0) for name in ("x1", "x2")]
 _WALL, _WALL_HEIGHT = 0.8, 0.374

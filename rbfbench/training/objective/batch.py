@@ -34,13 +34,15 @@ class BatchCost:
     ----------
     shape, rows, ridge, theta
         For `kernels.cost.sum_squares` and `new_scratch`.
+    offset, scale : ndarray of shape (tuned,)
+        A point in the frame is `(point - offset) / scale`.
     work : int
         That of one point.
     """
 
     def __init__(self, network: Network, samples: Samples, ridge: Floats, first: int) -> None:
         frame = NetworkFrame(network, samples, ridge)
-        self._offset, self._scale = frame.offset[first:], frame.scale[first:]
+        self.offset, self.scale = frame.offset[first:], frame.scale[first:]
         self._sum_per_square, self._data = frame.loss_per_square, frame.data
         self._network, self._samples = network, samples
         self.theta, ridge = frame.to_frame(network.flatten()), frame.ridge
@@ -59,10 +61,10 @@ class BatchCost:
         return self.to_cost(self.sums(self.to_frame(points), np.full(len(points), np.inf)))
 
     def to_frame(self, points: Floats) -> Reals:
-        return ((points - self._offset) / self._scale).astype(np.float32, order="C")
+        return ((points - self.offset) / self.scale).astype(np.float32, order="C")
 
     def from_frame(self, points: Reals) -> Floats:
-        return points * self._scale + self._offset
+        return points * self.scale + self.offset
 
     def to_cost(self, sums: Floats) -> Floats:
         return np.sqrt(sums / self._sum_per_square)

@@ -19,7 +19,8 @@ class Bounds(Settings):
     """By default the range of each input; for a descent with a penalty, half as much again on each
     side. A range that starts at -0.5 or above makes `minmax` a table's default `dataset.scale`."""
     widths: Range | None = None
-    """By default from the spread of the inputs."""
+    """By default from a hundredth of the inputs' diagonal to all of it; population optimizers and
+    plugins search only up to the diagonal of one unit's share of the inputs' range."""
     weights: Range | Literal["free"] | None = None
     """Covers the bias and a linear term too. By default, exact solves and descents have free
     weights, and population optimizers and plugins share a box from the targets' range; `free` lets
@@ -111,3 +112,31 @@ def boxes(
             ends[0], ends[1] = np.minimum(ends[0], low), np.maximum(ends[1], high)
         limits.append(ends.reshape(2, -1))
     return Box(*np.hstack(limits)), Box(*np.hstack(region))
+
+
+def population_ranges(
+    network: Network, samples: Samples, bounds: Bounds, holds_own: bool
+) -> dict[str, Box]:
+    """The default box of the population optimizers, for the widths, weights, linear term and bias
+    that `bounds` says nothing of.
+
+    It comes from the data alone, since placed weights that cancel can be hundreds of times the
+    targets. With `holds_own`, for a search that starts at this network, it is widened to hold it.
+    """
+    typical = _typical_ranges(network, samples)
+    ranges = {}
+    if bounds.weights is None and bounds.all is None:
+        ranges = {name: typical[name] for name in ("weights", "linear", "bias")}
+    if bounds.widths is None and network.basis_function.radial:
+        # N units tile K inputs N^(1/K) to a side, and most wider units would only cancel.
+        share = max(0.1, max(1, network.units) ** (-1 / samples.x.shape[1]))
+        ranges["widths"] = typical["widths"][0], share * typical["widths"][1]
+    found = {}
+    for name, values in network.arrays.items():
+        if name in ranges and values.size:
+            low, high = (np.broadcast_to(end, values.shape) for end in ranges[name])
+            if holds_own:
+                units = 0 if name in ("widths", "weights") else ()  # all units share one range
+                low, high = np.minimum(low, values.min(units)), np.maximum(high, values.max(units))
+            found[name] = Box(low.ravel(), high.ravel())
+    return found

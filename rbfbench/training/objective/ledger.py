@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from rbfbench.core import clock
-from rbfbench.core.arrays import Floats
+from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.settings import Settings
 
 _HISTORY_POINTS = 100  # kept evenly spaced, and as many again on a logarithmic axis
@@ -70,32 +70,37 @@ class Ledger:
                 yield
         finally:
             self.budget = whole
-        self.record(None, math.inf, evaluations=0)
+        self.check()
 
     def record(self, point: Floats | None, cost: float, evaluations: int = 1) -> None:
         """Count evaluations whose lowest cost was at `point`; raise BudgetSpent at a limit."""
         self.evaluations += evaluations
-        self._recorded_at = seconds = self.seconds
+        self._recorded_at = self.seconds
         if point is not None and cost < self.best_cost:
             self.best_cost, self.best_point = float(cost), point.copy()
-            self._improvements.append(np.array([[self.evaluations, seconds, cost]]))
+            self._improvements.append(np.array([[self.evaluations, self._recorded_at, cost]]))
+        self.check()
+
+    def check(self) -> None:
+        """Raise BudgetSpent if a limit has been reached."""
         budget = self.budget
         if (
             self.remaining == 0
             or (budget.target is not None and self.best_cost <= budget.target)
-            or (budget.seconds is not None and seconds >= budget.seconds)
+            or (budget.seconds is not None and self.seconds >= budget.seconds)
         ):
             raise BudgetSpent
 
-    def record_steps(self, point: Floats, costs: Floats, evaluations_each: int) -> None:
-        """`record` for a compiled loop: `costs` is the best after each step, `point` the last."""
+    def record_steps(self, point: Floats, costs: Floats, spent: Ints) -> None:
+        """`record` for a compiled loop. After each step, `costs` is the lowest so far and `spent`
+        the loop's evaluations; `point` has the last cost."""
         steps = np.flatnonzero(costs < np.minimum(self.best_cost, np.append(np.inf, costs[:-1])))
         if len(steps):
             seconds = np.linspace(self._recorded_at, self.seconds, len(costs) + 1)[steps + 1]
-            evaluations = self.evaluations + (steps + 1) * evaluations_each
+            evaluations = self.evaluations + spent[steps]
             self._improvements.append(np.column_stack([evaluations, seconds, costs[steps]]))
             self.best_cost, self.best_point = float(costs[-1]), point.copy()
-        self.record(None, math.inf, len(costs) * evaluations_each)
+        self.record(None, math.inf, int(spent[-1]))
 
     def history(self) -> Floats:
         """A few hundred rows of (evaluations, seconds, best cost), up to the search's end."""

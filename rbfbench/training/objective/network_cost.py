@@ -102,12 +102,19 @@ class Objective(Search):
         network = self.task.network.unflatten(self.flat)
         return BatchCost(network, self.task.samples, self.ridge, self.first)
 
+    def residuals(self, point: Floats) -> Floats:
+        """The outputs at a point minus the targets, in float64. They are not counted."""
+        return self.network_at(point).predict(self.task.samples.x) - self.task.samples.y
+
+    def cost_of(self, point: Floats, residuals: Floats) -> float:
+        """The cost of a point that has these residuals."""
+        q = self.task.network.invert_widths(np.concatenate([self.flat[: self.first], point]))
+        squares = self.task.samples.mean_square(residuals) + self.ridge @ q**2
+        return float(np.nan_to_num(np.sqrt(squares), nan=np.inf, posinf=np.inf))
+
     def cost(self, point: Floats) -> float:
         """The cost of one point inside the limits, in float64, counted against the budget."""
-        network, samples = self.network_at(point), self.task.samples
-        squares = samples.mean_square(network.predict(samples.x) - samples.y)
-        q = network.invert_widths(network.flatten())
-        cost = float(np.nan_to_num(np.sqrt(squares + self.ridge @ q**2), nan=np.inf, posinf=np.inf))
+        cost = self.cost_of(point, self.residuals(point))
         self.ledger.record(point, cost)
         return cost
 

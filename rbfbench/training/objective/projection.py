@@ -3,7 +3,7 @@
 import numpy as np
 
 from rbfbench.core.arrays import Floats
-from rbfbench.training.objective.network_cost import Objective
+from rbfbench.training.objective.boxed import Boxed
 from rbfbench.training.objective.search import Search
 
 
@@ -13,14 +13,15 @@ class Projected(Search):
     Each counts as one evaluation, and the ledger keeps the best with its weights.
     """
 
-    def __init__(self, objective: Objective) -> None:
+    def __init__(self, boxed: Boxed) -> None:
         from rbfbench.training.objective.descent import suited
 
+        objective = boxed.objective
         self._scaled, self._settle = objective.scaled, suited(objective).settle
         units = slice(self._scaled.layout.weights.start - objective.first)
         self._weights = objective.limits.clip(np.zeros_like(objective.limits.low))[units.stop :]
-        start = None if objective.start is None else objective.start[units]
-        limits, region = objective.limits[units], objective.region[units]
+        start = None if boxed.start is None else boxed.start[units]
+        limits, region = boxed.limits[units], boxed.region[units]
         super().__init__(self.costs, limits, region, objective.ledger, start)
 
     def costs(self, points: Floats) -> Floats:

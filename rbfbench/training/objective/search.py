@@ -31,12 +31,16 @@ class Search:
         self.ledger = ledger
         self.start = start
 
+    def feasible(self, points: Floats) -> Floats:
+        """Copies of the points (P, D), moved within the limits and any other constraints."""
+        return self.limits.clip(points)
+
     def costs(self, points: Floats) -> Floats:
         """The cost of each point, counted against the budget.
 
-        A point outside the limits is evaluated at the nearest one inside; a non-finite cost is inf.
+        Each is first made feasible, and a cost that is not finite is inf.
         """
-        points = self.limits.clip(points[: self.ledger.remaining])
+        points = self.feasible(points[: self.ledger.remaining])
         costs = self.function(points) if len(points) else np.empty(0)
         costs = np.where(np.isfinite(costs), costs, np.inf)
         best = points[costs.argmin()] if len(points) else None

@@ -1,6 +1,5 @@
-"""SciPy's differential evolution on the compiled batch cost."""
+"""Differential evolution (Storn and Price, 1997), with the schemes and settings of SciPy's."""
 
-import sys
 from typing import Literal
 
 import numpy as np
@@ -10,11 +9,21 @@ from rbfbench.core.settings import Range
 from rbfbench.training.objective.search import Search
 from rbfbench.training.optimizers.population import CountingOptimizer
 
-_FREE_SPANS = 1e4  # SciPy needs finite bounds; free weights get this many times their usual range
+# A mutant is `base + weight (a - b + c - d)`. These are its five members: the best, the parent, or
+# the first, second, ... of the others, drawn at random.
+_BEST, _PARENT = -1, 0
+SCHEMES = {
+    "best1bin": (_BEST, 1, 2, _PARENT, _PARENT),
+    "rand1bin": (1, 2, 3, _PARENT, _PARENT),
+    "randtobest1bin": (1, _BEST, 1, 2, 3),
+    "currenttobest1bin": (_PARENT, _BEST, _PARENT, 1, 2),
+    "best2bin": (_BEST, 1, 3, 2, 4),
+    "rand2bin": (1, 2, 4, 3, 5),
+}
 
 
 class DifferentialEvolution(CountingOptimizer):
-    """Differential evolution from SciPy, restarted whenever its population has collapsed."""
+    """Differential evolution, restarted whenever its population has collapsed."""
 
     name: Literal["de"] = "de"
     population: int = Field(default=40, ge=6, le=100_000)
@@ -22,41 +31,29 @@ class DifferentialEvolution(CountingOptimizer):
     scheme: Literal[
         "best1bin", "rand1bin", "randtobest1bin", "currenttobest1bin", "best2bin", "rand2bin"
     ] = "best1bin"
-    """SciPy's `strategy`."""
+    """How a mutant is made, by its name in SciPy's `strategy`."""
     mutation: Range = (0.5, 1.0)
     """Each generation's differential weight is drawn from this range, within [0, 2)."""
-    crossover: float = Field(default=0.7, ge=0, le=1)
-    """SciPy's `recombination`."""
+    crossover: float = Field(default=0.9, ge=0, le=1)
+    """The chance that a coordinate of a trial comes from the mutant."""
 
     @field_validator("mutation")
     @classmethod
-    def _as_scipy_allows(cls, mutation: tuple[float, float]) -> tuple[float, float]:
+    def _in_range(cls, mutation: tuple[float, float]) -> tuple[float, float]:
         if mutation[0] < 0 or mutation[1] >= 2:
             raise ValueError("the weights must be at least 0 and below 2")
         return mutation
 
-    def _members(self) -> int:
+    @property
+    def members(self) -> int:
         return self.population
 
     def spend(self, search: Search, rng: np.random.Generator) -> None:
+        from rbfbench.kernels.differential import advance_evolution, new_evolution
+        from rbfbench.training.optimizers.driver import Driver
+
+        driver, scheme = Driver(search, rng), SCHEMES[self.scheme]
         while True:
-            self._evolve(search, rng)
-
-    def _evolve(self, search: Search, rng: np.random.Generator) -> None:
-        from scipy.optimize import Bounds, differential_evolution
-
-        region, reach = search.region, _FREE_SPANS * search.region.span
-        differential_evolution(
-            lambda columns: search.costs(columns.T),
-            Bounds(*search.limits.clip(np.array([region.low - reach, region.high + reach]))),
-            strategy=self.scheme,
-            maxiter=sys.maxsize - 1,
-            tol=1e-7,  # the precision of the costs
-            mutation=self.mutation,
-            recombination=self.crossover,
-            rng=rng,
-            polish=False,
-            init=self.first_population(search, rng, self.population),
-            updating="deferred",
-            vectorized=True,
-        )
+            points = driver.to_frame(self.first_population(search, rng, self.population))
+            evolution = new_evolution(points, driver.space, scheme, self.mutation, self.crossover)
+            driver.run(advance_evolution, evolution, stops_early=True)

@@ -1,14 +1,16 @@
 """A real-coded genetic algorithm."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from pydantic import Field
 
-from rbfbench.core.arrays import Floats
 from rbfbench.core.settings import Settings
 from rbfbench.training.objective.search import Search
-from rbfbench.training.optimizers.population import Iterations, PopulationOptimizer, Schedule, Size
+from rbfbench.training.optimizers.population import Iterations, PopulationOptimizer, Size
+
+if TYPE_CHECKING:
+    from rbfbench.kernels.genetic import BreedingRule
 
 
 class Breeding(Settings):
@@ -27,25 +29,10 @@ class Breeding(Settings):
     mutation_end: float = Field(default=0.001, gt=0, le=10)
     """...to this, at the last iteration."""
 
-    def breed(
-        self,
-        members: Floats,
-        costs: Floats,
-        span: Floats,
-        progress: float,
-        rng: np.random.Generator,
-    ) -> Floats:
-        """As many children as there are members, at `progress` from 0 to 1 through the search."""
-        count = len(members)
-        rivals = rng.integers(count, size=(2 * count, self.tournament))
-        winners = rivals[np.arange(2 * count), costs[rivals].argmin(axis=1)]
-        children, others = members[winners[:count]], members[winners[count:]]
-        mixing = rng.uniform(-self.blend, 1 + self.blend, members.shape)
-        children += mixing * (others - children) * (rng.random((count, 1)) < self.crossover)
-        size = self.mutation_start * (self.mutation_end / self.mutation_start) ** progress
-        child, gene = np.nonzero(rng.random(members.shape) < self.mutation_rate)
-        children[child, gene] += rng.standard_normal(len(gene)) * size * span[gene]
-        return children
+    def breeding_rule(self) -> "BreedingRule":
+        from rbfbench.kernels.genetic import BreedingRule
+
+        return BreedingRule(*(getattr(self, name) for name in BreedingRule._fields))
 
 
 class GeneticAlgorithm(Breeding, PopulationOptimizer):
@@ -59,17 +46,19 @@ class GeneticAlgorithm(Breeding, PopulationOptimizer):
     elite: int = Field(default=2, ge=0)
     """This many of the best parents take the places of the worst children."""
 
-    def _members(self) -> int:
+    @property
+    def members(self) -> int:
         return self.population
 
-    def explore(self, search: Search, rng: np.random.Generator) -> None:
-        schedule = Schedule(search.ledger, self.population, self.iterations)
-        members = self.first_population(search, rng, self.population)
-        costs, span = search.costs(members), search.region.span
-        elite = min(self.elite, self.population - 1)
-        for step, iterations in schedule.steps(1):
-            children = search.limits.clip(self.breed(members, costs, span, step / iterations, rng))
-            child_costs = search.costs(children)
-            best, worst = costs.argsort()[:elite], child_costs.argsort()[::-1][:elite]
-            children[worst], child_costs[worst] = members[best], costs[best]
-            members, costs = children, child_costs
+    @property
+    def own_evaluations(self) -> int:
+        return self.population * self.iterations
+
+    def spend(self, search: Search, rng: np.random.Generator) -> None:
+        from rbfbench.kernels.genetic import advance_lineage, new_lineage
+        from rbfbench.training.optimizers.driver import Driver
+
+        driver, elite = Driver(search, rng), min(self.elite, self.population - 1)
+        points = driver.to_frame(self.first_population(search, rng, self.population))
+        lineage = new_lineage(self.breeding_rule(), points, driver.space, elite)
+        driver.run(advance_lineage, lineage, stops_early=False)

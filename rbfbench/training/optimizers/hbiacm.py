@@ -9,8 +9,8 @@ from rbfbench.core.settings import PublishedMethod, Range
 from rbfbench.training.objective.bounds import Box
 from rbfbench.training.objective.search import Search
 from rbfbench.training.optimizers.ga import Breeding
-from rbfbench.training.optimizers.population import Iterations, PopulationOptimizer, Schedule, Size
-from rbfbench.training.optimizers.pso.settings import SwarmSettings
+from rbfbench.training.optimizers.population import Iterations, PopulationOptimizer, Size
+from rbfbench.training.optimizers.pso import SwarmSettings
 
 
 class Hbiacm(Breeding, SwarmSettings, PublishedMethod, PopulationOptimizer):
@@ -37,23 +37,25 @@ class Hbiacm(Breeding, SwarmSettings, PublishedMethod, PopulationOptimizer):
     start_range: Range | None = None
     """Draw the first members from this range, and size steps by it, not by the parameters' own."""
 
-    def _members(self) -> int:
+    @property
+    def members(self) -> int:
         return self.population
 
-    def explore(self, search: Search, rng: np.random.Generator) -> None:
-        from rbfbench.training.optimizers.pso.swarm import Swarm, draw_keys
+    @property
+    def own_evaluations(self) -> int:
+        return self.population * self.iterations
 
-        region = search.region
+    def spend(self, search: Search, rng: np.random.Generator) -> None:
+        from rbfbench.kernels.genetic import advance_hybrid, new_hybrid
+        from rbfbench.kernels.swarm import new_swarm
+        from rbfbench.training.optimizers.driver import Driver
+
+        driver, region = Driver(search, rng), search.region
         if self.start_range is not None:
             region = Box(*search.limits.clip(np.array(self.start_range)[:, None]))
-        points = self.first_population(search, rng, self.population, region)
-        swarm = Swarm(self, points, search.limits, region.span)
-        for step, iterations in Schedule(search.ledger, self.population, self.iterations).steps():
-            costs = search.costs(swarm.position)
-            swarm.remember(costs)
-            worse = costs.argsort(kind="stable")[round(self.swarm_share * self.population) :]
-            parents = swarm.position[worse]
-            swarm.move(self.inertia(step, iterations), draw_keys(rng, 1)[0])
-            if len(worse):
-                children = self.breed(parents, costs[worse], region.span, step / iterations, rng)
-                swarm.replace(worse, search.limits.clip(children))
+        space = driver.space_of(region)
+        points = driver.to_frame(self.first_population(search, rng, self.population, region))
+        swarm = new_swarm(self.swarm_rule(), points, space, early_stop=False)
+        bred = self.population - round(self.swarm_share * self.population)
+        hybrid = new_hybrid(self.breeding_rule(), swarm, space, bred)
+        driver.run(advance_hybrid, hybrid, stops_early=False)

@@ -7,7 +7,7 @@ import numpy as np
 from rbfbench.training.objective.search import Search
 from rbfbench.training.optimizers.population import CountingOptimizer
 
-_BATCH = 100
+_BATCH = 40
 
 
 class RandomSearch(CountingOptimizer):
@@ -16,5 +16,11 @@ class RandomSearch(CountingOptimizer):
     name: Literal["random"] = "random"
 
     def spend(self, search: Search, rng: np.random.Generator) -> None:
-        while True:
-            search.costs(self.first_population(search, rng, _BATCH))
+        from rbfbench.kernels.generation import new_generation
+        from rbfbench.kernels.scatter import Scatter, advance_scatter
+        from rbfbench.training.optimizers.driver import Driver
+
+        driver = Driver(search, rng)
+        generation = new_generation(driver.to_frame(self.first_population(search, rng, _BATCH)))
+        scatter = Scatter(generation, driver.to_frame(search.region.low), driver.space.span)
+        driver.run(advance_scatter, scatter, stops_early=True)

@@ -7,12 +7,14 @@ import pytest
 import references
 from problems import bumps, trained
 
+from rbfbench.core import cores
 from rbfbench.core.samples import Samples
+from rbfbench.training.objective.batch import BatchCost
 from rbfbench.training.objective.bounds import Box
 from rbfbench.training.objective.ledger import Budget, BudgetSpent, Ledger
 from rbfbench.training.objective.search import Search
 from rbfbench.training.optimizers import OPTIMIZERS
-from rbfbench.training.optimizers.population import PopulationOptimizer, Schedule
+from rbfbench.training.optimizers.population import PopulationOptimizer
 
 SEARCHING = [name for name in OPTIMIZERS.built_in if name not in ("none", "least_squares")]
 POPULATIONS = [name for name in SEARCHING if issubclass(OPTIMIZERS[name], PopulationOptimizer)]
@@ -108,6 +110,32 @@ def test_a_population_spends_a_budget_of_time(name, slow_clock):
     assert 2000 <= result.evaluations <= 2100
 
 
-def test_a_schedule_stretches_to_a_budget_of_time(monkeypatch):
-    monkeypatch.setattr(Ledger, "seconds", 0.25)
-    assert Schedule(Ledger(Budget(seconds=1.0)), 40, default=10**8).length(100) == 400
+@pytest.mark.parametrize("name", ["pso", "ga"])
+def test_a_schedule_stretches_to_a_budget_of_time(name, slow_clock):
+    timed, counted = run(name, budget={"seconds": 4.0}), run(name, budget={"evaluations": 4000})
+    assert timed.history[-1, 2] == pytest.approx(counted.history[-1, 2], rel=0.5)
+
+
+@pytest.mark.parametrize("name", POPULATIONS)
+def test_neither_threads_nor_the_early_stop_change_a_populations_result(name, monkeypatch):
+    def result(threads):
+        with cores.use(threads):
+            found = run(name, bumps(3000), network={"units": 6}, budget={"evaluations": 2500})
+        return found.network.flatten().tolist(), found.history[:, [0, 2]].tolist()
+
+    alone, sums, calls = result(1), BatchCost.sums, []
+
+    def in_full(batch, points, ceilings):
+        calls.append(len(points))
+        return sums(batch, points, np.full(len(points), np.inf))
+
+    assert result(2) == alone
+    monkeypatch.setattr(BatchCost, "sums", in_full)
+    assert result(2) == alone
+    assert sum(calls) == 2500
+
+
+@pytest.mark.parametrize("name", POPULATIONS)
+def test_a_population_with_nothing_to_tune_ends(name):
+    result = run(name, strategy=1, bounds={"weights": [0.5, 0.5]})
+    assert (result.network.weights == 0.5).all()

@@ -27,10 +27,10 @@ def write(folder, body, name="mine", settings=""):
     return file
 
 
-def run(optimizer, evaluations=500):
+def run(optimizer, evaluations=500, **keys):
     budget = {"evaluations": evaluations}
     recipe = {"network": {"units": 3}, "bounds": PAPER_BOUNDS, "budget": budget}
-    return trained(bumps(), optimizer=optimizer, **recipe)
+    return trained(bumps(), optimizer=optimizer, **recipe, **keys)
 
 
 @pytest.mark.parametrize(
@@ -50,6 +50,77 @@ def test_the_shipped_examples_spend_the_budget_improve_and_repeat(file, optimize
     assert result.evaluations == 1500
     assert references.rmse(result.network, samples.x, samples.y) < 0.8 * result.history[0, 2]
     np.testing.assert_array_equal(run(optimizer, 1500).network.flatten(), result.network.flatten())
+
+
+@pytest.mark.parametrize(
+    "algorithm",
+    [
+        *("JADE", "L_SHADE", "OriginalSHADE", "OriginalPSS"),  # they draw from other generators
+        *("OCRO", "OriginalCHIO", "DevCHIO", "OriginalGSKA", "HI_WOA"),  # they refuse short runs
+    ],
+)
+def test_mealpys_awkward_optimizers_run_and_follow_the_seed(algorithm):
+    plugins.load([shipped.CONFIGS / "plugins" / "mealpy_optimizers.py"])
+    first, second = (run({"name": "mealpy_algorithm", "algorithm": algorithm}) for _ in range(2))
+    assert first.evaluations == 500
+    np.testing.assert_array_equal(first.network.flatten(), second.network.flatten())
+
+
+def test_the_global_generators_are_seeded_for_a_plugin_and_then_restored(tmp_path):
+    body = "import random\nreturn problem.low + 0.1 * (np.random.rand() + random.random())"
+    plugins.load([write(tmp_path, body)])
+    results = []
+    for seed in 1, 2:
+        np.random.seed(seed)
+        results.append(run("mine").network.flatten())
+        assert np.random.rand() == np.random.RandomState(seed).rand()
+    np.testing.assert_array_equal(*results)
+
+
+OWN_LOSS = """
+assert problem.x.shape == (120, 2) and not problem.y.flags.writeable
+point, lowest = problem.low.copy(), np.inf
+point[problem.parts["weights"]] = 0
+for level in np.linspace(0, 0.5, {count}):
+    point[problem.parts["bias"]] = level
+    residuals = problem.residuals(point)
+    assert np.allclose(residuals, level - problem.y)
+    if np.abs(residuals).mean() < lowest:
+        best, lowest = point.copy(), np.abs(residuals).mean()
+        {keep}
+return best
+"""
+
+
+@pytest.mark.parametrize(("count", "keep"), [(500, ""), (600, "problem.keep(best)")])
+def test_a_plugin_minimizes_its_own_loss_of_counted_residuals(tmp_path, count, keep):
+    plugins.load([write(tmp_path, OWN_LOSS.format(count=count, keep=keep))])
+    result, y = run("mine"), bumps().y
+    assert result.evaluations == 500
+    assert result.network.bias[0] == pytest.approx(np.median(y), abs=0.005)
+    assert abs(np.median(y) - y.mean()) > 0.015
+
+
+def test_a_plugins_points_are_made_to_meet_the_constraints(tmp_path):
+    body = "point = problem.first_population(1)[0]\nproblem.gradient(point)\n"
+    body += "assert np.isclose(problem.cost(point), problem.cost(problem.feasible(point)))"
+    plugins.load([write(tmp_path, body)])
+    weights = run("mine", constraints={"weights": ["ordered", "simplex"]}).network.weights[:, 0]
+    assert weights.sum() == pytest.approx(1)
+    assert weights[0] >= weights[1] >= weights[2] >= 0
+
+
+def test_single_points_and_batches_of_any_size_or_order_cost_the_same(tmp_path):
+    body = (
+        "points = 1.2 * problem.first_population(150)\nsingly = list(map(problem.cost, points))\n"
+    )
+    body += "assert (problem.cost(np.asfortranarray(points)) == singly).all()\n"
+    body += "assert problem.cost(points[:0]).shape == (0,)"
+    plugins.load([write(tmp_path, body)])
+    result, samples = run("mine"), bumps()
+    assert result.evaluations == 300
+    error = references.rmse(result.network, samples.x, samples.y)
+    assert result.history[-1, 2] == pytest.approx(error, rel=1e-4)
 
 
 def test_a_point_outside_is_evaluated_and_kept_as_the_nearest_inside(tmp_path):

@@ -2,52 +2,64 @@ import numpy as np
 import pytest
 import references
 from problems import PAPER_BOUNDS, bumps, trained
+from steps import cloud, key, space
 
 from rbfbench.core import cores
 from rbfbench.core.errors import TrainingError
-from rbfbench.training.objective.bounds import Box
-from rbfbench.training.optimizers.pso.settings import ParticleSwarm
-from rbfbench.training.optimizers.pso.swarm import Swarm, draw_keys
+from rbfbench.kernels.swarm import advance_swarm, new_swarm
+from rbfbench.training.optimizers.pso import ParticleSwarm
+
+
+def by_particle(swarm, flat):
+    points = swarm.generation.points
+    return flat[: points.size].reshape(points.shape)
+
+
+def advance(swarm, costs, iteration=1):
+    """One of five iterations, whose inertia is 0.9, 0.775, 0.65, ..."""
+    swarm.generation.costs[:] = costs
+    size = len(swarm.own_cost)
+    advance_swarm(swarm, iteration * size, 5 * size, key(iteration))
 
 
 def moving_swarm(rng, particles=7, coordinates=5, **settings):
-    box = Box(np.full(coordinates, -1.0), np.linspace(0.5, 2, coordinates))
-    swarm = Swarm(ParticleSwarm(**settings), box.draw(rng, particles), box, box.span)
-    swarm.remember(rng.random(particles))
-    swarm.position[:] = box.draw(rng, particles)
+    rule = ParticleSwarm(inertia_start=0.9, inertia_end=0.4, **settings).swarm_rule()
+    swarm = new_swarm(rule, cloud(particles, coordinates), space(coordinates, 1, 2), True)
+    advance(swarm, rng.random(particles))
+    swarm.generation.points[:] = cloud(particles, coordinates, seed=1)
     swarm.velocity[:] = rng.normal(size=swarm.velocity.shape)
-    return swarm, box
+    return swarm
 
 
 def pulls(swarm):
-    flats = swarm.state.own_pull, swarm.state.leader_pull
-    return [flat[: swarm.position.size].reshape(swarm.position.shape) for flat in flats]
+    return [by_particle(swarm, flat) for flat in (swarm.own_pull, swarm.leader_pull)]
 
 
 @pytest.mark.parametrize("limit", [None, 0.3])
 @pytest.mark.parametrize("at_bound", ["stop", "keep"])
 def test_a_move_follows_the_papers_equations(limit, at_bound):
     rng = np.random.default_rng(0)
-    swarm, box = moving_swarm(rng, velocity_limit=limit, at_bound=at_bound)
-    x, v = swarm.position.copy(), swarm.velocity.copy()
-    swarm.move(0.7, draw_keys(rng, 1)[0])
+    swarm, costs = moving_swarm(rng, velocity_limit=limit, at_bound=at_bound), rng.random(7)
+    x, v = swarm.generation.points.copy(), by_particle(swarm, swarm.velocity).copy()
+    own_best = np.where((costs < swarm.own_cost)[:, None], x, by_particle(swarm, swarm.own_best))
+    leader = own_best[np.minimum(costs, swarm.own_cost).argmin()]
+    advance(swarm, costs, iteration=3)
     own, social = pulls(swarm)
-    leader = swarm.own_best[swarm.own_cost.argmin()]
-    v = 0.7 * v + own * (swarm.own_best - x) + social * (leader - x)
+    v = 0.65 * v + own * (own_best - x) + social * (leader - x)
     if limit:
-        v = np.clip(v, -limit * box.span, limit * box.span)
-    inside = np.clip(x + v, box.low, box.high)
+        v = np.clip(v, -2 * limit, 2 * limit)
+    inside = np.clip(x + v, -1, 1)
     assert (inside != x + v).any()
-    np.testing.assert_allclose(swarm.position, inside)
-    np.testing.assert_allclose(swarm.velocity, v if at_bound == "keep" else v * (inside == x + v))
+    np.testing.assert_allclose(swarm.generation.points, inside, atol=1e-6)
+    v = v if at_bound == "keep" else v * (inside == x + v)
+    np.testing.assert_allclose(by_particle(swarm, swarm.velocity), v, atol=1e-6)
 
 
 def test_pulls_are_uniform_and_independent():
-    rng = np.random.default_rng(1)
-    swarm, _ = moving_swarm(rng, particles=1000, coordinates=40, c1=1, c2=2)
+    swarm = moving_swarm(np.random.default_rng(1), particles=1000, coordinates=40, c1=1, c2=2)
     draws = []
-    for key in draw_keys(rng, 2):
-        swarm.move(0.5, key)
+    for iteration in 2, 3:
+        advance(swarm, 1, iteration)
         draws += [pull.ravel() / c for pull, c in zip(pulls(swarm), (1, 2), strict=True)]
     for draw in draws:
         assert np.abs(np.sort(draw) - np.linspace(0, 1, len(draw))).max() < 0.01
@@ -56,18 +68,15 @@ def test_pulls_are_uniform_and_independent():
 
 
 def test_pulls_can_be_drawn_once_per_particle():
-    rng = np.random.default_rng(2)
-    swarm, _ = moving_swarm(rng, random_per="particle")
-    swarm.move(0.5, draw_keys(rng, 1)[0])
-    for pull in pulls(swarm):
+    for pull in pulls(moving_swarm(np.random.default_rng(2), random_per="particle")):
         assert (pull == pull[:, :1]).all()
         assert len(set(pull[:, 0])) == len(pull)
 
 
 def test_a_cost_that_is_not_a_number_never_becomes_a_best():
-    swarm, _ = moving_swarm(np.random.default_rng(3))
+    swarm = moving_swarm(np.random.default_rng(3))
     before = swarm.own_cost.copy(), swarm.leader.copy()
-    swarm.remember(np.full(7, np.nan))
+    advance(swarm, np.nan)
     np.testing.assert_array_equal(swarm.own_cost, before[0])
     np.testing.assert_array_equal(swarm.leader, before[1])
 

@@ -1,14 +1,16 @@
 """Constrained particle swarm optimization with falling inertia (Vachkov et al., section 4)."""
 
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from pydantic import Field
 
 from rbfbench.core.settings import Settings
-from rbfbench.training.objective.network_cost import Objective
 from rbfbench.training.objective.search import Search
-from rbfbench.training.optimizers.population import Iterations, PopulationOptimizer, Schedule, Size
+from rbfbench.training.optimizers.population import Iterations, PopulationOptimizer, Size
+
+if TYPE_CHECKING:
+    from rbfbench.kernels.swarm import SwarmRule
 
 
 class SwarmSettings(Settings):
@@ -29,9 +31,19 @@ class SwarmSettings(Settings):
     random_per: Literal["coordinate", "particle"] = "coordinate"
     """Whether each pull is drawn anew for every coordinate, or once for the particle."""
 
-    def inertia(self, step: Any, steps: int) -> Any:
-        progress = step / max(1, steps - 1)
-        return self.inertia_start + (self.inertia_end - self.inertia_start) * progress
+    def swarm_rule(self) -> "SwarmRule":
+        from rbfbench.kernels.swarm import SwarmRule
+
+        return SwarmRule(
+            self.c1,
+            self.c2,
+            self.inertia_start,
+            self.inertia_end,
+            # Even an unlimited speed stays finite, so that an exploding swarm can come back.
+            velocity_limit=self.velocity_limit or 1e15,
+            stop_at_bound=self.at_bound == "stop",
+            random_per_particle=self.random_per == "particle",
+        )
 
 
 class ParticleSwarm(SwarmSettings, PopulationOptimizer):
@@ -45,19 +57,19 @@ class ParticleSwarm(SwarmSettings, PopulationOptimizer):
     early_stop: bool = True
     """Stop summing a particle's errors once they exceed its own best. It changes no result."""
 
-    def _members(self) -> int:
+    @property
+    def members(self) -> int:
         return self.particles
 
-    def explore(self, search: Search, rng: np.random.Generator) -> None:
-        from rbfbench.training.optimizers.pso.flight import Flight
-        from rbfbench.training.optimizers.pso.swarm import Swarm, draw_keys
+    @property
+    def own_evaluations(self) -> int:
+        return self.particles * self.iterations
 
-        points = self.first_population(search, rng, self.particles)
-        schedule = Schedule(search.ledger, self.particles, self.iterations)
-        if isinstance(search, Objective):
-            Flight(self, search, points).run(schedule, rng)
-            return
-        swarm = Swarm(self, points, search.limits, search.region.span)
-        for step, iterations in schedule.steps():
-            swarm.remember(search.costs(swarm.position))
-            swarm.move(self.inertia(step, iterations), draw_keys(rng, 1)[0])
+    def spend(self, search: Search, rng: np.random.Generator) -> None:
+        from rbfbench.kernels.swarm import advance_swarm, new_swarm
+        from rbfbench.training.optimizers.driver import Driver
+
+        driver = Driver(search, rng)
+        points = driver.to_frame(self.first_population(search, rng, self.particles))
+        swarm = new_swarm(self.swarm_rule(), points, driver.space, self.early_stop)
+        driver.run(advance_swarm, swarm, stops_early=True)

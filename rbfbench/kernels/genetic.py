@@ -1,0 +1,162 @@
+"""The steps of a real-coded genetic algorithm, and of HBIACM, which joins them to PSO's."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rbfbench.core.arrays import Floats, Ints, Reals
+from rbfbench.kernels.draws import below, next_key, normal_pair, uniform
+from rbfbench.kernels.generation import (
+    Generation,
+    Space,
+    copy_row,
+    new_generation,
+    new_order,
+    rank,
+)
+from rbfbench.kernels.jit import bare_kernel, inline
+from rbfbench.kernels.swarm import Swarm, advance_swarm
+
+
+class BreedingRule(NamedTuple):
+    tournament: int
+    crossover: float
+    blend: float
+    mutation_rate: float
+    mutation_start: float
+    mutation_end: float
+
+
+class Pool(NamedTuple):
+    """The members that may become parents."""
+
+    rule: BreedingRule
+    space: Space
+    members: Reals
+    costs: Floats
+
+
+def _new_pool(rule: BreedingRule, space: Space, points: Reals) -> Pool:
+    return Pool(rule, space, points.copy(), np.full(len(points), np.inf))
+
+
+@inline
+def _tournament(pool: Pool, key: np.uint64, number: int) -> int:
+    first, size = number * pool.rule.tournament, len(pool.costs)
+    winner = below(key, first, size)
+    for counter in range(first + 1, first + pool.rule.tournament):
+        rival = below(key, counter, size)
+        winner = rival if pool.costs[rival] < pool.costs[winner] else winner
+    return winner
+
+
+@inline
+def _mutate(pool: Pool, children: Reals, size: float, key: np.uint64) -> None:
+    """The gaps between mutated genes are geometric, so only those genes cost a draw."""
+    rate, genes, noises = pool.rule.mutation_rate, children.shape[1], next_key(key)
+    per_gap = 1 / math.log1p(-rate)
+    child, gene, noise, spare = 0, -1, np.float32(0), np.float32(0)
+    for count in range(children.size if rate else 0):
+        gene += 1 + int(min(math.log(uniform(key, count)) * per_gap, 2.0**40))
+        if gene >= genes:
+            child, gene = child + gene // genes, gene % genes
+        if child >= len(children):
+            break
+        if count % 2:
+            noise = spare
+        else:
+            noise, spare = normal_pair(noises, count)
+        children[child, gene] += noise * size * pool.space.span[gene]
+
+
+@bare_kernel
+def breed(pool: Pool, children: Reals, progress: float, key: np.uint64) -> None:
+    """Tournaments, blend crossover (BLX-alpha) and Gaussian mutation, at `progress` from 0 to 1."""
+    rule, low, high = pool.rule, pool.space.low, pool.space.high
+    crossings = next_key(key)
+    mixings, genes = next_key(crossings), children.shape[1]
+    for i in range(len(children)):
+        mother = pool.members[_tournament(pool, key, 2 * i)]
+        father = pool.members[_tournament(pool, key, 2 * i + 1)]
+        crosses = uniform(crossings, i) < rule.crossover
+        least, reach = np.float32(-rule.blend * crosses), np.float32((1 + 2 * rule.blend) * crosses)
+        for k in range(genes):
+            share = least + reach * uniform(mixings, i * genes + k)
+            children[i, k] = mother[k] + share * (father[k] - mother[k])
+    size = rule.mutation_start * (rule.mutation_end / rule.mutation_start) ** progress
+    _mutate(pool, children, size, next_key(mixings))
+    for i in range(len(children)):
+        for k in range(genes):
+            children[i, k] = min(max(children[i, k], low[k]), high[k])
+
+
+class Lineage(NamedTuple):
+    generation: Generation  # the children
+    pool: Pool
+    order: Ints
+    elite: Ints  # the places in the pool of its best members
+
+
+def new_lineage(rule: BreedingRule, points: Reals, space: Space, elite: int) -> Lineage:
+    pool, order = _new_pool(rule, space, points), new_order(len(points))
+    return Lineage(new_generation(points), pool, order, np.zeros(elite, np.int64))
+
+
+@bare_kernel
+def advance_lineage(lineage: Lineage, spent: int, planned: int, key: np.uint64) -> int:
+    """The elite take the places of the worst children, and all become the next parents."""
+    (children, _, costs), pool, order, elite = lineage
+    size = len(costs)
+    if len(elite) and spent > size:
+        rank(costs, size, order)
+        for i in range(len(elite)):
+            worst = order[0, size - 1 - i]
+            costs[worst] = pool.costs[elite[i]]
+            copy_row(pool.members[elite[i]], children[worst])
+    for i in range(size):
+        pool.costs[i] = costs[i]
+        copy_row(children[i], pool.members[i])
+    if len(elite):
+        rank(costs, size, order)
+        for i in range(len(elite)):
+            elite[i] = order[0, i]
+    breed(pool, children, spent / planned, key)
+    return size
+
+
+class Hybrid(NamedTuple):
+    generation: Generation
+    swarm: Swarm
+    pool: Pool  # the worse members
+    children: Reals
+    order: Ints
+
+
+def new_hybrid(rule: BreedingRule, swarm: Swarm, space: Space, bred: int) -> Hybrid:
+    points = swarm.generation.points
+    pool, order = _new_pool(rule, space, points[:bred]), new_order(len(points))
+    return Hybrid(swarm.generation, swarm, pool, points[:bred].copy(), order)
+
+
+@bare_kernel
+def advance_hybrid(hybrid: Hybrid, spent: int, planned: int, key: np.uint64) -> int:
+    """Move the better members by PSO, and replace the worse by children bred from them, which start
+    at rest and remember nothing."""
+    (points, _, costs), swarm, pool, children, order = hybrid
+    size, genes = points.shape
+    kept = size - len(children)
+    rank(costs, size, order)
+    for i in range(len(children)):
+        pool.costs[i] = costs[order[0, kept + i]]
+        copy_row(points[order[0, kept + i]], pool.members[i])
+    advance_swarm(swarm, spent, planned, key)
+    breed(pool, children, (spent - size) / planned, next_key(key))
+    for i in range(len(children)):
+        member = order[0, kept + i]
+        swarm.own_cost[member] = np.inf
+        for k in range(genes):
+            at = np.uintp(member * genes + k)
+            swarm.position[at] = swarm.own_best[at] = children[i, k]
+            swarm.velocity[at] = 0
+    return size

@@ -1,0 +1,46 @@
+"""Calling a kernel by its address.
+
+numba compiles a kernel again into every kernel that names it. Through an address it is compiled
+once, and a caller that serves many kernels stays small and can still be cached.
+"""
+
+from typing import Any
+
+import numba
+from numba import types
+from numba.core import cgutils
+from numba.extending import lower_builtin, type_callable
+
+
+def address_of(kernel: Any, arguments: tuple[Any, ...]) -> int:
+    """Where `kernel` starts, compiled for arguments like these. It returns an int or nothing."""
+    signature = tuple(map(numba.typeof, arguments))
+    if signature not in kernel.overloads:
+        kernel.compile(signature)
+    compiled = kernel.overloads[signature]
+    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+
+
+def call(function: Any, arguments: tuple[Any, ...]) -> Any:
+    """`function(*arguments)`. In a kernel, `function` is an address from `address_of`, and nothing
+    checks that the arguments have the types which that was given."""
+    return function(*arguments)
+
+
+@type_callable(call)
+def _type_call(_: Any) -> Any:
+    return lambda address, arguments: types.intp
+
+
+@lower_builtin(call, types.Integer, types.BaseTuple)
+def _lower_call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    convention, argument_types = context.call_conv, list(signature.args[1])
+    function_type = convention.get_function_type(types.intp, argument_types)
+    function = builder.inttoptr(values[0], function_type.as_pointer())
+    arguments = cgutils.unpack_tuple(builder, values[1])
+    status, result = convention.call_function(
+        builder, function, types.intp, argument_types, arguments
+    )
+    with cgutils.if_unlikely(builder, status.is_error):
+        convention.return_status_propagate(builder, status)
+    return result
