@@ -1,10 +1,12 @@
 """The keys of a config, beyond those of one training recipe."""
 
+import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, SerializeAsAny
+from pydantic import BeforeValidator, Field, SerializeAsAny, field_validator
 
-from rbfbench.core.settings import Registry, Settings
+from rbfbench.core.metrics import COSTS, HIGHER_IS_BETTER, LOWER_IS_BETTER
+from rbfbench.core.settings import Registry, Settings, suggest
 from rbfbench.data.settings import DatasetSettings
 from rbfbench.training.baselines import BASELINES
 from rbfbench.training.baselines.baseline import Baseline
@@ -25,7 +27,7 @@ class ReportSettings(Settings):
     """Options of the tables and figures."""
 
     pdf: bool = False
-    """Write each figure as PDF as well as PNG."""
+    """Write each figure as PDF as well as PNG, and the PNG at 300 dots per inch."""
     figures: list[Literal["vachkov"]] = Field(default_factory=list)
     """Extra sets of figures: `vachkov` draws that paper's figures 8 to 16."""
     column_width: float = Field(default=90, ge=50, le=500)
@@ -35,7 +37,7 @@ class ReportSettings(Settings):
     up to 190."""
     font_size: float = Field(default=8, ge=4, le=16)
     """The size of the text in figures, in points."""
-    metric: str | None = Field(default=None, examples=["mae", "train_rmse", "seconds"])
+    metric: str | None = None
     """The score that is compared and ranked, such as `mae`, `r2`, `auc` or `seconds`. It is taken
     on the test rows unless it starts with `train_`; `rmse_<target>` is one target's. By default
     the RMSE, the accuracy or, with a rare class, the average precision."""
@@ -43,6 +45,16 @@ class ReportSettings(Settings):
     """The method that the others are tested against; by default the first."""
     target: float | None = Field(default=None, ge=0)
     """The training RMSE, in the units of `train_rmse`, for the plot of how many runs reach it."""
+
+    @field_validator("metric")
+    @classmethod
+    def _known(cls, metric: str | None) -> str | None:
+        if metric is None or metric in COSTS:
+            return metric
+        name, scores = re.sub("^(train|test)_", "", metric), LOWER_IS_BETTER + HIGHER_IS_BETTER
+        if not any(f"{name}_".startswith(f"{score}_") for score in scores):
+            raise ValueError(f"there is no score {metric!r}; {suggest(name, scores + COSTS)}")
+        return metric
 
 
 class TrialKeys(Settings):

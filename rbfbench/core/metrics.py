@@ -9,6 +9,8 @@ from rbfbench.core.arrays import Floats, Ints
 # The scores of trials.csv, where each has `train_` or `test_` before it.
 LOWER_IS_BETTER = ("rmse", "mae", "percent_error")
 HIGHER_IS_BETTER = ("r2", "accuracy", "balanced_accuracy", "f1", "auc", "average_precision")
+# Its other measures of a trial.
+COSTS = ("validation_error", "units", "parameters", "on_bounds", "evaluations", "seconds")
 
 _RARE = 0.25  # of the rows that a class would have if all were equally frequent
 

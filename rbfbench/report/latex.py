@@ -138,8 +138,9 @@ def _padded(number: str, others: list[str], after: bool) -> str:
     """With invisible digits up to the widest of the others, before it and perhaps `after` it."""
     whole, rest = _split(number)
     wholes, rests = zip(*map(_split, [number, *others]), strict=True)
-    widest = max(wholes, key=lambda text: (len(text), text.startswith("-")))
-    left = widest[: len(widest) - len(whole)]
+    digits = max(len(text.lstrip("-")) for text in wholes) - len(whole.lstrip("-"))
+    signed = not whole.startswith("-") and any(text.startswith("-") for text in wholes)
+    left = "-" * signed + "0" * digits
     right = max(rests, key=len)[len(rest) :] if after else ""
     return f"{_phantom(left)}{_number(number)}{_phantom(right)}"
 

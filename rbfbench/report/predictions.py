@@ -116,12 +116,11 @@ def spans_decades(values: Floats) -> bool:
 
 
 def suits_logarithms(values: Floats) -> bool:
-    """Whether they span decades, and not merely because a few come close to zero."""
-    return spans_decades(values) and _skewness(np.log(values)) < _skewness(values) + 0.5
-
-
-def _skewness(values: Floats) -> float:
-    return abs(float(np.mean(((values - values.mean()) / values.std()) ** 3)))
+    """Whether they span decades, with their median nearer the middle on a logarithmic scale."""
+    if not spans_decades(values):
+        return False
+    low, median, high = np.percentile(values, (10, 50, 90))
+    return bool(median - np.sqrt(low * high) < (low + high) / 2 - median)
 
 
 def thinned(rows: Rows, most: int) -> Rows:

@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from rbfbench.core.metrics import HIGHER_IS_BETTER, LOWER_IS_BETTER
+from rbfbench.core.metrics import COSTS, HIGHER_IS_BETTER, LOWER_IS_BETTER
 from rbfbench.results import Results
 
 _NAMES = "|".join((*LOWER_IS_BETTER, *HIGHER_IS_BETTER))
 _SCORE = re.compile(
     rf"(?:(constant|linear)_)?(train|test)_(?!rows$)({_NAMES}|[^_]+)(?:_(.+))?", re.DOTALL
 )
-_COSTS = ("validation_error", "units", "parameters", "on_bounds", "evaluations", "seconds")
 
 
 class ScoreName(NamedTuple):
@@ -46,7 +45,7 @@ def summarize(results: Results) -> pd.DataFrame:
         columns["folds"] = trials.groupby("combination")["fold"].nunique().clip(lower=1)
     columns["failed"] = (trials["status"] != "ok").groupby(trials["combination"]).sum()
     metrics = [name for name in runs if parse_score(name)]
-    metrics += [name for name in _COSTS if name in runs]
+    metrics += [name for name in COSTS if name in runs]
     finished = runs[runs["status"] == "ok"]
     values = finished[metrics].astype(float).dropna(axis=1, how="all")
     groups = values.groupby(finished["combination"])

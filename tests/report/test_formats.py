@@ -1,7 +1,9 @@
+import re
 import shutil
 import subprocess
 
 import matplotlib
+import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
@@ -10,7 +12,7 @@ from rbfbench.config.keys import ReportSettings
 from rbfbench.report import style
 from rbfbench.report.page import Page, Section
 from rbfbench.report.tables import ReportTable
-from rbfbench.report.wording import spread
+from rbfbench.report.wording import even, spread
 
 AWKWARD = ["=1+1", "<script>x</script>", r"\input{x} 5% a_b & #1 ^~", "[a|b] *c* $\\frac$", "_d"]
 TABLE = ReportTable("t", "R² ± χ² ≤ 5 %", pd.DataFrame({"@name": AWKWARD, "x": 0.123456}), {(0, 1)})
@@ -26,14 +28,21 @@ def test_text_stays_text_in_every_format(tmp_path):
     assert "<script>" not in (tmp_path / "report.html").read_text("utf-8")
 
 
+def compiled(folder, preamble="", text=""):
+    """pdflatex's log of a document with the table `t`."""
+    document = rf"\documentclass{{article}}\usepackage{{booktabs,graphicx}}{preamble}"
+    document += rf"\begin{{document}}{text}\input{{t}}\end{{document}}"
+    (folder / "main.tex").write_text(document, "utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "main"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout
+    return done.stdout
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_latex_compiles(tmp_path):
     TABLE.write(tmp_path)
-    document = r"\documentclass{article}\usepackage{booktabs,graphicx}"
-    (tmp_path / "main.tex").write_text(document + r"\begin{document}\input{t}\end{document}")
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "main"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
-    assert done.returncode == 0, done.stdout
+    assert "Output written" in compiled(tmp_path)
 
 
 def test_a_single_run_has_no_spread():
@@ -73,3 +82,41 @@ def test_figures_have_the_width_and_font_that_were_asked_for(tmp_path, panels, m
 def test_a_long_latex_table_goes_on_in_further_floats():
     latex = ReportTable("t", "Long.", pd.DataFrame({"n": range(84)})).latex()
     assert (latex.count(r"\begin{table}"), latex.count("Long."), latex.count("\n83 ")) == (3, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("values", "texts"),
+    [
+        ([0.5, 12.25, np.nan], ["0.50", "12.25", ""]),
+        ([3.14159, 0.1], ["3.142", "0.100"]),
+        ([3.14159, 1e-16], ["3.142", "0.000"]),
+        ([6.0, 32.0], ["6", "32"]),
+        ([0.012345, 4321.0], ["0.0123", "4321"]),
+        ([2e-7, 0.5], ["2.00e-07", "5.00e-01"]),
+    ],
+)
+def test_numbers_of_one_column_have_even_precision(values, texts):
+    assert even(values) == texts
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_latex_lines_up_decimal_points_and_can_be_referred_to(tmp_path):
+    scores = ["0.0123 ± 0.0010 +", "123.4 ± 11.0 −", "-4.50 ± 0.25 =", "7.5"]
+    ReportTable("t", "Δp in µm", pd.DataFrame({"score": scores})).write(tmp_path)
+    # Each first decimal point of a row reports its place on the page.
+    lines = (tmp_path / "t.tex").read_text("utf-8").splitlines()
+    marked = [re.sub(r"(?<=\d)\.(?=\d)", r"\\here.", line, count=1) for line in lines]
+    (tmp_path / "t.tex").write_text("\n".join(marked), "utf-8")
+    here = r"\newcommand{\here}{\pdfsavepos\write16{x=\the\pdflastxpos}}"
+    compiled(tmp_path, here)
+    log = compiled(tmp_path, here, r"\ref{tab:t}")
+    places = re.findall(r"x=(\d+)", log)
+    assert len(places) == 4 and len(set(places)) == 1
+    assert "undefined" not in log
+
+
+def test_a_wide_latex_table_is_split_and_repeats_its_keys():
+    columns = {"method": ["ours"]} | {f"a rather long title {n}": [1.5] for n in range(9)}
+    latex = ReportTable("t", "Wide.", pd.DataFrame(columns)).latex()
+    assert latex.count("ours") == latex.count(r"\begin{table*}") == 2
+    assert latex.count("1.5") == 9 and latex.count(r"\label") == 1

@@ -5,35 +5,17 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from studies import GUESSED, SINC, SOLVED, answer, figures, study, warnings
 
-from rbfbench import config, report
+from rbfbench import report
 from rbfbench.report import influence, style
 from rbfbench.report.best_run import best_run
 from rbfbench.report.comparison import Comparison
-from rbfbench.report.findings import findings_of
 from rbfbench.report.plots import convergence, recorded, sweeps
 from rbfbench.report.settings_table import table as settings_table
 from rbfbench.report.view import View
 from rbfbench.reproduce import vachkov_figures as vachkov
 from rbfbench.results import Results
-from rbfbench.study import Options, run_study
-
-SOLVED = {"strategy": 1, "optimizer": "least_squares", "network": {"units": 8}}
-GUESSED = {"strategy": 3, "optimizer": {"name": "pso", "particles": 4, "iterations": 2}}
-
-
-def study(out, settings, figures=False, overrides=()):
-    settings = config.load(settings, overrides)
-    outcome = run_study(settings, out, Options(jobs=1, figures=figures))
-    return View(outcome.results, outcome.summary)
-
-
-def figures(view):
-    return {path.stem for path in (view.results.directory / "figures").glob("*.png")}
-
-
-def warnings(view):
-    return " ".join(findings_of(view).warnings)
 
 
 @pytest.fixture(scope="module")
@@ -207,13 +189,6 @@ def test_a_growing_classifier_gets_its_regions_and_its_growth(tmp_path):
 def test_vachkovs_figures_follow_the_axes_of_a_sweep(tmp_path, overrides, numbers):
     view = study(tmp_path, "vachkov_strategy3", False, ["optimizer.iterations=20", *overrides])
     assert [plot.name for plot in vachkov.plots(view)] == [f"figure{n:02}" for n in numbers]
-
-
-SINC = {"dataset": {"name": "sinc", "points": 30, "test": 0.3}, **SOLVED}
-
-
-def answer(view):
-    return " ".join(findings_of(view).answer)
 
 
 def test_the_number_of_runs_can_be_swept(tmp_path):
