@@ -9,14 +9,16 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.data.dates import date_ranks, is_sorted
-from rbfbench.model.columns import Labels, Values, as_floats, is_missing, is_whole
+from rbfbench.model.columns import Labels, Values, as_floats, distinct, is_missing, is_whole
 
 _FEWEST = 3  # dates or groups: one each to train, validate and test on
 _COMPARED = 32  # inputs, evenly spread over a wider table
 _NEIGHBORHOOD = 1000  # rows among which neighbors are sought
-_NEIGHBORS = 0.7  # bins of a continuum score about 0.35, and pairs along a line 0.5
+_NEIGHBORS = 0.65  # bins of a continuum score about 0.35, and pairs along a line 0.5
 _LOOSEST = 0.5  # the spread within a group, over that of all rows
-_LOOSENESS_PER_GROUP = 0.04  # a few loose clusters are categories, like the species of iris
+_LOOSENESS_PER_GROUP = 0.03  # a few loose clusters are categories, like the species of iris
+_FREE = 0.5  # the share of an input's variance within groups, from which it is not held fixed
+_TRACKS = 0.95  # the correlation of a setting with the inputs that merely follow it
 _UNRELATED = 0.8  # the share of a target's variance that lies within groups which say nothing of it
 
 
@@ -61,10 +63,12 @@ def repeat_columns(
         and any(answers.squares(key, *pairs).mean() < _UNRELATED for key in answers.columns)
     }
     found = {name: spread for name, spread in spreads.items() if spread is not None}
-    # Whole numbers that number nothing may be measured once per specimen. Beside an id they are
-    # inputs, and so they are among exact copies, which every split keeps together anyway.
-    ids = [name for name in found if _is_numbering(columns[name])]
-    return ids or [name for name, spread in found.items() if spread > 0]
+    if ids := [name for name in found if _is_numbering(columns[name])]:
+        return ids
+    # Other whole numbers may be measured once per specimen, like an age. Those are inputs beside
+    # a finer column, and among exact copies, which every split keeps together anyway.
+    counts = {name: len(distinct(columns[name])[0]) for name in found if found[name] > 0}
+    return [name for name in counts if counts[name] == max(counts.values())]
 
 
 class _Space:
@@ -95,20 +99,34 @@ def _spread_if_repeats(
 ) -> float | None:
     """The spread within the groups of one value over that of all rows, if they are repeats."""
     within = {key: space.squares(key, *pairs).mean() for key in space.columns if key != name}
-    # A quick refusal. The loosest of several inputs is spared, since it may count the repeats.
-    tight = sorted(within.values())[: max(1, len(within) - 1)]
-    if not within or sum(tight) > len(within) * _LOOSEST**2:
+    # A few inputs may vary freely, such as the operator or the number of the repeat.
+    free = [key for key in within if within[key] > _FREE]
+    if len(free) > len(within) // 4 + 1 or len(free) == len(within):
         return None
     rows, starts = _grouped(values, np.arange(len(values)))
     sizes = np.diff(starts, append=len(rows))
+    if len(repeated := sizes[sizes > 1]) < _FEWEST or 3 * repeated.sum() < len(values):
+        return None
     compared = [key for key in within if not _counts_repeats(space.columns[key], rows, starts)]
-    repeated = sizes[sizes > 1]
-    if not compared or len(repeated) < _FEWEST or 3 * repeated.sum() < len(values):
+    tight = [key for key in compared if key not in free]
+    # Exact constants beside a free input are the properties of a category.
+    if 4 * len(tight) >= 3 * len(compared) and any(within[key] for key in tight):
+        compared = tight
+    if all(_tracks(values, space.columns[key], pairs[0]) for key in compared):
         return None
     spread = math.sqrt(sum(within[key] for key in compared) / len(compared))
     if spread > min(_LOOSEST, _LOOSENESS_PER_GROUP * len(repeated)):
         return None
     return spread if _neighborly(space, compared, rows, sizes) >= _NEIGHBORS else None
+
+
+def _tracks(setting: Values, other: Values, rows: Ints) -> bool:
+    """Whether a number follows another, as a measured speed follows the one that was set."""
+    if isinstance(setting, Labels) or isinstance(other, Labels):
+        return False
+    pair = np.array([setting[rows], other[rows]])
+    pair = pair[:, ~np.isnan(pair).any(axis=0)]
+    return bool(pair.size and np.ptp(pair, axis=1).all() and abs(np.corrcoef(pair)[0, 1]) > _TRACKS)
 
 
 def _neighborly(space: _Space, names: list[str], rows: Ints, sizes: Ints) -> float:
@@ -154,5 +172,5 @@ def _counts_repeats(values: Values, rows: Ints, starts: Ints) -> bool:
 
 def _is_numbering(values: Values) -> bool:
     """Labels, or whole numbers that leave few gaps."""
-    found = np.unique(as_floats(values)[~is_missing(values)])
+    found = distinct(values)[0]
     return isinstance(values, Labels) or bool(np.ptp(found) < 1.5 * len(found))

@@ -96,6 +96,11 @@ def test_other_columns_and_options_do_not_hide_repeats(read, keys):
     assert dataset.inputs == ["x0", "x1", "x2", "repeat", "age", "sex"]
 
 
+def test_one_freely_varying_input_does_not_hide_repeats(read):
+    frame = specimens().assign(operator=np.random.default_rng(0).choice(["Ann", "Bo"], 120))
+    assert read(frame, target="y").settings.group == "rod"
+
+
 def test_a_chosen_group_that_divides_repeats_is_warned_of(read):
     frame = specimens().assign(day=np.arange(120) % 6, lot=np.arange(120) // 24)
     assert "'rod' marks repeats" in read(frame, target="y", group="day").warnings[0]
@@ -121,6 +126,8 @@ def ordinary_tables():
             {"alloy": alloy, "density": rng.random(40)[alloy], "t": np.tile(np.arange(30) / 7, 40)}
         ),
     )
+    speed = np.arange(1, 9).repeat(4) * 100
+    yield "set and measured", pd.DataFrame({"set": speed, "read": speed + rng.normal(size=32)})
     age = rng.uniform(20, 60, 400)
     yield "bins", pd.DataFrame({"years": age.astype(int), "months": 12 * age})
     walk = pd.DataFrame(rng.normal(size=(600, 4)).cumsum(axis=0)).add_prefix("s")
