@@ -58,10 +58,7 @@ class Problem:
     weight: Annotated[
         str | None, Option("--weight", metavar="COLUMN", help="How much each row counts.")
     ] = None
-    missing: Annotated[
-        list[str] | None,
-        Option("--missing", metavar="VALUE", help="Means missing, such as -999. Can be repeated."),
-    ] = None
+    missing: options.Missing = None
     fill: Annotated[
         list[str] | None,
         Option(

@@ -1,4 +1,4 @@
-"""predict and export."""
+"""predict, score and export."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -61,6 +61,42 @@ def _threshold(text: str) -> tuple[str, float]:
     raise InputError(
         f"--threshold takes a label and a probability, such as fail=0.2, not '{text}'."
     )
+
+
+@options.grouped
+def score(
+    model: ModelFile,
+    data: Annotated[
+        Path, Argument(metavar="DATA", help="A table with the model's inputs and targets.")
+    ],
+    reading: options.Reading,
+    out: Annotated[
+        Path | None, Option("--out", metavar="DIR", help="A folder for scores.csv and a report.")
+    ] = None,
+    order: Annotated[
+        str | None, Option("--order", metavar="COLUMN", help="Show the errors against it.")
+    ] = None,
+    missing: options.Missing = None,
+) -> None:
+    """Measure a saved model's error on new rows, beside its test error."""
+    from rbfbench.api import load
+    from rbfbench.report import score_page
+    from rbfbench.use.score import score_file
+
+    if out is not None:
+        score_page.check_folder(out)
+    scored = score_file(load(model), data, reading.settings(), order, missing or ())
+    table = score_page.scores(scored)
+    for note in scored.remarks.notes:
+        terminal.say(note)
+    terminal.table(table.header, ([text for text, _ in row] for row in table.rows))
+    for sentence in score_page.answer(scored):
+        terminal.say(sentence)
+    for warning in score_page.warnings(scored):
+        terminal.warn(warning)
+    if out is not None:
+        score_page.write(scored, out, terminal.say)
+        terminal.say(f"Wrote {out / 'scores.csv'} and {out / 'report.html'}")
 
 
 def export(

@@ -41,6 +41,10 @@ Level = Annotated[
         "--level", metavar="0.9", help="The share of measurements that an interval should hold."
     ),
 ]
+Missing = Annotated[
+    list[str] | None,
+    Option("--missing", metavar="VALUE", help="Means missing, such as -999. Can be repeated."),
+]
 Pdf = Annotated[bool, Option("--pdf", help="Write each figure as PDF too.")]
 
 

@@ -10,13 +10,13 @@ from rbfbench.data import advice
 from rbfbench.data.dates import date_ranks, holds_dates
 from rbfbench.data.dependence import is_timeline, repeat_columns
 from rbfbench.data.identifiers import is_identifier
-from rbfbench.data.read.cells import number
+from rbfbench.data.read.cells import gap_marks
 from rbfbench.data.read.parsing import Kind, Parser
 from rbfbench.data.read.sheet import Sheet, option
 from rbfbench.data.roles import Roles
 from rbfbench.data.settings import DatasetSettings
 from rbfbench.data.table import Table, group_numbers, listing
-from rbfbench.model.columns import Labels, Values, as_floats, filled_down, is_missing, label
+from rbfbench.model.columns import Labels, Values, as_floats, filled_down, is_missing
 from rbfbench.model.encoding import Reading
 
 MAX_LEVELS = 1000
@@ -29,7 +29,7 @@ class TableBuilder:
     def __init__(self, sheet: Sheet, settings: DatasetSettings) -> None:
         self.sheet, self.settings, self.notes = sheet, settings, sheet.remarks.notes
         self.roles = Roles.of(sheet, settings)
-        self.missing = _marks([] if settings.missing == "none" else settings.missing)
+        self.missing = gap_marks([] if settings.missing == "none" else settings.missing)
         kinds = self._given_kinds()
         self.spare = [name for name in sheet.names if name not in kinds][:_SPARE_COLUMNS]
         parser = Parser(
@@ -66,6 +66,7 @@ class TableBuilder:
             ids=ids,
             groups=None if group is None else group_numbers(ids[group]),
             order=None if order is None else self._ranks(order),
+            order_name=order,
             weights=None if roles.weight is None else self._weights(roles.weight),
             own_test=None if own_from is None else kept >= own_from,
             reading=Reading(self.missing, fill_down),
@@ -290,13 +291,6 @@ class TableBuilder:
         warnings.append(advice.once(advice.spikes, table.inputs))
         warnings.append(advice.once(advice.spelled_twice, table.inputs | table.targets))
         return [*warnings, advice.leaks(table)]
-
-
-def _marks(given: list[str | int | float]) -> tuple[str, ...]:
-    """Each as it was given and, if it is a number such as -999,5, also as a plain one."""
-    texts = [label(mark) for mark in given]
-    numbers = [label(number(text, ".") or number(text, ",")) for text in texts]
-    return tuple(dict.fromkeys(filter(None, texts + numbers)))
 
 
 def rows_with_targets(targets: dict[str, Values], sheet: Sheet) -> Ints:

@@ -22,24 +22,31 @@ def holds_dates(name: str, values: Values) -> bool:
 
 
 def date_ranks(dates: Labels) -> list[Ints]:
-    """The rows' ranks under each reading that fits: none, one, or two for dates like 01/02/2024.
+    """The rows' ranks under each of `date_readings`."""
+    return [np.unique(times, return_inverse=True)[1] for times in date_readings(dates)]
+
+
+def date_readings(dates: Labels) -> list[np.ndarray]:
+    """The rows' times under each reading that fits: none, one, or two for dates like 01/02/2024.
 
     If the file is sorted under just one of two readings, that one is meant.
     """
     texts = pd.Index(dates.levels)
-    readings: list[Ints] = []
+    readings: dict[bytes, np.ndarray] = {}  # by the sequence that they give the dates
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # pandas remarks on every format that it infers
         for form, dayfirst in (("ISO8601", False), (None, False), (None, True)):
             times = pd.to_datetime(texts, format=form, dayfirst=dayfirst, errors="coerce", utc=True)
             if times.hasnans:
                 continue
-            ranks = np.unique(times.tz_localize(None), return_inverse=True)[1][dates.codes]
+            found = times.tz_localize(None).to_numpy()
             if form:
-                return [ranks]
-            if not any(np.array_equal(ranks, other) for other in readings):
-                readings.append(ranks)
-    return [ranks for ranks in readings if is_sorted(ranks)] or readings
+                return [found[dates.codes]]
+            readings.setdefault(
+                np.unique(found, return_inverse=True)[1].tobytes(), found[dates.codes]
+            )
+    every = list(readings.values())
+    return [times for times in every if is_sorted(times.view(np.int64))] or every
 
 
 def is_sorted(values: np.ndarray) -> bool:

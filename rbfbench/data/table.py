@@ -32,6 +32,7 @@ class Table:
     ids: dict[str, Values] = field(default_factory=dict)  # the column that `groups` numbers
     weights: Floats | None = None
     unscored: np.ndarray | None = None  # true for own test rows that training has in effect seen
+    order_name: str | None = None  # the column that `order` ranks
 
     def __len__(self) -> int:
         return len(next(iter(self.targets.values())))

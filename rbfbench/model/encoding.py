@@ -1,6 +1,6 @@
 """From a user's columns to the numbers that a network sees, and back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -212,7 +212,7 @@ class Encoding:
         pairs = zip(self.input_names, self._columns(data), strict=True)
         return {name: self.reading.applied(name, values) for name, values in pairs}
 
-    def encode_targets(self, targets: dict[str, Values]) -> Floats:
+    def encode_targets(self, targets: Mapping[str, Values]) -> Floats:
         if self.classes:
             positions = Labels.of(targets[self.classes.name]).positions(self.classes.labels)
             return (positions[:, None] == np.arange(self.outputs)).astype(np.float64)
@@ -239,7 +239,7 @@ class Encoding:
             return zip(self.inputs, self._columns(data), strict=True)
         rows, (low, high) = self._rows(data), np.array([(c.low, c.high) for c in self.numbers]).T
         usual = (rows >= low) & (rows <= high)
-        suspects = [] if usual.all() else np.flatnonzero(~usual.all(axis=0))
+        suspects: Iterable[int] = [] if usual.all() else np.flatnonzero(~usual.all(axis=0))
         return [(self.inputs[k], rows[:, k].astype(np.float64)) for k in suspects]
 
     def _is_matrix(self, data: Any) -> bool:

@@ -18,6 +18,7 @@ import numpy as np
 from rbfbench.core.arrays import Floats
 from rbfbench.core.errors import InputError
 from rbfbench.core.files import write_atomic
+from rbfbench.model.origin import Origin
 
 FORMAT = "rbfbench-model"
 VERSION = 2
@@ -35,9 +36,10 @@ def from_content(content: Any) -> dict[str, Any]:
     return _from_version_1(content) if content["version"] == 1 else _unpacked(content)
 
 
-def write_model(content: dict[str, Any], path: Path) -> None:
+def write_model(content: dict[str, Any], origin: Origin | None, path: Path) -> None:
     """The file of a model that is given as `Model.to_dict` made it."""
-    content = content | {"checksum": _checksum(content)}
+    content = content | {"origin": _plain(origin)}
+    content |= {"checksum": _checksum(content)}
     entries = (f'"{key}": {json.dumps(v, allow_nan=False)}' for key, v in content.items())
     write_atomic(path, "{\n" + ",\n".join(entries) + "\n}\n")
 

@@ -17,6 +17,7 @@ from rbfbench.model.doubts import Doubts
 from rbfbench.model.encoding import Encoding, Number
 from rbfbench.model.groups import Group, GroupSum
 from rbfbench.model.network import Network, width_shape
+from rbfbench.model.origin import Origin
 from rbfbench.model.transforms import undone
 from rbfbench.model.uncertainty import Uncertainty
 
@@ -38,6 +39,8 @@ class Model:
         are the outputs themselves.
     uncertainty : tuple of Uncertainty
         One for each target; empty if training held out no rows to calibrate intervals on.
+    origin : Origin or None
+        The date, data and test scores that a study recorded in the model file.
 
     Examples
     --------
@@ -51,6 +54,7 @@ class Model:
     sum: GroupSum
     temperature: float | None = None
     uncertainty: tuple[Uncertainty, ...] = ()
+    origin: Origin | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.sum, Network):
@@ -188,8 +192,10 @@ class Model:
         return x
 
     def to_dict(self) -> dict[str, Any]:
-        """The content of the model file, without its checksum."""
-        return file.to_content(self)
+        """All that decides its predictions, as plain data: the file without origin and checksum."""
+        content = file.to_content(self)
+        del content["origin"]
+        return content
 
     @classmethod
     def from_dict(cls, content: Any) -> "Model":
@@ -213,7 +219,7 @@ class Model:
 
     def save(self, path: str | Path) -> None:
         """Write the model file."""
-        file.write_model(self.to_dict(), Path(path))
+        file.write_model(self.to_dict(), self.origin, Path(path))
 
     @classmethod
     def load(cls, path: str | Path) -> "Model":

@@ -13,13 +13,12 @@ import numpy as np
 from rbfbench.core.errors import InputError
 from rbfbench.core.files import check_replaceable, inert, replacing_output
 from rbfbench.data.read import open_sheet
-from rbfbench.data.read.matching import Matched
+from rbfbench.data.read.matching import Matched, sizes_of
 from rbfbench.data.read.sheet import Cells, Chunk, Sheet, column_names
 from rbfbench.data.read.summaries import summary_labels
 from rbfbench.data.settings import FileSettings
 from rbfbench.model.columns import label
 from rbfbench.model.doubts import Doubts
-from rbfbench.model.encoding import Number
 from rbfbench.model.model import Model
 from rbfbench.use.outputs import FLAG_COLUMN, LEVEL, Outputs, check_csv_name
 
@@ -64,10 +63,7 @@ def predict_file(
     check_csv_name(out)
     if (source := _images(model, path)) is not None:
         return _write(outputs, source, out)
-    sizes = {
-        c.name: max(abs(c.low), abs(c.high)) if isinstance(c, Number) else None
-        for c in model.encoding.inputs
-    }
+    sizes = sizes_of(model.encoding.inputs)
     with open_sheet(path, settings, list(sizes)) as sheet:
         sheet.every_row = True
         matched = Matched(sheet, sizes, model.encoding.reading, settings.decimal)

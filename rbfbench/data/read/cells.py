@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any
@@ -99,3 +100,10 @@ def _sort(cell: str) -> str:
 
 def is_filled(cells: list[Any]) -> bool:
     return any(type(cell) is not str or cell.strip(" \t\n\xa0\x1a") for cell in cells)
+
+
+def gap_marks(given: Iterable[str | int | float]) -> tuple[str, ...]:
+    """Marks of a missing value as given and, for a number such as -999,5, also as a plain one."""
+    texts = [label(mark) for mark in given]
+    numbers = [label(number(text, ".") or number(text, ",")) for text in texts]
+    return tuple(dict.fromkeys(filter(None, texts + numbers)))

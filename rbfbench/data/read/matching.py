@@ -1,11 +1,13 @@
 """Reading a second file the way that the training file was read."""
 
+from collections.abc import Iterable
+
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
 from rbfbench.data.read.parsing import Kind, Parser
 from rbfbench.data.read.sheet import Chunk, Sheet, option
 from rbfbench.model.columns import Values, filled_down, joined
-from rbfbench.model.encoding import Reading
+from rbfbench.model.encoding import Category, Number, Reading
 
 
 class Matched:
@@ -44,6 +46,13 @@ class Matched:
             columns[name] = filled_down(joined([above, columns[name]]))[1:]
             self.above[name] = columns[name][-1:]
         return columns
+
+
+def sizes_of(columns: Iterable[Number | Category]) -> dict[str, float | None]:
+    """The `sizes` of a model's columns."""
+    return {
+        c.name: max(abs(c.low), abs(c.high)) if isinstance(c, Number) else None for c in columns
+    }
 
 
 def _match(sheet: Sheet, names: list[str]) -> dict[str, str]:

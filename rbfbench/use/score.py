@@ -1,0 +1,198 @@
+"""A saved model's errors on new labelled rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from rbfbench.core import metrics
+from rbfbench.core.arrays import Floats
+from rbfbench.core.errors import InputError
+from rbfbench.data.dates import date_readings
+from rbfbench.data.images import open_album, pixel_columns
+from rbfbench.data.read import open_sheet
+from rbfbench.data.read.cells import gap_marks, number
+from rbfbench.data.read.matching import Matched, sizes_of
+from rbfbench.data.settings import FileSettings
+from rbfbench.data.table import Remarks, listing
+from rbfbench.model.columns import Labels, Values, as_floats, is_missing
+from rbfbench.model.doubts import Doubts
+from rbfbench.model.encoding import Cause
+from rbfbench.model.model import Model
+from rbfbench.use.outputs import LEVEL, Outputs
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """A model's predictions beside the measured targets.
+
+    Attributes
+    ----------
+    model : Model
+    data : str
+        The name of the file.
+    inputs, targets : dict
+        The columns. A target may have gaps, and its rows there are not scored.
+    order : Series or None
+        Each row's time, under the name of its column.
+    remarks : Remarks
+    """
+
+    model: Model
+    data: str
+    inputs: dict[str, Values]
+    targets: dict[str, Values]
+    order: pd.Series | None
+    remarks: Remarks
+
+    @cached_property
+    def predicted(self) -> dict[str, np.ndarray]:
+        """The columns that `predict` would write."""
+        outputs, x = Outputs(self.model, LEVEL), self.model.encoded(self.inputs, warn=False)
+        return dict(zip(outputs.names, outputs.columns(x), strict=True))
+
+    @property
+    def class_scores(self) -> Floats:
+        return np.column_stack(list(self.predicted.values())[1:])
+
+    @cached_property
+    def doubts(self) -> tuple[list[str], np.ndarray]:
+        """A sentence for each cause of doubt, and which rows lie beyond the training data."""
+        doubts, beyond = Doubts(self.model.encoding), np.zeros(len(self), bool)
+        for _, cause, rows in doubts.count(self.inputs):
+            beyond |= rows & (cause is not Cause.MISSING)
+        return doubts.sentences(), beyond
+
+    def __len__(self) -> int:
+        return len(next(iter(self.targets.values())))
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row per target. Columns that start with `test_` are those that the model records."""
+        origin, lines = self.model.origin, []
+        for name, values in self.targets.items():
+            known = np.flatnonzero(~is_missing(values))
+            line = {"target": name, "rows": len(known), **self._scores(name, values, known)}
+            line["out_of_range"] = int(self.doubts[1][known].sum())
+            recorded = origin.test_scores.get(name, {}) if origin else {}
+            lines.append(line | {f"test_{key}": value for key, value in recorded.items()})
+        return pd.DataFrame(lines)
+
+    def _scores(self, name: str, values: Values, rows: np.ndarray) -> dict[str, float]:
+        if isinstance(values, Labels) and (classes := self.model.encoding.classes):
+            codes = values[rows].positions(dict.fromkeys([*classes.labels, *values.levels]))
+            return metrics.classification(codes, self.class_scores[rows])
+        actual, predicted = as_floats(values)[rows], self.predicted[f"predicted_{name}"][rows]
+        scores = metrics.regression(actual[:, None], predicted[:, None], [name])
+        percent = {key: scores.pop(key) for key in ["percent_error"] if key in scores}
+        scores |= {"bias": float(np.mean(predicted - actual)), "coverage": np.nan}
+        if not self.model.why_no_intervals:
+            lower, upper = (self.predicted[f"{end}_{name}"][rows] for end in ("lower", "upper"))
+            scores["coverage"] = float(np.mean((lower <= actual) & (actual <= upper)))
+        return scores | percent
+
+
+def score_file(
+    model: Model,
+    path: Path,
+    settings: FileSettings | None = None,
+    order: str | None = None,
+    missing: Sequence[str] = (),
+) -> Scored:
+    """Predict the rows of a file that also holds the model's targets.
+
+    Parameters
+    ----------
+    model : Model
+    path : Path
+        A table, or labelled images.
+    settings : FileSettings, optional
+    order : str, optional
+        A column of times; by default the one that the model was trained with, if it is there.
+    missing : list of str
+        More marks of a missing value, or `none`, as for `fit`.
+
+    Returns
+    -------
+    Scored
+        Its `table` has the scores.
+    """
+    if not path.exists():
+        raise InputError(f"There is no file {path}; correct the path.")
+    encoding = model.encoding
+    if (shape := encoding.reading.image) and (album := open_album(path)):
+        targets = album.target(None, regression=not encoding.classes).values()
+        columns = pixel_columns(album.pixels((shape[1], shape[0]), shape[2] == 1)[0])
+        columns |= dict(zip(encoding.target_names, targets, strict=False))
+        remarks, order = Remarks(), None
+    elif path.is_dir():
+        raise InputError(f"{path} is a folder, but the model takes a table; give its file.")
+    else:
+        columns, remarks, order = _read(model, path, settings or FileSettings(), order, missing)
+    targets_found = _targets(model, columns, path.name, remarks)
+    times = None if order is None else _times(order, columns[order], remarks)
+    inputs = {name: columns[name] for name in encoding.input_names}
+    return Scored(model, path.name, inputs, targets_found, times, remarks)
+
+
+def _read(
+    model: Model, path: Path, settings: FileSettings, order: str | None, missing: Sequence[str]
+) -> tuple[dict[str, Values], Remarks, str | None]:
+    encoding = model.encoding
+    targets = sizes_of(encoding.targets) or dict.fromkeys(encoding.target_names)
+    sizes = sizes_of(encoding.inputs)
+    with open_sheet(path, settings, [*sizes, *targets]) as sheet:
+        sizes |= {name: size for name, size in targets.items() if sheet.find(name)} or targets
+        if order is not None:
+            order = sheet.resolve(order, "order")
+        elif model.origin and model.origin.order:
+            order = sheet.find(model.origin.order)
+        if order is not None:
+            order = next((name for name in sizes if sheet.find(name) == order), order)
+            sizes.setdefault(order, None)
+        marks = gap_marks(mark for mark in missing if mark != "none")
+        reading = replace(encoding.reading, missing=encoding.reading.missing + marks)
+        matched = Matched(sheet, sizes, reading, settings.decimal, "none" not in missing)
+        return matched.read_all(), sheet.remarks, order
+
+
+def _targets(
+    model: Model, columns: dict[str, Values], data: str, remarks: Remarks
+) -> dict[str, Values]:
+    names, targets = model.encoding.target_names, {}
+    for name in names:
+        if name not in columns or (gaps := is_missing(columns[name])).all():
+            remarks.notes.append(f"{data} has no value of '{name}', so that is not scored.")
+            continue
+        if gaps.any():
+            remarks.notes.append(f"{gaps.sum():,} row(s) with no '{name}' are not scored for it.")
+        values = columns[name]
+        if isinstance(values, Labels) and (classes := model.encoding.classes):
+            values = values.respelled(classes.labels)
+            if unseen := [text for text in values.pruned().levels if text not in classes.labels]:
+                remarks.warnings.append(
+                    f"The model never saw the class(es) {listing(unseen)}, which count as wrong."
+                )
+        targets[name] = values
+    if not targets:
+        raise InputError(f"No row of {data} has a value for {listing(names)}; use predict for it.")
+    return targets
+
+
+def _times(name: str, values: Values, remarks: Remarks) -> pd.Series | None:
+    if isinstance(values, Labels) and not is_missing(values).any():
+        for mark in ".,":
+            if None not in (numbers := [number(text, mark) for text in values.levels]):
+                return pd.Series(np.array(numbers, float)[values.codes], name=name)
+        if len(readings := date_readings(values)) == 1:
+            return pd.Series(readings[0], name=name)
+    elif not is_missing(values).any():
+        return pd.Series(values, name=name)
+    remarks.warnings.append(
+        f"The errors are not shown against '{name}', since it has gaps or cannot be put in order. "
+        "Write it as numbers, or as dates like 2024-01-31."
+    )
+    return None
