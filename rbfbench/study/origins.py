@@ -17,8 +17,9 @@ def origin_of(plan: Plan, results: Results, trained: Slot, tested: Slot | None) 
     if tested is not None and dataset.settings.errors == "original":
         run = plan.rows[tested.trial.key]
         if dataset.folds > 1:
-            runs = results.runs.set_index(["combination", "run"])
-            run = runs.loc[tested.combination, tested.trial.run].dropna().to_dict()
+            runs = results.runs
+            own = (runs["combination"] == tested.combination) & (runs["run"] == tested.trial.run)
+            run = runs[own].iloc[0].dropna().to_dict()
     scores = {}
     for target in dataset.targets:
         suffix = f"_{target}" if len(dataset.targets) > 1 else ""

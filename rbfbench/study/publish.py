@@ -10,11 +10,12 @@ import numpy as np
 from rbfbench.core.files import write_atomic, write_csv
 from rbfbench.data import Dataset
 from rbfbench.model.file import write_model
-from rbfbench.results import folder
+from rbfbench.results import Results, folder
 from rbfbench.results.manifest import Manifest, Refit, SavedTrial
 from rbfbench.results.packing import pack, unpack
 from rbfbench.results.record import Row
 from rbfbench.study import identity
+from rbfbench.study.origins import origin_of
 from rbfbench.study.plan import Plan, Slot
 from rbfbench.study.trial import Trial
 from rbfbench.study.winners import Contest, Winner
@@ -70,13 +71,13 @@ def _write_models(plan: Plan, contest: Contest, out: Path, manifest: Manifest) -
     groups: list[list[Slot]] = [[] for _ in plan.combinations]
     for slot in plan.slots:
         groups[slot.combination].append(slot)
-    samples = {}
+    samples, results = {}, Results(out, manifest)
     for index, (slots, info) in enumerate(zip(groups, manifest.combinations, strict=True)):
         winner = contest.winner(index)
         best, info.choice = winner.slot if winner else None, _saved(winner)
         labels = plan.combinations[index].used_labels
         name = f"models/{_file_name(index + 1, len(groups), labels)}.json"
-        _save_model(best, out, name)
+        _save_model(plan, results, name, best, best)
         info.model_file = name if best else None
         dataset, trial = plan.data[index], (best or slots[0]).trial
         info.sample = identity.digest(trial.data, dataset.redraw and (trial.seed, trial.run))
@@ -90,7 +91,7 @@ def _write_models(plan: Plan, contest: Contest, out: Path, manifest: Manifest) -
         error = plan.rows[key]["error"] or None
         manifest.refit = Refit(combination=plan.refit.combination, trial=key, error=error)
         best = None if error else plan.refit
-    _save_model(best, out, "model.json")
+    _save_model(plan, results, "model.json", best, winner and winner.slot)
 
 
 def _saved(winner: Winner | None) -> SavedTrial | None:
@@ -102,11 +103,15 @@ def _saved(winner: Winner | None) -> SavedTrial | None:
     )
 
 
-def _save_model(slot: Slot | None, out: Path, name: str) -> None:
+def _save_model(
+    plan: Plan, results: Results, name: str, slot: Slot | None, tested: Slot | None
+) -> None:
+    out = results.directory
     if slot is None:  # an earlier run's would be taken for this one's; its trial is still stored
         (out / name).unlink(missing_ok=True)
     else:
-        write_model(unpack(folder.trial_path(out, slot.trial.key))["model"], out / name)
+        content = unpack(folder.trial_path(out, slot.trial.key))["model"]
+        write_model(content, origin_of(plan, results, slot, tested), out / name)
 
 
 def _file_name(number: int, count: int, labels: dict[str, Any]) -> str:
