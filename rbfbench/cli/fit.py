@@ -77,7 +77,11 @@ def fit(
     ],
     problem: Problem,
     units: Annotated[
-        str | None, Option("--units", metavar="N", help="Chosen on validation rows by default.")
+        str | None, Option("--units", metavar="N", help="Fit one network of N Gaussian units.")
+    ] = None,
+    max_units: Annotated[
+        str | None,
+        Option("--max-units", metavar="N", help="The most units in the model; 64 is compact."),
     ] = None,
     reading: options.Reading,
     request: Request,
@@ -85,4 +89,5 @@ def fit(
     """Fit a model to your data, and measure its error on unseen rows."""
     from rbfbench.config.fitting import fit_config
 
-    request.carry_out(fit_config(data, asdict(problem) | asdict(reading), units))
+    network = {"units": units, "max_units": max_units}
+    request.carry_out(fit_config(data, asdict(problem) | asdict(reading), network))

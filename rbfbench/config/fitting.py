@@ -10,17 +10,20 @@ from rbfbench.config.validation import validate
 from rbfbench.core.errors import InputError
 from rbfbench.data.builtin.catalog import BUILT_IN
 from rbfbench.data.settings import FileSettings
+from rbfbench.training.recipe import with_fit_defaults
 
 
-def fit_config(data: Path, dataset: dict[str, Any], units: str | None = None) -> Node:
-    """`dataset` holds the command's options as they were typed, under their config keys."""
+def fit_config(data: Path, dataset: dict[str, Any], network: dict[str, str | None]) -> Node:
+    """`dataset` and `network` hold the options as they were typed, under their config keys."""
     is_built_in = str(data) in BUILT_IN and not data.exists()
     keys = {"name" if is_built_in else "path": document.wrap(str(data), "DATA")}
     keys |= _given(dataset)
-    root = document.wrap(_defaults(data, keys), "fit")
+    sizes = _given(network)
+    recipe = with_fit_defaults({"network": {name: node.value for name, node in sizes.items()}})
+    recipe["network"] = {name: v for name, v in recipe["network"].items() if name not in sizes}
+    root = document.wrap(_defaults(data, keys) | recipe, "fit")
     root.value["dataset"].value.update(keys)
-    if units is not None:
-        root.value["network"].value["units"] = document.parse(units, "--units")
+    root.value["network"].value.update(sizes)
     return root
 
 
@@ -34,8 +37,7 @@ def _defaults(data: Path, keys: dict[str, Node]) -> dict[str, Any]:
     name = "".join(c if c.isprintable() and c not in "\\:" else "_" for c in data.absolute().stem)
     return {
         "name": name.lstrip(".")[:100] or "fit",
-        "dataset": {"folds": "auto"} if test is None else {},
-        "network": {"variant": "classical"},
+        "dataset": {"transform": "auto"} | ({"folds": "auto"} if test is None else {}),
         "refit": test != 0,
         "linear_baseline": True,
     }
@@ -46,13 +48,14 @@ def _given(options: dict[str, Any]) -> dict[str, Node]:
 
 
 def _value(name: str, typed: Any) -> Node:
-    if name == "header" or (name == "test" and not Path(typed).is_file()):
-        return document.parse(typed, f"--{name}")
+    option = f"--{name.replace('_', '-')}"
+    if name in ("header", "units", "max_units") or (name == "test" and not Path(typed).is_file()):
+        return document.parse(typed, option)
     if name == "fill":
         typed = _fill(typed)
     if name == "missing" and typed == ["none"]:
         typed = "none"
-    return document.wrap(typed, f"--{name.replace('_', '-')}")
+    return document.wrap(typed, option)
 
 
 def _fill(choices: list[str]) -> str | dict[str, str]:

@@ -11,22 +11,11 @@ from rbfbench.config.document import inline
 from rbfbench.config.keys import REGISTRIES, ConfigFile
 from rbfbench.config.layer import Key, Layer, dotted, nest, overlap
 from rbfbench.core.errors import InputError
+from rbfbench.core.problems import problem
 from rbfbench.core.settings import suggest
 
 _SECTIONS = ("network", "optimizer", "bounds", "constraints", "budget", "report")
 _SHOWN = 5
-_EXPECTED = {
-    "int_type": "a whole number",
-    "float_type": "a number",
-    "finite_number": "a finite number",
-    "bool_type": "true or false",
-    "string_type": "text (in quotes, if it looks like a number)",
-    "string_pattern_mismatch": "a plain name, fit for a folder",
-    "list_type": "a list such as [a, b]",
-    "tuple_type": "[low, high]",
-    "dict_type": "keys with values",
-    "model_type": "keys with values",
-}
 
 S = TypeVar("S", bound=BaseModel)
 
@@ -65,38 +54,15 @@ def _blamed(location: Key, message: str, layer: Layer) -> Key | None:
 
 
 def _describe(location: Key, details: list[ErrorDetails], tree: dict[str, Any]) -> str:
-    name = dotted(location)
-    first = next((d for d in details if d["type"] == "value_error"), details[0])
+    name, first = dotted(location), details[0]
     if first["type"] == "extra_forbidden":
         return f"unknown key '{name}'; {_nearest_key(location, tree)}"
-    if first["type"] == "value_error":
-        return f"{name}: " * bool(name) + str(first["ctx"]["error"])
     if location == ("dataset",) and first["type"] == "missing":
         return "no data is named; add `dataset: {name: three_peaks}` or `dataset: {path: data.csv}`"
-    if first["type"] == "missing":
-        is_range = isinstance(first["loc"][-1], int)
-        return f"{name} must be [low, high]" if is_range else f"{name} is missing; add it"
-    expected = " or ".join(dict.fromkeys(map(_expected, details)))
-    given = first["input"]
-    shown = inline(given) if isinstance(given, str | int | float | list | dict | None) else given
-    message = f"{name} must be {expected}, not {str(shown)[:60]}"
-    if isinstance(given, str) and re.search(r"\d\s*\.\.\s*-?\d", given):
+    message = problem(name, details, inline)
+    if isinstance(first["input"], str) and re.search(r"\d\s*\.\.\s*-?\d", first["input"]):
         return f"{message}; a range of values goes under `sweep`"
-    if isinstance(given, str) and first["type"] == "literal_error":
-        choices = first["ctx"]["expected"].split("'")[1::2]
-        if (remedy := suggest(given, choices)).endswith("?"):
-            return f"{message}; {remedy}"
     return message
-
-
-def _expected(detail: ErrorDetails) -> str:
-    limits = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
-    for limit, words in limits.items():
-        if limit in detail.get("ctx", {}):
-            return f"{words} {detail['ctx'][limit]:,}".removesuffix(".0")
-    if detail["type"] == "too_long" and detail["ctx"]["field_type"] == "Tuple":
-        return f"a list of {detail['ctx']['max_length']} values"
-    return _EXPECTED.get(detail["type"]) or detail["msg"].removeprefix("Input should be ")
 
 
 def _section(model: type[BaseModel], name: str, tree: dict[str, Any]) -> type[BaseModel] | None:

@@ -56,6 +56,11 @@ class Samples:
             weights=None if self.weights is None else self.weights[rows],
         )
 
+    def of_target(self, target: int) -> "Samples":
+        """The same rows with one column of `y`."""
+        one = slice(target, target + 1)
+        return replace(self, y=np.ascontiguousarray(self.y[:, one]), targets=self.targets[one])
+
     def at_most(self, rows: int, rng: np.random.Generator) -> "Samples":
         """A random part of the rows, in their order."""
         if len(self) <= rows:

@@ -1,7 +1,9 @@
 """Splits of rows that honor classes, groups, order and identical inputs."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -11,18 +13,27 @@ from rbfbench.core.samples import Samples
 
 Split = tuple[Ints, Ints]  # training rows and held-out rows, each ascending
 
+_FOLDS = 5
 
-def identical_rows(columns: Iterable[Floats]) -> Ints:
-    """For each row, the first row that equals it in every column."""
-    hashes, shift, odd = np.zeros(1, np.uint64), np.uint64(32), np.uint64(0x9E3779B97F4A7C15)
-    for count, column in enumerate(columns):
+
+def row_hashes(columns: Iterable[Floats], hashes: np.ndarray | None = None) -> np.ndarray:
+    """A 64-bit number for each row, from its values and any earlier columns' `hashes`."""
+    hashes = np.zeros(1, np.uint64) if hashes is None else hashes
+    for column in columns:
         bits = (column + 0.0).view(np.uint64)  # a copy, with 0.0 for -0.0
         hashes = np.bitwise_xor(bits, hashes, out=bits)
         for _ in range(2):
-            hashes ^= hashes >> shift
-            hashes *= odd
-        if count == 2 and np.diff(np.sort(hashes)).all():  # a few columns often tell all apart
-            return np.arange(len(hashes))
+            hashes ^= hashes >> np.uint64(32)
+            hashes *= np.uint64(0x9E3779B97F4A7C15)
+    return hashes
+
+
+def identical_rows(columns: Iterable[Floats]) -> Ints:
+    """For each row, the first row that equals it in every column."""
+    columns = iter(columns)
+    hashes = row_hashes(islice(columns, 3))
+    if not np.diff(np.sort(hashes)).all():  # a few columns often tell all rows apart
+        hashes = row_hashes(columns, hashes)
     if np.diff(np.sort(hashes)).all():  # the usual case, and much quicker to tell
         return np.arange(len(hashes))
     _, first, of_row = np.unique(hashes, return_index=True, return_inverse=True)
@@ -150,6 +161,15 @@ def kfold(samples: Samples, k: int, rng: np.random.Generator) -> list[tuple[Samp
     blocks = _blocks(samples)
     splits = blocks.folds(min(k, blocks.most_folds), rng)
     return [(samples.take(train), samples.take(held)) for train, held in splits]
+
+
+def validation_splits(samples: Samples, held_rows: int, rng: np.random.Generator) -> list[Split]:
+    """As many of five folds as it takes to hold out about `held_rows`; in order, the last fifth."""
+    blocks = _blocks(samples)
+    count = math.ceil(_FOLDS * held_rows / len(samples))
+    if count == 1 or samples.order is not None:
+        return [blocks.hold(round(len(samples) / _FOLDS), rng)]
+    return blocks.folds(min(_FOLDS, blocks.most_folds), rng)[:count]
 
 
 def _blocks(samples: Samples) -> Blocks:

@@ -16,7 +16,7 @@ from rbfbench.core.seeds import Stream, spawned
 from rbfbench.core.splitting import Blocks, Split, find_blocks
 from rbfbench.data import scoring
 from rbfbench.data.builtin.catalog import BUILT_IN, Scale
-from rbfbench.data.scaling import Shifts, check_transforms, described, fit_encoding
+from rbfbench.data.scaling import Shifts, check_transforms, encoded_samples, fit_encoding
 from rbfbench.data.settings import DatasetSettings
 from rbfbench.data.table import Table
 from rbfbench.model.columns import Labels, Values, as_floats
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 _DRAW, _SPLIT, _SHUFFLE, _SUBSET, _VALIDATE = range(5)
 _INNER_FOLDS = 5
+_MOST_FOR_COVERAGE = 20_000  # test rows; more would not change its first two digits
 _CROSS_VALIDATE_BELOW = 1000  # rows
 
 
@@ -120,17 +121,7 @@ class Dataset:
         part, transform = table.take(train), settings.transform
         seen = table if settings.scale_on == "all" else part
         encoding = fit_encoding(seen, self.scale, transform, shifts)
-        samples = Samples(
-            encoding.encode(part.inputs),
-            encoding.encode_targets(part.targets),
-            self.classification,
-            part.groups,
-            part.order,
-            # The transforms that training chooses center their columns.
-            inputs=described(encoding.inputs, transform if shifts.inputs else "none"),
-            targets=described(encoding.targets, transform if shifts.targets else "none"),
-            weights=None if part.weights is None else part.weights / part.weights.mean(),
-        )
+        samples = encoded_samples(part, encoding, transform, shifts)
         return Prepared(table, train, test, encoding, samples)
 
     def split(self, seed: int, run: int, fold: int | None = 0, inner: int | None = None) -> Split:
@@ -199,6 +190,20 @@ class Dataset:
         table, encoding = prepared.table.take(prepared.test_rows), prepared.encoding
         outputs = predict(encoding.encode(table.inputs))
         return scoring.held_out(table, encoding, outputs, self.settings.errors == "scaled")
+
+    def coverage(self, model: Model, prepared: Prepared) -> dict[str, float]:
+        """The share of test rows inside their 90 % intervals: `test_coverage`, and with several
+        targets also `test_coverage_<name>`. Empty without intervals or test rows."""
+        if model.why_no_intervals or not len(rows := prepared.test_rows):
+            return {}
+        table = prepared.table.take(rows[:: 1 + len(rows) // _MOST_FOR_COVERAGE])
+        bounds = model.bounds_of(model.encoding.encode(table.inputs), 0.9)
+        (lower, upper), actual = map(model.encoding.decode, bounds), table.target_matrix()
+        shares = ((lower <= actual) & (actual <= upper)).mean(axis=0).tolist()
+        each = zip(self.targets, shares, strict=True) if len(shares) > 1 else ()
+        return {"test_coverage": float(np.mean(shares))} | {
+            f"test_coverage_{n}": s for n, s in each
+        }
 
     def linear_score(self, prepared: Prepared) -> dict[str, float]:
         """The linear baseline: `linear_train_rmse` and so on, or `linear_train_accuracy`."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats
 from rbfbench.core.errors import InputError
-from rbfbench.core.samples import Column
+from rbfbench.core.samples import Column, Samples
 from rbfbench.core.settings import suggest
 from rbfbench.data.builtin.catalog import Scale
 from rbfbench.data.settings import Power, TransformSetting
@@ -92,6 +92,23 @@ def _final_input(column: Number, shifts: Shifts, more_rows_follow: bool) -> Numb
 def _is_constant(low: float, high: float) -> bool:
     """Constant but for rounding."""
     return high - low <= 1e-14 * abs(high)
+
+
+def encoded_samples(
+    table: Table, encoding: Encoding, transform: TransformSetting, shifts: Shifts
+) -> Samples:
+    """The training rows as `train` takes them. The last two arguments are `fit_encoding`'s."""
+    return Samples(
+        encoding.encode(table.inputs),
+        encoding.encode_targets(table.targets),
+        encoding.classes is not None,
+        table.groups,
+        table.order,
+        # The transforms that training chooses center their columns.
+        inputs=described(encoding.inputs, transform if shifts.inputs else "none"),
+        targets=described(encoding.targets, transform if shifts.targets else "none"),
+        weights=None if table.weights is None else table.weights / table.weights.mean(),
+    )
 
 
 def described(

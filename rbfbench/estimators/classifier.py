@@ -15,20 +15,39 @@ from rbfbench.data.table import Table
 from rbfbench.estimators.base import X_CHECKS, RBFEstimator
 from rbfbench.model.columns import Labels, Values, label
 from rbfbench.model.encoding import Classes, Encoding
+from rbfbench.model.model import Model
+from rbfbench.training.recipe import Recipe
 
 
 class RBFClassifier(ClassifierMixin, RBFEstimator):
-    """A radial basis function network with an output per class, with the defaults of `fit`.
+    """Radial basis function classification with an output per class, as `rbfbench fit` does it.
 
-    The parameters are the config keys of the same name. After fitting, `model_` is the model, to
-    save or export, and `chosen_` holds the settings that were chosen from the data.
+    The parameters are the config keys of the same name, and None means that key's default.
+
+    Examples
+    --------
+    >>> x = np.linspace(0, 1, 20)[:, None]
+    >>> RBFClassifier().fit(x, np.where(x[:, 0] > 0.5, "high", "low")).predict([[0.9]]).tolist()
+    ['high']
     """
 
     default_scale = "minmax"
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """X is (rows, inputs) and y holds labels. Validation splits no group."""
-        self._fit(*self._training_rows(X, y, first=True), groups)
+    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+        """Train.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, inputs)
+            NaN takes its column's median.
+        y : array-like of shape (rows,)
+            The labels.
+        groups : array-like of shape (rows,), optional
+            Rows of one group stay together in validation.
+        sample_weight : array-like of shape (rows,), optional
+            How much each row counts.
+        """
+        self._fit(*self._training_rows(X, y, first=True), groups, sample_weight)
         return self
 
     @available_if(RBFEstimator._streams)
@@ -45,14 +64,20 @@ class RBFClassifier(ClassifierMixin, RBFEstimator):
         self._partial_fit(*self._training_rows(X, y, first, classes))
         return self
 
-    def decision_function(self, X: Any) -> Floats:
-        """A score per class, or for two classes the second's lead. They are not probabilities."""
-        scores = self._outputs(X)
-        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
-
     def predict(self, X: Any) -> np.ndarray:
-        best = self._outputs(X).argmax(axis=1)
+        """The likeliest label for each row."""
+        best = self._ask(Model.outputs, X).argmax(axis=1)
         return self.classes_[best]
+
+    def predict_proba(self, X: Any) -> Floats:
+        """The probability of each of `classes_`, as an array of shape (rows, classes)."""
+        outputs = self._ask(Model.outputs, X)
+        return self.model_.scores_of(outputs)
+
+    def decision_function(self, X: Any) -> Floats:
+        """The outputs that the probabilities come from; for two classes, the second's lead."""
+        scores = self._ask(Model.outputs, X)
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
     def _training_rows(
         self, x: Any, y: Any, first: bool, classes: Any = None
@@ -71,7 +96,9 @@ class RBFClassifier(ClassifierMixin, RBFEstimator):
             raise InputError(f"y holds {unknown}, which the first call's classes did not.")
         return x, {name: Labels(np.searchsorted(self.classes_, y), levels)}
 
-    def _encoding(self, table: Table) -> Encoding:
+    def _encoding(self, table: Table, recipe: Recipe) -> Encoding:
         """With an output for every class, also those that a stream has not shown yet."""
         ((name, labels),) = table.targets.items()
-        return replace(super()._encoding(table), classes=Classes(name, Labels.of(labels).levels))
+        return replace(
+            super()._encoding(table, recipe), classes=Classes(name, Labels.of(labels).levels)
+        )

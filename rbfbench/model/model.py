@@ -130,9 +130,9 @@ class Model:
         lower, upper = map(self.encoding.decode, self.bounds_of(self.encoded(data), level))
         return (lower[:, 0], upper[:, 0]) if lower.shape[1] == 1 else (lower, upper)
 
-    def deviation(self, data: Any) -> Floats:
+    def deviation(self, data: Any, *, warn: bool = True) -> Floats:
         """The standard deviation of each prediction's error, in the shape that `predict` gives."""
-        summed, deviations = self._summed_and_deviations(self.encoded(data))
+        summed, deviations = self._summed_and_deviations(self.encoded(data, warn))
         lower, upper = (
             self.encoding.decode(undone(self.sum.transforms, summed + side * deviations))
             for side in (-1, 1)
@@ -166,7 +166,7 @@ class Model:
         pairs = zip(self.uncertainty, summed.T, strict=True)
         return summed, np.column_stack([each.deviation(x, column) for each, column in pairs])
 
-    def gradient(self, data: Any) -> Floats:
+    def gradient(self, data: Any, *, warn: bool = True) -> Floats:
         """The slope of each target along each numeric input, in their own units.
 
         Returns
@@ -176,7 +176,7 @@ class Model:
         encoding = self.encoding
         if encoding.classes is not None:
             raise InputError("Only a regression model has a gradient.")
-        x = self.encoded(data)
+        x = self.encoded(data, warn)
         slopes = self.sum.gradient(x)[:, :, encoding.number_positions]
         slopes *= encoding.input_slopes(x)[:, None]
         return slopes * encoding.target_slopes(self.sum.predict(x))[:, :, None]

@@ -27,10 +27,13 @@ class NetworkSettings(Settings):
     variant: Variant = "reduced"
     """Radial units with a width per unit and input (classical), per unit (reduced) or for all
     (simplified); or sigmoid units."""
-    basis: str = Field(default="gaussian", json_schema_extra={"enum": [*BASES]})
-    """The radial basis function."""
+    basis: str = Field(default="gaussian", json_schema_extra={"enum": [*BASES, "auto"]})
+    """The radial basis function; or `auto`, the blend of several models that `fit` makes."""
     units: Annotated[int, Field(ge=1, le=_MOST_ASKED)] | Literal["auto"] = "auto"
     """The number of units; `auto` chooses it on validation rows, inside the trial."""
+    max_units: int | None = Field(default=None, ge=1, le=_MOST_ASKED)
+    """The most units that `auto` may deliver, for all targets together. By default 64 for one
+    network, and 5,000 for each target of a blend."""
     normalized: bool = False
     """Divide each unit's response by the sum of all. The basis must be one that decays."""
     bias: bool | None = None
@@ -44,8 +47,8 @@ class NetworkSettings(Settings):
     @field_validator("basis")
     @classmethod
     def _known(cls, name: str) -> str:
-        if name not in BASES:
-            raise ValueError(f"unknown basis {name!r}; {suggest(name, BASES)}")
+        if name not in (names := [*BASES, "auto"]):
+            raise ValueError(f"unknown basis {name!r}; {suggest(name, names)}")
         return name
 
     @model_validator(mode="after")

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from rbfbench.report import cautions, headline
+from rbfbench.report import cautions, chosen, headline
 from rbfbench.report.best_run import BestRun, best_run
 from rbfbench.report.ranks import mean_ranks
 from rbfbench.report.summary import parse_score
@@ -44,7 +44,10 @@ def findings_of(view: View) -> Findings:
         return Findings(["No run finished."], warnings)
     if not view.axes:
         run = best_run(view, [0])
-        return Findings([*headline.sentences(view, run), *_saved_model(view)], warnings, run=run)
+        answer = [*headline.sentences(view, run), *_saved_model(view)]
+        saved = view.saved_record(0)
+        warnings += chosen.outlier_warnings(saved)
+        return Findings([*answer, *chosen.sentences(saved)], warnings, run=run)
     if not view.contenders:
         return Findings(_answer(view), warnings)
     from rbfbench.report.comparison import Comparison  # SciPy's statistics are slow to import

@@ -1,11 +1,12 @@
 """One finished trial, as it is stored in trials/."""
 
 import base64
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from rbfbench.core.arrays import Ints
 from rbfbench.core.held_out import HeldOut
@@ -13,6 +14,7 @@ from rbfbench.core.progress import Curve, Curves, History
 from rbfbench.model.model import Model
 from rbfbench.results.manifest import VERSION
 from rbfbench.results.packing import pack, unpack
+from rbfbench.training.selection import Selection
 
 Row = dict[str, Any]  # cells of trials.csv, by column
 
@@ -35,6 +37,8 @@ class Record:
         Arrays of shape (points, 2), by `Curve`.
     held_out : HeldOut or None
         In a cross-validation, the targets and predictions of the test rows.
+    selections : tuple of Selection
+        Under `network.basis: auto`, what was tried and chosen for each target.
     """
 
     row: Row
@@ -44,6 +48,7 @@ class Record:
     history: History = field(default_factory=History.of)
     curves: Curves = field(default_factory=dict)
     held_out: HeldOut | None = None
+    selections: tuple[Selection, ...] = ()
 
     def to_bytes(self) -> bytes:
         return pack(
@@ -56,6 +61,7 @@ class Record:
                 "history": self.history.tolist(),
                 "curves": {name: curve.tolist() for name, curve in self.curves.items()},
                 "held_out": self.held_out and [part.tolist() for part in self.held_out],
+                "selections": [asdict(selection) for selection in self.selections],
             }
         )
 
@@ -72,7 +78,12 @@ class Record:
                 c: np.array(stored["curves"][c], float) for c in Curve if c in stored["curves"]
             },
             held_out=held_out_of(stored),
+            selections=tuple(map(_selection, stored.get("selections", ()))),
         )
+
+
+def _selection(stored: dict[str, Any]) -> Selection:
+    return TypeAdapter(Selection).validate_python(stored)
 
 
 def held_out_of(stored: dict[str, Any]) -> HeldOut | None:

@@ -128,7 +128,7 @@ def _train(trial: Trial, dataset: Dataset) -> Record:
     prepared = _prepare(trial, dataset, Shifts.for_network(recipe.network))
     warm_up(recipe, prepared.samples)
     trained = train(recipe, prepared.samples, _seed(trial))
-    if not (model := Model(prepared.encoding, trained.network)).sum.is_finite:
+    if not (model := trained.model(prepared.encoding)).sum.is_finite:
         raise TrainingError("training ended with parameters that are not finite")
     # Score the model as it will be read back, so that the errors are the saved model's.
     model = Model.from_dict(model.to_dict())
@@ -143,8 +143,16 @@ def _train(trial: Trial, dataset: Dataset) -> Record:
         "evaluations": trained.evaluations,
         "seconds": round(trained.seconds, 6),
     }
-    record = _measured(trial, dataset, prepared, model.sum.predict, costs)
-    return replace(record, model=model, history=trained.history, curves=trained.curves)
+    costs = dataset.coverage(model, prepared) | costs
+    record = _measured(
+        trial, dataset, prepared, lambda x: model.scores_of(model.sum.predict(x)), costs
+    )
+    record = replace(record, model=model, history=trained.history, curves=trained.curves)
+    if not trained.selections:
+        return record
+    rows = prepared.train_rows
+    targets = prepared.table.target_matrix()[rows]
+    return replace(record, selections=trained.selections_for(model.encoding, rows, targets))
 
 
 def _measured(

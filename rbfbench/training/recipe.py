@@ -1,9 +1,10 @@
 """Everything that says how to train one network."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
+from rbfbench.core.errors import InputError
 from rbfbench.core.settings import Settings
 from rbfbench.model.layout import Layout
 from rbfbench.model.network import NetworkSettings
@@ -17,6 +18,7 @@ from rbfbench.training.optimizers.population import PopulationOptimizer
 from rbfbench.training.placement import PLACEMENTS
 from rbfbench.training.placement.base import Placement
 from rbfbench.training.placement.clustering import Clustering
+from rbfbench.training.placement.exact import Exact
 
 AnyOptimizer = Annotated[SerializeAsAny[Optimizer], BeforeValidator(OPTIMIZERS.parse)]
 AnyPlacement = Annotated[SerializeAsAny[Placement], BeforeValidator(PLACEMENTS.parse)]
@@ -45,16 +47,17 @@ class Recipe(Settings):
     """Keeps the network smooth. At 0 the tune step minimizes exactly the training RMSE; `auto`
     chooses on validation rows. The default is `auto` when the optimizer `auto` trains on a table or
     on a function with `noise`, and 0 otherwise. Under `budget.evaluations` it is 0 for every
-    optimizer, so that all minimize the same cost."""
+    optimizer, so that all minimize the same cost. With `placement: exact` it is the ridge, `auto`
+    by default; 0 interpolates."""
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
         given = set(self.model_fields_set)
-        grows = self.placement is not None and self.placement.sizes_itself
-        if grows and "strategy" not in given:
+        if self.sizes_itself and "strategy" not in given:
             self.strategy = 1
             if "optimizer" not in given:
                 self.optimizer = OPTIMIZERS.parse("none")
+        self._check_blend()
         self._check_sigmoid()
         self._check_width()
         if self.placement is None and self.strategy != 3:
@@ -64,12 +67,25 @@ class Recipe(Settings):
         elif self.optimizer.name == "none":
             raise ValueError("with optimizer none, nothing makes a network; add a placement")
         if isinstance(self.optimizer, PopulationOptimizer) and self.optimizer.start is None:
-            start = "placed" if grows or self.strategy == 3 else "random"
+            start = "placed" if self.sizes_itself or self.strategy == 3 else "random"
             self.optimizer = self.optimizer.model_copy(update={"start": start})
         self.optimizer.check(self.network, self.strategy)
         if self.constraints.weights:
             self.optimizer.check_constraints(self.constraints, self.bounds)
         return self
+
+    def _check_blend(self) -> None:
+        network = self.network
+        if network.basis == "auto" and (keys := _of_one_network(self.model_dump())):
+            raise ValueError(
+                f"network.basis: auto chooses its own networks, so it does not go with {keys[0]}; "
+                "drop that, or name a basis such as gaussian"
+            )
+        if network.max_units is not None and not self.chooses_units:
+            raise ValueError(
+                "network.max_units limits units: auto; drop it, or the number of units or the "
+                "placement that sets the size"
+            )
 
     def _check_sigmoid(self) -> None:
         if self.network.variant != "sigmoid":
@@ -93,18 +109,46 @@ class Recipe(Settings):
         network, units = self.network, self.network.units
         if self.placement is not None:
             self.placement.check_size(network, rows)
-        if units != "auto" and not (self.placement and self.placement.sizes_itself):
+        if units != "auto" and not self.sizes_itself:
             layout = Layout.of(network.shapes(inputs, outputs))
             self.optimizer.check_size(layout.size, layout.size - layout.first_tuned(self.strategy))
+
+    def check_weighs_rows(self) -> None:
+        if not self.weighs_rows:
+            raise InputError(
+                f"The placement {self.placement and self.placement.name} cannot weigh rows; drop "
+                "the weights, or add `strategy: 1`, which then solves the output weights with them."
+            )
 
     def unused(self) -> set[str]:
         """The dotted names of the settings that the others leave without effect."""
         names = {f"optimizer.{name}" for name in self.optimizer.unused(self.budget)}
         if self.optimizer.name == "none":
             names |= {"strategy", "penalty", *(f"budget.{name}" for name in Budget.model_fields)}
+        if isinstance(self.placement, Exact):
+            names -= {"penalty"}
+        if self.network.basis == "auto":
+            names |= {"network.variant", "network.units", "strategy", "penalty", "budget.target"}
         if self.network.width is not None and isinstance(self.placement, Clustering):
             names |= {"placement.neighbors", "placement.overlap"}
         return names
+
+    @property
+    def sizes_itself(self) -> bool:
+        """Whether the placement sets the number of units."""
+        return self.placement is not None and self.placement.sizes_itself
+
+    @property
+    def chooses_units(self) -> bool:
+        return self.network.units == "auto" and not self.sizes_itself
+
+    @property
+    def chooses_penalty(self) -> bool:
+        return self.penalty == "auto" and self.optimizer.name != "none"
+
+    @property
+    def weighs_rows(self) -> bool:
+        return self.optimizer.name != "none" or bool(self.placement and self.placement.weighs_rows)
 
     @property
     def fixed_penalty(self) -> float:
@@ -122,4 +166,32 @@ class Recipe(Settings):
         if self.penalty is not None:
             return self
         penalized = noisy and self.optimizer.name == "auto" and self.budget.evaluations is None
-        return self.model_copy(update={"penalty": "auto" if penalized else 0.0})
+        exact = isinstance(self.placement, Exact) and self.optimizer.name == "none"
+        chosen = penalized or exact or self.network.basis == "auto"
+        return self.model_copy(update={"penalty": "auto" if chosen else 0.0})
+
+
+def with_fit_defaults(keys: dict[str, Any]) -> dict[str, Any]:
+    """A recipe's keys with the defaults of `rbfbench fit` and of the estimators: the blend, unless
+    a key asks for one network."""
+    network = {"variant": "classical", **keys.get("network", {})}
+    if network["variant"] == "classical" and not _of_one_network(keys):
+        network.setdefault("basis", "auto")
+    return keys | {"network": network}
+
+
+def _of_one_network(keys: dict[str, Any]) -> list[str]:
+    """The names of those keys that say how to make one network."""
+    network, optimizer = keys.get("network", {}), keys.get("optimizer", "auto")
+    given = {
+        "network.units": network.get("units", "auto") != "auto",
+        "network.variant": network.get("variant") == "sigmoid",
+        **{f"network.{name}": network.get(name) for name in ("normalized", "linear", "width")},
+        "placement": keys.get("placement"),
+        "strategy": keys.get("strategy", 3) != 3,
+        "optimizer": optimizer not in ("auto", {"name": "auto"}),
+        "penalty": keys.get("penalty") not in (None, "auto"),
+    }
+    for name in "bounds", "constraints":
+        given[name] = isinstance(section := keys.get(name), dict) and any(section.values())
+    return [name for name, is_given in given.items() if is_given]

@@ -45,6 +45,7 @@ class Selection:
     error: float  # likewise
     outliers: tuple[int, ...]  # rows left out of training: in the samples, or a record's data set
     holds_inputs: bool  # whether the model contains the inputs of training rows
+    outlier_values: tuple[float, ...] = ()  # their targets; only in a record
 
     @property
     def linear_error(self) -> float | None:

@@ -11,6 +11,7 @@ from rbfbench.model.network import Network, blank_network
 from rbfbench.training.objective.ledger import BudgetSpent, Ledger
 from rbfbench.training.objective.network_cost import Objective, Task
 from rbfbench.training.placement.base import Placed
+from rbfbench.training.placement.exact import Exact
 from rbfbench.training.recipe import Recipe
 
 
@@ -22,6 +23,8 @@ class Tuned(NamedTuple):
 
 def place(recipe: Recipe, samples: Samples, rng: np.random.Generator) -> Placed | None:
     placement = recipe.placement
+    if isinstance(placement, Exact) and isinstance(recipe.penalty, float):
+        return placement.place(samples, recipe.network, rng, recipe.penalty)
     return None if placement is None else placement.place(samples, recipe.network, rng)
 
 
@@ -30,7 +33,6 @@ def tune(
     samples: Samples,
     start: Network | None,
     rng: np.random.Generator,
-    smoothing: float = 1.0,
 ) -> Tuned:
     """Run the optimizer from `start`, or from a start of its own."""
     bounds = recipe.bounds
@@ -38,9 +40,7 @@ def tune(
         bounds = bounds.model_copy(update={"widths": (width, width)})
     network = start or blank_network(recipe.network, samples)
     placed, penalty = start is not None, recipe.fixed_penalty
-    task = Task(
-        samples, network, placed, recipe.strategy, bounds, penalty, smoothing, recipe.constraints
-    )
+    task = Task(samples, network, placed, recipe.strategy, bounds, penalty, recipe.constraints)
     objective = Objective(task, Ledger(recipe.budget))
     with contextlib.suppress(BudgetSpent):
         recipe.optimizer.minimize(objective, rng)

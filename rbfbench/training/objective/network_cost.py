@@ -36,7 +36,6 @@ class Task:
     strategy: Strategy
     bounds: Bounds
     penalty: float = 0.0
-    smoothing: float = 1.0  # a factor on the penalty's term for narrow units
     constraints: Constraints = field(default_factory=Constraints)
 
 
@@ -87,7 +86,7 @@ class Objective(Search):
         factors.weights[:] = per_weight = variance / size / y.shape[1] if size else 1.0
         if factors.linear is not None:  # a slope counts as the weight that it adds over a spread
             factors.linear[:] = per_weight * squares[:, None]
-        sharpness = _SHARPNESS * self.task.smoothing * len(squares) * variance
+        sharpness = _SHARPNESS * len(squares) * variance
         if not network.basis_function.radial:
             factors.centers[:] = sharpness * squares
         elif self.task.strategy > 1:

@@ -1,6 +1,6 @@
 """The default optimizer."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from rbfbench.training.optimizers.reseed import Reseed
 
 class Auto(Optimizer):
     """Choose by the problem: least squares, a global search, or one descent if it is large."""
+
+    can_warm_start: ClassVar[bool] = True
 
     name: Literal["auto"] = "auto"
 

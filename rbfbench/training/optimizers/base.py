@@ -1,6 +1,7 @@
 """What an optimizer is."""
 
 from abc import abstractmethod
+from typing import ClassVar
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from rbfbench.training.objective.network_cost import Objective, Strategy
 
 class Optimizer(Method):
     """A method's settings, and its search. The class docstring's first line is shown by `list`."""
+
+    # Whether it gains from starting at a network that was trained a little differently.
+    can_warm_start: ClassVar[bool] = False
 
     def check(self, network: NetworkSettings, strategy: Strategy) -> None:
         """Raise ValueError, with the remedy, if this optimizer cannot tune that."""

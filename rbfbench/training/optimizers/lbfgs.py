@@ -1,6 +1,6 @@
 """One descent by L-BFGS."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -11,6 +11,8 @@ from rbfbench.training.optimizers.base import Optimizer
 
 class Lbfgs(Optimizer):
     """A local search by bounded L-BFGS, for many rows or many parameters."""
+
+    can_warm_start: ClassVar[bool] = True
 
     name: Literal["lbfgs"] = "lbfgs"
     iterations: int = Field(default=2000, ge=1, le=10**8)

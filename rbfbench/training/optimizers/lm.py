@@ -1,6 +1,6 @@
 """One descent by Levenberg-Marquardt."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -14,6 +14,8 @@ _MOST_PARAMETERS = 3000
 
 class LevenbergMarquardt(Optimizer):
     """A local search by bounded Levenberg-Marquardt, with the weights solved at every step."""
+
+    can_warm_start: ClassVar[bool] = True
 
     name: Literal["lm"] = "lm"
     iterations: int = Field(default=1000, ge=1, le=10**7)

@@ -9,6 +9,7 @@ PLACEMENTS: Registry[Placement] = Registry(
         "kmeans": "rbfbench.training.placement.kmeans:KMeans",
         "fcm": "rbfbench.training.placement.fcm:FuzzyCMeans",
         "ols": "rbfbench.training.placement.ols:OrthogonalLeastSquares",
+        "exact": "rbfbench.training.placement.exact:Exact",
         "ran": "rbfbench.training.placement.ran:Ran",
         "ranekf": "rbfbench.training.placement.ranekf:RanEkf",
         "mran": "rbfbench.training.placement.mran:Mran",

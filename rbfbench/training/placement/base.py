@@ -26,6 +26,7 @@ class Placement(Method):
 
     # A growing or GRNN placement finds its own size, and by default nothing is tuned after it.
     sizes_itself: ClassVar[bool] = False
+    weighs_rows: ClassVar[bool] = False  # whether its own output weights honor `Samples.weights`
 
     def adapt(self, network: NetworkSettings) -> NetworkSettings:
         """The network that this placement makes of the one asked for. Raise ValueError, with the

@@ -42,6 +42,7 @@ class Step:
 class OrthogonalLeastSquares(Placement):
     """Add the row that lowers the error most, up to a size or an error goal, as `newrb` does."""
 
+    weighs_rows: ClassVar[bool] = True
     sizes_itself: ClassVar[bool] = True
 
     name: Literal["ols"] = "ols"

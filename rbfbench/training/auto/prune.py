@@ -1,6 +1,7 @@
 """A smaller network from a trained one."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -32,9 +33,14 @@ def pool(networks: list[Network], samples: Samples, penalty: float) -> Network:
     first = networks[0]
     if len(networks) == 1 or first.variant == "simplified" or first.normalized:
         return first  # their units mean nothing apart from each other
-    centers, widths, weights = (
-        np.vstack([network.arrays[name] for network in networks])
-        for name in ("centers", "widths", "weights")
-    )
-    pooled = replace(first, centers=centers, widths=widths, weights=weights)
-    return prune(pooled, samples, first.units, penalty)
+    return prune(mean_of(networks), samples, first.units, penalty)
+
+
+def mean_of(networks: list[Network]) -> Network:
+    """One network with the units of all, which must have their own widths and not be normalized."""
+    arrays: dict[str, Any] = {}
+    for name in networks[0].arrays:
+        parts = np.array([network.arrays[name] for network in networks])
+        shares = parts if name in ("centers", "widths") else parts / len(networks)
+        arrays[name] = shares.sum(axis=0) if name in ("linear", "bias") else np.vstack(shares)
+    return replace(networks[0], **arrays)

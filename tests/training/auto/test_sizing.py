@@ -9,9 +9,10 @@ from problems import bumps, trained
 
 from rbfbench.core.errors import InputError
 from rbfbench.core.samples import Samples
+from rbfbench.training.auto.allowance import Allowance
+from rbfbench.training.auto.folds import Validation
+from rbfbench.training.auto.prune import prune
 from rbfbench.training.objective.ledger import Budget
-from rbfbench.training.prune import prune
-from rbfbench.training.validation import Validation
 
 NOISE = 0.05
 FRESH = bumps(2000, seed=1)
@@ -117,11 +118,17 @@ def test_one_row_is_refused_with_the_remedy():
 
 
 def test_validation_keeps_groups_whole_and_holds_out_the_latest_rows():
-    rng, rows = np.random.default_rng(0), np.arange(100)
-    for training, held in Validation(replace(bumps(100), groups=rows // 5), Budget(), rng).folds:
-        assert not set(training.groups) & set(held.groups)
-    ((training, held),) = Validation(replace(bumps(100), order=rows), Budget(), rng).folds
-    assert training.order.max() < held.order.min()
+    allowance, rows = Allowance(Budget(), np.random.default_rng(0)), np.arange(100)
+    splits = Validation.of(replace(bumps(100), groups=rows // 5), allowance).splits
+    assert len(splits) == 5
+    assert not any(set(training // 5) & set(held // 5) for training, held in splits)
+    ((training, held),) = Validation.of(replace(bumps(100), order=rows), allowance).splits
+    assert training.max() < held.min()
+
+
+def test_max_units_limits_the_size_of_one_network():
+    result = trained(noisy(100), penalty="auto", network={"max_units": 5})
+    assert result.curves["validation error against units"][:, 0].max() == 5
 
 
 def test_pruning_keeps_the_units_that_matter():

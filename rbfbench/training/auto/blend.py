@@ -1,0 +1,114 @@
+"""Blends of candidates, with weights from their held-out errors (stacking; Breiman 1996)."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from rbfbench.core.arrays import Floats
+from rbfbench.model.groups import GroupSum
+from rbfbench.training.auto.candidate import Candidate
+from rbfbench.training.auto.folds import about_as_good, rmse
+from rbfbench.training.auto.probabilities import calibrate, softmax
+
+_WORTH_DOUBLING = 0.003  # the share of the error that twice the units must save
+_LEAST_WEIGHT = 0.05  # a smaller one is more likely to be chance than to help
+
+
+class Blend:
+    """The mean of candidates, with the non-negative weights that give the least held-out error."""
+
+    def __init__(self, candidates: Sequence[Candidate]) -> None:
+        self.candidates, self.validation = list(candidates), candidates[0].validation
+        held = self.validation.held
+        roots = np.sqrt(held.row_weights)[:, None]
+        errors = np.column_stack([((c.held_out - held.y) * roots).ravel() for c in candidates])
+        self.weights = _on_simplex(errors)
+        self.members = [(c, float(w)) for c, w in zip(candidates, self.weights, strict=True) if w]
+
+    @cached_property
+    def held_out(self) -> Floats:
+        return np.sum([weight * member.held_out for member, weight in self.members], axis=0)
+
+    @cached_property
+    def squares(self) -> Floats:
+        """Each held-out row's squared error; for classes, its Brier score."""
+        held = self.validation.held
+        if not held.classification:
+            return self.validation.squares(self.held_out)
+        temperature, offsets = calibrate(self.held_out, held)
+        probabilities = softmax((self.held_out + offsets) / temperature)
+        return self.validation.squares(probabilities) * held.y.shape[1]
+
+    @property
+    def error(self) -> float:
+        return rmse(self.squares)
+
+    @property
+    def units(self) -> int:
+        return sum(member.units for member, _ in self.members)
+
+    @property
+    def folds(self) -> list[GroupSum]:
+        return [self._sum(fold) for fold in zip(*(c.folds for c, _ in self.members), strict=True)]
+
+    def on_all_rows(self) -> GroupSum:
+        return self._sum([member.on_all_rows() for member, _ in self.members])
+
+    def _sum(self, models: Sequence[GroupSum]) -> GroupSum:
+        pairs = zip(models, self.members, strict=True)
+        return GroupSum(tuple(g.times(w) for model, (_, w) in pairs for g in model.groups))
+
+    def swapped(self, old: Candidate, new: Candidate | None) -> "Blend":
+        return Blend([c for c in (new if c is old else c for c in self.candidates) if c])
+
+
+def _on_simplex(errors: Floats) -> Floats:
+    """The weights, non-negative with sum 1, that give the columns' sum the least norm."""
+    from scipy.optimize import nnls
+
+    norms = np.linalg.norm(errors, axis=0) + 1e-150
+    usable = np.flatnonzero(np.isfinite(norms))
+    triangle = np.linalg.qr(errors[:, usable] / norms[usable], mode="r")
+    # Minimizing |E w|² + (sum(w) - 1)² gives a multiple of the answer.
+    scales = norms[usable].min() / norms[usable]
+    solution = nnls(np.vstack([triangle, scales]), np.eye(len(triangle) + 1)[-1])[0]
+    weights = np.zeros(len(norms))
+    weights[usable] = solution * scales
+    weights[weights < _LEAST_WEIGHT * weights.sum()] = 0
+    return weights / weights.sum()
+
+
+def grown(blend: Blend, most_units: int) -> Iterator[Blend]:
+    """This blend, then each that doubles a member's units, for as long as that gains."""
+    yield blend
+    settled: list[Candidate] = []
+    while growing := [(c, w) for c, w in blend.members if c not in settled]:
+        member = max(growing, key=lambda pair: pair[1])[0]
+        settled.append(member)
+        if blend.validation.exhausted or blend.units + member.units > most_units:
+            continue
+        if member.larger:
+            yield (larger := blend.swapped(member, member.larger))
+            if larger.error < (1 - _WORTH_DOUBLING) * blend.error:
+                blend = larger
+
+
+def shrunk(best: Blend, most_units: int) -> Iterator[Blend]:
+    """Ever smaller blends, by dropping or halving the member that costs least, until one is within
+    the limit and no longer about as good as `best`."""
+    blend = best
+    while blend.units > most_units or about_as_good(blend.squares, best.squares):
+        members = [member for member, _ in blend.members if member.units]
+        options = [blend.swapped(c, c.smaller) for c in members if c.smaller]
+        options += [blend.swapped(c, None) for c in members if len(blend.candidates) > 1]
+        if not options:
+            return
+        yield (blend := min(options, key=lambda option: option.error))
+
+
+def smallest(blends: list[Blend]) -> Blend:
+    """The fewest units whose error plus one standard error is within 1 % of the best."""
+    best = min(blends, key=lambda blend: blend.error)
+    good = [b for b in blends if b is best or about_as_good(b.squares, best.squares)]
+    return min(good, key=lambda blend: (blend.units, blend.error))

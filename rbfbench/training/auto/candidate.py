@@ -1,0 +1,39 @@
+"""What every member of a blend offers."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+
+from rbfbench.core.arrays import Floats
+from rbfbench.model.groups import GroupSum
+from rbfbench.training.auto.folds import Validation
+from rbfbench.training.selection import Structure
+
+
+class Candidate(ABC):
+    """A way to fit a model, which has been tried on each fold."""
+
+    def __init__(self, structure: Structure, folds: list[GroupSum], validation: Validation) -> None:
+        self.structure, self.folds, self.validation = structure, folds, validation
+
+    @cached_property
+    def held_out(self) -> Floats:
+        return self.validation.held_out(self.folds)
+
+    @property
+    @abstractmethod
+    def units(self) -> int:
+        """Of `on_all_rows`."""
+
+    @abstractmethod
+    def on_all_rows(self) -> GroupSum:
+        """The model to deliver."""
+
+    @property
+    def larger(self) -> "Candidate | None":
+        """The same with more units, if there is such a thing."""
+        return None
+
+    @property
+    def smaller(self) -> "Candidate | None":
+        """The same with fewer units, if there is such a thing."""
+        return None

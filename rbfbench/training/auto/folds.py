@@ -1,0 +1,98 @@
+"""The folds on which all candidates are compared, and their errors on the held-out rows."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from rbfbench.core import splitting
+from rbfbench.core.arrays import Floats
+from rbfbench.core.samples import Samples
+from rbfbench.model.groups import GroupSum
+from rbfbench.model.network import Network
+from rbfbench.training.auto.allowance import Allowance
+from rbfbench.training.recipe import Recipe
+
+_MOST_ROWS = 50_000  # a sample of this size chooses for larger data
+_HELD_ROWS = 600
+_ABOUT_AS_GOOD = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """Folds that respect classes, groups, order and repeated inputs.
+
+    A `held_out` array has a row for each row of `held`: the prediction of the fold that did not
+    train on it.
+    """
+
+    everything: Samples  # all training rows
+    sample: Samples  # those that are split
+    splits: list[splitting.Split]
+    allowance: Allowance
+
+    @classmethod
+    def of(cls, everything: Samples, allowance: Allowance) -> Self:
+        sample = everything.at_most(_MOST_ROWS, allowance.rng)
+        splits = splitting.validation_splits(sample, _HELD_ROWS, allowance.rng)
+        return cls(everything, sample, splits, allowance)
+
+    def changed(self, change: Callable[[Samples], Samples]) -> Self:
+        """The same folds of the same rows, with other columns."""
+        everything = change(self.everything)
+        sample = everything if self.sample is self.everything else change(self.sample)
+        return replace(self, everything=everything, sample=sample)
+
+    @cached_property
+    def training(self) -> list[Samples]:
+        """Each fold's training rows."""
+        return [self.sample.take(rows) for rows, _ in self.splits]
+
+    @cached_property
+    def held(self) -> Samples:
+        return self.sample.take(np.concatenate([rows for _, rows in self.splits]))
+
+    @property
+    def rows(self) -> int:
+        """The fewest that a fold trains on."""
+        return min(len(rows) for rows, _ in self.splits)
+
+    @property
+    def exhausted(self) -> bool:
+        return self.allowance.is_past(0.5, len(self.splits))
+
+    def tune(self, recipe: Recipe, samples: Samples, start: Network | None) -> Network:
+        return self.allowance.tune(recipe, samples, start, len(self.splits))
+
+    def held_out(self, models: Sequence[GroupSum | Network]) -> Floats:
+        """From a model for each fold."""
+        pairs = zip(models, self.splits, strict=True)
+        return np.vstack([model.predict(self.sample.x[rows]) for model, (_, rows) in pairs])
+
+    def squares(self, held_out: Floats) -> Floats:
+        """Each held-out row's weighted squared error, as a mean over the outputs."""
+        weights = self.held.row_weights
+        squares = np.square(held_out - self.held.y).mean(axis=1) * weights / weights.mean()
+        return np.nan_to_num(squares, nan=np.inf)
+
+
+def rmse(squares: Floats) -> float:
+    return math.sqrt(squares.mean())
+
+
+def about_as_good(squares: Floats, best: Floats) -> bool:
+    """Whether an RMSE, plus a standard error of the difference, is within 1 % of the best."""
+    differences = squares - best
+    doubt = differences.std() / math.sqrt(len(differences))
+    return bool(differences.mean() + doubt <= 2 * _ABOUT_AS_GOOD * best.mean())
+
+
+def reported_error(outputs: Floats, samples: Samples) -> float:
+    """The RMSE, or the share of wrong classes."""
+    if samples.classification:
+        wrong = outputs.argmax(axis=1) != samples.y.argmax(axis=1)
+        return float(np.average(wrong, weights=samples.weights))
+    return math.sqrt(samples.mean_square(outputs - samples.y) / samples.row_weights.mean())

@@ -1,0 +1,125 @@
+"""Calibrating a target's intervals on the held-out rows."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rbfbench.core.arrays import Floats
+from rbfbench.core.samples import Samples
+from rbfbench.model.covariance import Covariance, Term, squared_distances
+from rbfbench.model.groups import Group, GroupSum
+from rbfbench.model.network import Network
+from rbfbench.model.uncertainty import Uncertainty
+from rbfbench.training.auto.folds import Validation
+from rbfbench.training.kriging.estimation import neighborhoods
+from rbfbench.training.kriging.solve import merged
+
+_MOST_ANCHORS = 512
+_MEANS, _FEWEST_IN_A_MEAN = 64, 4  # anchors and their rows, in a model that holds no row
+_ROWS_PER_UNIT, _MOST_UNITS, _UNITS_ALONG_PREDICTION = 25, 32, 6  # of the local factor
+_PRIOR_DEVIATION = 0.35  # of those units' weights
+_MOST_LEVELS = 200
+
+
+def calibrated(
+    validation: Validation,
+    held_out: Floats,
+    covariances: Sequence[Covariance] | None = None,
+    holds_inputs: bool = False,
+) -> Uncertainty:
+    """Split conformal prediction (Lei et al. 2018), with errors in kriging standard deviations.
+
+    Parameters
+    ----------
+    validation : Validation
+        Of one target, on the scale on which the groups are summed.
+    held_out : array of shape (held-out rows,)
+    covariances : sequence of Covariance, optional
+        One for each fold, then one for all rows. By default a plain one.
+    holds_inputs : bool
+        Whether the model may hold training inputs.
+    """
+    errors, sets = held_out - validation.held.y[:, 0], [*validation.training, validation.sample]
+    covariances = covariances or [_plain_covariance(validation.sample, errors)] * len(sets)
+    *folds, whole = (
+        Uncertainty(covariance, _anchors(covariance, rows, holds_inputs))
+        for covariance, rows in zip(covariances, sets, strict=True)
+    )
+    deviations = [
+        fold.deviation(validation.sample.x[rows], held_out)
+        for fold, (_, rows) in zip(folds, validation.splits, strict=True)
+    ]
+    sizes, noisiness = abs(errors) / np.concatenate(deviations), None
+    if len(sizes) >= _ROWS_PER_UNIT * _UNITS_ALONG_PREDICTION and sizes.any():
+        noisiness, sizes = _noisiness(whole.covariance, validation.held.x, held_out, sizes)
+    factor = math.sqrt(np.mean(sizes**2)) or 1.0
+    ranks = np.unique(np.linspace(0, len(sizes) - 1, _MOST_LEVELS).round().astype(int))
+    levels, quantiles = (ranks + 1) / (len(sizes) + 1), np.sort(sizes)[ranks] / factor
+    return replace(whole, factor=factor, noisiness=noisiness, levels=levels, quantiles=quantiles)
+
+
+def _plain_covariance(samples: Samples, errors: Floats) -> Covariance:
+    """As wide as the data, with the held-out errors for its noise."""
+    spreads, variance = samples.spreads(), float(samples.y.var()) or 1.0
+    inputs = np.flatnonzero(spreads) if spreads.any() else np.arange(1)
+    widths = np.where(spreads, spreads, 1.0)[inputs] * math.sqrt(len(inputs))
+    term = Term("gaussian", tuple(inputs.tolist()), widths, variance)
+    return Covariance((term,), float(np.mean(errors**2)) + 1e-9 * variance)
+
+
+def _anchors(covariance: Covariance, samples: Samples, holds_inputs: bool) -> Floats:
+    x = merged(samples).x
+    if holds_inputs and len(x) <= _MOST_ANCHORS:
+        return x
+    size = max(_FEWEST_IN_A_MEAN, -(-len(x) // (_MOST_ANCHORS if holds_inputs else _MEANS)))
+    return _local_means(x, covariance.coordinates(x), size)
+
+
+def _local_means(values: Floats, coordinates: Floats, size: int) -> Floats:
+    return np.array([values[rows].mean(axis=0) for rows in neighborhoods(coordinates, size)])
+
+
+def _noisiness(
+    covariance: Covariance, x: Floats, predicted: Floats, sizes: Floats
+) -> tuple[GroupSum, Floats]:
+    """Gaussian units, on the inputs and on the prediction, that follow the logarithm of the errors'
+    sizes; and each size over what the other rows expect of it."""
+    term, transforms = covariance.terms[0], covariance.transforms
+    z = covariance.coordinates(x)
+    centers = _local_means(z, z, max(_ROWS_PER_UNIT, -(-len(x) // _MOST_UNITS)))
+    reach = math.sqrt(np.median(squared_distances(z, centers).min(axis=1))) or 1.0
+    marks = np.quantile(predicted, np.linspace(0.02, 0.98, _UNITS_ALONG_PREDICTION))
+    spans = np.maximum(np.gradient(marks), 0.05 * predicted.std() or 1.0)
+    own = transforms and tuple(transforms[k] for k in term.inputs)
+    unweighted = [
+        _group(centers * term.widths, 1.5 * reach * term.widths[None], term.inputs, own),
+        _group(marks[:, None], spans[:, None], (x.shape[1],), ()),
+    ]
+    inputs = np.column_stack([x, predicted])
+    responses = [group.network.hidden(group.seen(inputs)) for group in unweighted]
+    weights, ratios = _gamma_regression(np.hstack(responses), sizes)
+    parts = zip(unweighted, np.split(weights[:, None], [len(centers)]), strict=True)
+    groups = (replace(g, network=replace(g.network, weights=part)) for g, part in parts)
+    return GroupSum(tuple(groups)), ratios
+
+
+def _group(centers: Floats, widths: Floats, inputs: tuple[int, ...], transforms: tuple) -> Group:
+    network = Network("classical", centers, widths, np.zeros((len(centers), 1)))
+    return Group(network, inputs, (0,), transforms)
+
+
+def _gamma_regression(design: Floats, sizes: Floats) -> tuple[Floats, Floats]:
+    """Weights with `E(sizes) = c exp(design @ weights)`, by penalized Fisher scoring; and the
+    leave-one-out values of `sizes / exp(design @ weights)`."""
+    design = np.column_stack([design, np.ones(len(design))])
+    penalty = np.append(np.full(design.shape[1] - 1, _PRIOR_DEVIATION**-2), 0.0)
+    inverse = np.linalg.inv(design.T @ design + np.diag(penalty))
+    weights = np.append(np.zeros(len(penalty) - 1), math.log(sizes.mean()))
+    for _ in range(20):
+        excess = sizes * np.exp(-design @ weights) - 1
+        weights += np.clip(inverse @ (design.T @ excess - penalty * weights), -0.5, 0.5)
+    leverages = np.vecdot(design @ inverse, design)
+    left_out = design[:, :-1] @ weights[:-1] - leverages / (1 - leverages) * excess
+    return weights[:-1], sizes * np.exp(-left_out)

@@ -1,0 +1,159 @@
+"""The kernel candidates: units on the rows themselves, with widths from the likelihood."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from rbfbench.core.samples import Samples
+from rbfbench.model.groups import GroupSum
+from rbfbench.training.auto.allowance import Allowance
+from rbfbench.training.auto.candidate import Candidate
+from rbfbench.training.auto.folds import Validation
+from rbfbench.training.kriging.estimation import Estimate, likelihood_blocks, search, start_like
+from rbfbench.training.kriging.family import Family, Form, Part
+from rbfbench.training.kriging.solve import merged, on_every_row, on_some_rows
+from rbfbench.training.selection import Structure
+
+_SMOOTH, _ROUGH = Part("gaussian"), Part("exponential", width=3.0)
+_TWO_SCALES = Part("gaussian", width=2.0), Part("gaussian", width=0.5, variance=0.01)
+_ADDITIVE = Part("gaussian", additive=True, variance=0.1)
+
+# Each list begins with the pilot, and goes on in the order of usefulness.
+FEW_ROWS = (
+    Form((_SMOOTH,), powers=True),
+    Form((Part("matern52"),), powers=True),
+    Form((_ROUGH,), powers=True),
+    Form((_SMOOTH,)),
+    Form(_TWO_SCALES, powers=True),
+    Form((*_TWO_SCALES, _ADDITIVE), powers=True),
+    Form((_SMOOTH, _ADDITIVE)),
+    Form(_TWO_SCALES),
+    Form((_SMOOTH, _ADDITIVE), powers=True),
+)
+MANY_ROWS = (
+    Form((Part("matern32"),), powers=True),
+    Form((_ROUGH,), powers=True),
+    Form((_SMOOTH,), powers=True),
+)
+_FEW = 400  # rows
+_MOST_CELLS = 1_000_000  # in the matrices of all forms' terms together; later forms are skipped
+_MOST_WIDTHS = 100  # with more inputs than this, or than half the rows, they share one width
+_VALIDATED = 4  # the likeliest forms
+_PLAUSIBLE, _PLAUSIBLE_PER_ROW = 10.0, 0.2  # how far behind in log likelihood those may be
+_FIRST_CENTERS, _FEWEST_CENTERS = 1024, 4
+_MOST_ROWS = 30_000  # to which the weights are fitted
+
+
+class Kernel(Candidate):
+    """Units on every row, or on at most `centers` of them."""
+
+    def __init__(
+        self,
+        estimate: Estimate,
+        validation: Validation,
+        estimates: list[Estimate] | None = None,
+        centers: int = _FIRST_CENTERS,
+    ) -> None:
+        allowance, form = validation.allowance, estimate.family.form
+        if estimates is None:
+            estimates = []
+            for _, held in validation.splits:
+                estimates.append(estimate.without(held, allowance.gradients_left()))
+                allowance.count_gradients(estimates[-1].minimum.evaluations)
+        self.estimate, self.estimates, self.centers = estimate, estimates, centers
+        bases = tuple(part.basis for part in form.parts if not part.additive)
+        powers = bool(len(estimate.family.powered))
+        structure = Structure("kernel", bases, len(bases) < len(form.parts), powers)
+        self._distinct_rows = len(merged(validation.sample))
+        pairs = zip(estimates, validation.training, strict=True)
+        super().__init__(structure, [self._solve(*pair) for pair in pairs], validation)
+
+    def _solve(self, estimate: Estimate, samples: Samples) -> GroupSum:
+        """A fold has units on the same share of its rows as the whole."""
+        samples, bias = merged(samples), estimate.family.form.bias
+        centers = math.ceil(len(samples) * self.centers / self._distinct_rows)
+        if centers >= len(samples):
+            return on_every_row(estimate.covariance, samples, bias)
+        shuffled = samples.take(np.random.default_rng(0).permutation(len(samples))[:_MOST_ROWS])
+        return on_some_rows(estimate.covariance, shuffled, bias, centers)
+
+    @cached_property
+    def _on_all_rows(self) -> GroupSum:
+        return self._solve(self.estimate, self.validation.sample)
+
+    def on_all_rows(self) -> GroupSum:
+        return self._on_all_rows
+
+    @property
+    def units(self) -> int:
+        if self.structure.additive:  # only solving tells how many each input needs
+            return self._on_all_rows.units
+        return min(self.centers, self._distinct_rows) * len(self.structure.bases)
+
+    @cached_property
+    def larger(self) -> "Kernel | None":
+        return self._with(2 * self.centers) if self.centers < self._distinct_rows else None
+
+    @cached_property
+    def smaller(self) -> "Kernel | None":
+        fewer = (1 << (min(self.centers, self._distinct_rows) - 1).bit_length()) // 2
+        return self._with(fewer) if fewer >= _FEWEST_CENTERS else None
+
+    def _with(self, centers: int) -> "Kernel":
+        return Kernel(self.estimate, self.validation, self.estimates, centers)
+
+
+def forms(samples: Samples, bias: bool) -> list[Form]:
+    """Those that suit the size of the data."""
+    rows, inputs = samples.x.shape
+    shared = inputs > min(_MOST_WIDTHS, max(rows / 2, 2))
+    powers = not shared and any(column.free for column in samples.inputs)
+    suited = [
+        replace(form, bias=bias, shared_width=shared, powers=form.powers and powers)
+        for form in (FEW_ROWS if rows <= _FEW else MANY_ROWS)
+        if not (_ADDITIVE in form.parts and (shared or inputs == 1))
+    ]
+    return list(dict.fromkeys(suited))
+
+
+def pilot(form: Form, samples: Samples, allowance: Allowance) -> Estimate:
+    """The first estimate. On many rows, its widths then say which rows are neighbors."""
+    family = Family(form, samples)
+    blocks = likelihood_blocks(samples.x, samples.y, family.x(family.typical)[0])
+    found = _search(family, blocks[:: 1 + len(blocks) // 8], None, allowance)
+    if len(blocks) == 1:
+        return found
+    blocks = likelihood_blocks(samples.x, samples.y, found.covariance.coordinates(samples.x))
+    return _search(family, blocks, found, allowance)
+
+
+def estimate(form: Form, samples: Samples, like: Estimate, allowance: Allowance) -> Estimate:
+    """On the same blocks. Few rows have many local optima, so there each form starts afresh."""
+    start = like if len(like.blocks) > 1 else None
+    return _search(Family(form, samples), like.blocks, start, allowance)
+
+
+def _search(family: Family, blocks: list, like: Estimate | None, allowance: Allowance) -> Estimate:
+    start = like and start_like(family, like)
+    found = search(family, blocks, start, most_evaluations=allowance.gradients_left())
+    allowance.count_gradients(found.minimum.evaluations)
+    return found
+
+
+def kernel_candidates(first: Kernel, others: list[Form]) -> list[Kernel]:
+    """The likeliest forms, in that order."""
+    validation, found = first.validation, [first.estimate]
+    inputs, cells = validation.sample.x.shape[1], 0
+    for form in others:
+        if validation.exhausted or cells > _MOST_CELLS:
+            break
+        found.append(estimate(form, validation.sample, first.estimate, validation.allowance))
+        if _ADDITIVE in form.parts:
+            cells += inputs * sum(len(block) ** 2 for block in first.estimate.blocks)
+    found.sort(key=lambda each: each.minimum.loss)
+    rows = sum(map(len, first.estimate.blocks)) * validation.sample.y.shape[1]
+    worst = found[0].minimum.loss + max(_PLAUSIBLE, _PLAUSIBLE_PER_ROW * rows)
+    plausible = [each for each in found[:_VALIDATED] if not each.minimum.loss > worst]
+    return [first if each is first.estimate else Kernel(each, validation) for each in plausible]

@@ -1,0 +1,77 @@
+"""Gross errors in a target, such as a sensor's dropouts or a mark for failed runs."""
+
+import numpy as np
+from scipy.linalg import cho_solve
+
+from rbfbench.core.arrays import Floats, Ints
+from rbfbench.core.samples import Column, Samples
+from rbfbench.model.covariance import Covariance, cholesky
+from rbfbench.training.auto.allowance import Allowance
+from rbfbench.training.auto.kernel import pilot
+from rbfbench.training.kriging.estimation import BLOCK_ROWS, Estimate, neighborhoods
+
+_FEWEST_ROWS = 12
+_MOST = 1 / 3  # of the rows
+_SUSPICIOUS_GAP, _CLEAR_GAP = 1.5, 3.0  # ratios of one error to the next smaller
+_GROSS = 2.0  # standard deviations of the other rows' targets
+_OFTEN = 0.05  # a target that is 0 in more of the rows has 0 for an ordinary value
+
+
+def find_outliers(samples: Samples, first: Estimate, allowance: Allowance) -> Ints:
+    """The rows whose targets no neighbor explains, and whose errors stand apart from all others.
+
+    Suspects lie beyond a gap among the leave-one-out errors under `first`. The covariance is then
+    estimated without them. Outliers still lie beyond a gap, and their typical error is gross:
+    farther above all others than a heavy tail or a sharp peak would leave.
+    """
+    y, none = samples.y[:, 0], np.empty(0, np.int64)
+    if len(samples) < _FEWEST_ROWS:
+        return none
+    errors = _leave_one_out(first.covariance, samples, none)
+    ranked = np.argsort(-errors, kind="stable")[: 1 + int(_MOST * len(y))]
+    larger, smaller = errors[ranked[:-1]], errors[ranked[1:]]
+    suspects = ranked[: _last(larger > np.maximum(_SUSPICIOUS_GAP * smaller, y.std()))]
+    suspects = suspects[~_ordinary_zeros(samples)[suspects]]
+    if not len(suspects):
+        return none
+
+    others = np.delete(np.arange(len(y)), suspects)
+    clean = samples.take(others).at_most(len(first.family.samples), allowance.rng)
+    errors = _leave_one_out(
+        pilot(first.family.form, clean, allowance).covariance, samples, suspects
+    )
+    suspects = suspects[np.argsort(-errors[suspects], kind="stable")]
+    larger = errors[suspects]
+    smaller = np.maximum(np.append(larger[1:], 0), errors[others].max())
+    gaps = np.maximum(_CLEAR_GAP, np.sqrt(smaller / (np.median(errors) + 1e-6 * y.std())))
+    medians = larger[np.arange(len(larger)) // 2]  # of the errors up to each
+    gross = medians > np.maximum(gaps * smaller, _GROSS * clean.y.std())
+    return np.sort(suspects[: _last(gross & (larger > _SUSPICIOUS_GAP * smaller))])
+
+
+def _last(flags: np.ndarray) -> int:
+    """The count up to and including the last true one."""
+    return int(np.flatnonzero(flags).max(initial=-1)) + 1
+
+
+def _ordinary_zeros(samples: Samples) -> np.ndarray:
+    y, column = samples.y[:, 0], samples.targets[0] if samples.targets else Column()
+    zeros = abs(y - column.zero) <= 1e-9 * np.ptp(y)
+    return zeros & (zeros.sum() > max(1, _OFTEN * len(y)))
+
+
+def _leave_one_out(covariance: Covariance, samples: Samples, ignored: Ints) -> Floats:
+    """The size of each row's error when its neighbors, but for the `ignored`, predict it.
+
+    Rasmussen and Williams (2006), eq. 5.12, with a constant for each neighborhood.
+    """
+    noise = np.full(len(samples), covariance.noise)
+    noise[ignored] = 1e8 * (covariance.variance + covariance.noise)
+    x, errors = covariance.seen(samples.x), np.empty(len(samples))
+    for rows in neighborhoods(covariance.coordinates(samples.x), BLOCK_ROWS):
+        matrix = covariance.between(x[rows], x[rows]) + np.diag(noise[rows])
+        inverse = cho_solve((cholesky(matrix), True), np.eye(len(rows)), check_finite=False)
+        sums = inverse.sum(axis=0)
+        inverse -= np.outer(sums, sums / sums.sum())
+        errors[rows] = abs(inverse @ samples.y[rows, 0] / inverse.diagonal())
+    return errors

@@ -1,0 +1,171 @@
+"""`network.basis: auto`: try candidates, blend them by validation, and deliver a small blend."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rbfbench.core.arrays import Floats, Ints
+from rbfbench.core.samples import Samples
+from rbfbench.model.groups import GroupSum
+from rbfbench.model.transforms import Transform, applied
+from rbfbench.model.uncertainty import Uncertainty
+from rbfbench.training.auto import kernel, target
+from rbfbench.training.auto.allowance import Allowance
+from rbfbench.training.auto.blend import Blend, grown, shrunk, smallest
+from rbfbench.training.auto.candidate import Candidate
+from rbfbench.training.auto.folds import Validation, reported_error, rmse
+from rbfbench.training.auto.intervals import calibrated
+from rbfbench.training.auto.kernel import Kernel
+from rbfbench.training.auto.networks import Distilled, TunedNetworks
+from rbfbench.training.auto.outliers import find_outliers
+from rbfbench.training.auto.probabilities import calibrate
+from rbfbench.training.auto.ridge import Ridge
+from rbfbench.training.auto.sizing import SIZES
+from rbfbench.training.kriging.estimation import Estimate
+from rbfbench.training.selection import Selection, Tried
+
+DEFAULT_MOST_UNITS = 5000  # for each target
+_NETWORK_ROWS, _NETWORK_ROWS_PER_INPUT = 250, 5  # the fewest for which tuned units are tried
+
+
+@dataclass(frozen=True)
+class Delivered:
+    """The model of one target, or of all classes."""
+
+    sum: GroupSum
+    selection: Selection
+    validation_error: float  # the RMSE on the scale of the samples, or the share of wrong classes
+    uncertainty: Uncertainty | None = None
+    temperature: float | None = None
+
+
+@dataclass(frozen=True)
+class _Scale:
+    """A scale for the target, and the quick candidates on it."""
+
+    transform: Transform | None
+    pilot: Kernel
+    blend: Blend
+
+    @classmethod
+    def of(cls, transform: Transform | None, first: Estimate, validation: Validation) -> "_Scale":
+        form = first.family.form
+        if transform:
+            validation = validation.changed(lambda s: replace(s, y=applied((transform,), s.y)))
+            first = kernel.estimate(form, validation.sample, first, validation.allowance)
+        pilot = Kernel(first, validation)
+        # A line through the middle of the data would bring a constant back.
+        return cls(transform, pilot, Blend([pilot, Ridge(validation)] if form.bias else [pilot]))
+
+    def shift(self, blend: Blend) -> float:
+        if not self.transform:
+            return 0.0
+        return target.shift_to_mean(self.transform, blend.held_out[:, 0], blend.error)
+
+    def undone(self, blend: Blend) -> Floats:
+        """A blend's held-out predictions on the scale of the samples."""
+        held_out = blend.held_out + self.shift(blend)
+        return self.transform.undo(held_out) if self.transform else held_out
+
+
+def deliver(samples: Samples, most_units: int, bias: bool, allowance: Allowance) -> Delivered:
+    """The whole pipeline, for one target or for all classes."""
+    first_form, *other_forms = kernel.forms(samples, bias)
+    validation = Validation.of(samples, allowance)
+    first = kernel.pilot(first_form, validation.sample, allowance)
+    outliers = _outliers(samples, first, allowance)
+    if len(outliers):
+        samples = samples.take(np.delete(np.arange(len(samples)), outliers))
+        validation = Validation.of(samples, allowance)
+        first = kernel.pilot(first_form, validation.sample, allowance)
+
+    scales = [_Scale.of(None, first, validation)]
+    if transform := target.likeliest_transform(first, allowance):
+        scales.append(_Scale.of(transform, first, validation))
+    scale = min(scales, key=lambda each: rmse(validation.squares(each.undone(each.blend))))
+
+    kernels = kernel.kernel_candidates(scale.pilot, other_forms)
+    candidates: list[Candidate] = [*kernels, *scale.blend.candidates[1:]]
+    if _suits_networks(validation.sample) and not validation.exhausted:
+        candidates.append(_tuned_networks(scale.pilot))
+    tried = _sizes(Blend(candidates), scale.pilot, most_units)
+    blend = smallest([b for b in tried if b.units <= most_units])
+
+    selection = _selection(blend, tried, scale, validation, outliers)
+    error = reported_error(scale.undone(blend), validation.held)
+    if samples.classification:
+        temperature, offsets = calibrate(blend.held_out, validation.held, bias)
+        error = reported_error(blend.held_out + offsets, validation.held)
+        return Delivered(
+            _shifted(blend.on_all_rows(), offsets), selection, error, None, temperature
+        )
+    shift, lead = scale.shift(blend), kernels[0]
+    covariances = [each.scaled_covariance() for each in (*lead.estimates, lead.estimate)]
+    held_out = blend.held_out[:, 0] + shift
+    uncertainty = calibrated(blend.validation, held_out, covariances, selection.holds_inputs)
+    transform = scale.transform or target.floor_above_zero(samples)
+    model = _shifted(blend.on_all_rows(), shift)
+    return Delivered(replace(model, transforms=(transform,)), selection, error, uncertainty)
+
+
+def _outliers(samples: Samples, first: Estimate, allowance: Allowance) -> Ints:
+    """Of very many rows, all are examined only if the sample has some."""
+    if samples.classification:
+        return np.empty(0, np.int64)
+    found = find_outliers(first.family.samples, first, allowance)
+    rest = len(found) and len(samples) > len(first.family.samples)
+    return find_outliers(samples, first, allowance) if rest else found
+
+
+def _suits_networks(samples: Samples) -> bool:
+    """Each unit has two parameters for each input, and those need rows. Under groups or an order
+    the likelihood is misled, while a network takes its penalty from the folds."""
+    rows, inputs = samples.x.shape
+    dependent = samples.groups is not None or samples.order is not None
+    return rows >= _NETWORK_ROWS_PER_INPUT * inputs and (dependent or rows >= _NETWORK_ROWS)
+
+
+def _tuned_networks(pilot: Kernel) -> TunedNetworks:
+    estimate = pilot.estimate
+    return TunedNetworks(
+        pilot.validation, estimate.covariance.transforms, estimate.family.form.bias
+    )
+
+
+def _sizes(start: Blend, pilot: Kernel, most_units: int) -> list[Blend]:
+    """Blends of many sizes, at least one of them within the limit."""
+    tried = list(grown(start, max(most_units, DEFAULT_MOST_UNITS)))
+    best = min(tried, key=lambda blend: blend.error)
+    tried += shrunk(best, most_units)
+    if smallest(tried).units > most_units and most_units < DEFAULT_MOST_UNITS:
+        tuned = next((c for c in best.candidates if isinstance(c, TunedNetworks)), None)
+        student = Distilled(best, tuned or _tuned_networks(pilot), min(most_units, SIZES[-1]))
+        others = [c for c in best.candidates if c is not tuned]
+        tried += [Blend([student]), *shrunk(Blend([student, *others]), most_units)]
+    return tried
+
+
+def _shifted(model: GroupSum, shift: Floats | float) -> GroupSum:
+    first, *others = model.groups
+    if first.network.bias is None:
+        return model
+    network = replace(first.network, bias=first.network.bias + shift)
+    return GroupSum((replace(first, network=network), *others))
+
+
+def _selection(
+    blend: Blend, tried: list[Blend], scale: _Scale, validation: Validation, outliers: Ints
+) -> Selection:
+    def error(each: Blend) -> float:
+        return rmse(validation.squares(scale.undone(each))) if scale.transform else each.error
+
+    weights = dict(blend.members)
+    latest = {c.structure: c for each in (tried[0], blend) for c in each.candidates}
+    return Selection(
+        tuple(Tried(s, c.units, error(Blend([c])), weights.get(c, 0.0)) for s, c in latest.items()),
+        tuple(sorted({each.units: error(each) for each in tried}.items())),
+        blend.units,
+        error(blend),
+        tuple(outliers.tolist()),
+        holds_inputs=any(isinstance(member, Kernel) for member in weights),
+    )

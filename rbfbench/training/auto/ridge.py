@@ -1,0 +1,46 @@
+"""The linear candidate: ridge regression, with its penalty from leave-one-out errors."""
+
+import numpy as np
+
+from rbfbench.core.samples import Samples
+from rbfbench.model.groups import GroupSum
+from rbfbench.model.network import Network
+from rbfbench.training.auto.candidate import Candidate
+from rbfbench.training.auto.folds import Validation
+from rbfbench.training.kriging.family import principal_components
+from rbfbench.training.selection import Structure
+
+_PENALTIES = 10 ** np.arange(2, -12.1, -1 / 3)  # relative to the largest squared singular value
+
+
+class Ridge(Candidate):
+    def __init__(self, validation: Validation) -> None:
+        super().__init__(Structure("linear"), [*map(ridge, validation.training)], validation)
+
+    @property
+    def units(self) -> int:
+        return 0
+
+    def on_all_rows(self) -> GroupSum:
+        return ridge(self.validation.sample)
+
+
+def ridge(samples: Samples) -> GroupSum:
+    """A network with no units. The inputs are standardized for the penalty."""
+    weights, inputs = samples.row_weights, samples.x.shape[1]
+    x_mean, y_mean = (weights @ values / weights.sum() for values in (samples.x, samples.y))
+    spreads = np.where(np.ptp(samples.x, axis=0) > 0, samples.x.std(axis=0), np.inf)
+    roots = np.sqrt(weights)[:, None]
+    x, y = (samples.x - x_mean) / spreads * roots, (samples.y - y_mean) * roots
+    left, sizes = principal_components(x)
+    along, squared = left.T @ y, sizes[:, None] ** 2
+    penalties = _PENALTIES * squared.max(initial=0)
+    kept = squared / (squared + penalties)  # (components, penalties)
+    free = np.maximum(1 - np.square(left) @ kept - (weights / weights.sum())[:, None], 1e-9)
+    errors = sum(
+        np.square((y[:, [m]] - left @ (kept * along[:, [m]])) / free).sum(axis=0)
+        for m in range(y.shape[1])
+    )
+    slopes = x.T @ (left @ (along / (squared + penalties[np.argmin(errors)]))) / spreads[:, None]
+    nothing = np.empty((0, inputs)), np.ones((1, 1)), np.empty((0, y.shape[1]))
+    return GroupSum.of(Network("simplified", *nothing, y_mean - x_mean @ slopes, linear=slopes))

@@ -1,0 +1,133 @@
+"""Finding the likeliest covariance of a family."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from rbfbench.core.arrays import Floats, Ints
+from rbfbench.core.splitting import identical_rows
+from rbfbench.model.covariance import Covariance
+from rbfbench.training.kriging.bfgs import Minimum, minimize
+from rbfbench.training.kriging.family import Family
+from rbfbench.training.kriging.likelihood import Likelihood
+
+_ONE_BLOCK = 256  # up to this many rows, the likelihood is exact
+BLOCK_ROWS = 128
+_MOST_BLOCKS = 24
+_TOLERANCE = 2.5e-4  # of the loss per row; about the share by which the RMSE would change
+_MOST_EVALUATIONS = 100
+_REFIT_EVALUATIONS = 5
+_START_WIDTHS = np.log([3.0, 1.0, 0.3, 0.1])  # as factors on the typical ones
+_START_RIDGES = np.log([5e-2, 1e-6])
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """The parameters at which a search on some blocks of rows ended."""
+
+    family: Family
+    blocks: list[Ints]
+    minimum: Minimum
+
+    @property
+    def theta(self) -> Floats:
+        return self.minimum.point
+
+    @cached_property
+    def covariance(self) -> Covariance:
+        """With a first variance of 1, which is enough to predict."""
+        return self.family.covariance(self.theta)
+
+    def scaled_covariance(self) -> Covariance:
+        variance = Likelihood(self.family, self.blocks).variance(self.theta)
+        return self.family.covariance(self.theta, variance)
+
+    def without(self, rows: Ints, most_evaluations: float = math.inf) -> "Estimate":
+        """As if these rows had never been seen, so that they can validate it."""
+        kept = np.ones(len(self.family.samples), bool)
+        kept[rows] = False
+        blocks = [block[kept[block]] for block in self.blocks if kept[block].any()]
+        if not blocks:
+            return replace(self, minimum=self.minimum._replace(evaluations=0))
+        most = min(_REFIT_EVALUATIONS, most_evaluations)
+        minimum = minimize(Likelihood(self.family, blocks), self.minimum, 0.0, most)
+        return Estimate(self.family, blocks, minimum)
+
+
+def search(
+    family: Family,
+    blocks: list[Ints],
+    start: Floats | None = None,
+    fixed: dict[int, float] | None = None,
+    most_evaluations: float = math.inf,
+) -> Estimate:
+    """Descend from `start`, or else from the likeliest of a few widths and ridges.
+
+    `fixed` gives the values of the parameters that are not searched, by position.
+    """
+    likelihood, held = Likelihood(family, blocks), list(fixed or ())
+
+    def loss(theta: Floats) -> tuple[float, Floats]:
+        value, gradient = likelihood(theta)
+        gradient[held] = 0
+        return value, gradient
+
+    starts = _starts(family) if start is None else np.array([start])
+    starts[:, held] = list((fixed or {}).values())
+    compared = len(starts) if 1 < len(starts) <= most_evaluations else 0
+    best = min(starts, key=lambda theta: likelihood(theta)[0]) if compared else starts[0]
+    tolerance = _TOLERANCE * len(likelihood.rows)
+    most = min(_MOST_EVALUATIONS, most_evaluations - compared)
+    minimum = minimize(loss, Minimum(best), tolerance, most)
+    return Estimate(family, blocks, minimum._replace(evaluations=minimum.evaluations + compared))
+
+
+def _starts(family: Family) -> Floats:
+    starts = np.tile(family.typical, (len(_START_RIDGES), len(_START_WIDTHS), 1))
+    starts[:, :, family.widths[0]] += _START_WIDTHS[:, None]
+    starts[:, :, family.ridge] = _START_RIDGES[:, None, None]
+    return starts.reshape(-1, len(family.typical))
+
+
+def start_like(family: Family, other: Estimate) -> Floats:
+    """A start with the widths, ridge and powers that were found for another form."""
+    theta, found, theirs = family.typical.copy(), other.theta, other.family
+    widths = found[theirs.widths[0]] - math.log(theirs.form.parts[0].width)
+    for part, at in zip(family.form.parts, family.widths, strict=True):
+        theta[at] = np.minimum(theta[at], widths) if part.additive else widths + np.log(part.width)
+    theta[family.ridge] = found[theirs.ridge]
+    if np.array_equal(family.powered, theirs.powered):
+        theta[family.powers] = found[theirs.powers]
+    return theta
+
+
+def likelihood_blocks(x: Floats, y: Floats, coordinates: Floats) -> list[Ints]:
+    """The rows on which to estimate: all, or an even spread of neighborhoods.
+
+    Neighbors show the short distances at which predictions are made, as a random subset does not.
+    Copies of a row are left out, since they would pass for proof that there is no noise.
+    """
+    rows = np.unique(identical_rows([*x.T, *y.T]))
+    if len(rows) <= _ONE_BLOCK:
+        return [rows]
+    blocks = neighborhoods(coordinates[rows], BLOCK_ROWS)
+    spread = np.linspace(0, len(blocks) - 1, min(len(blocks), _MOST_BLOCKS)).round().astype(int)
+    return [rows[blocks[at]] for at in spread]
+
+
+def neighborhoods(coordinates: Floats, size: int) -> list[Ints]:
+    """The rows in equal sets of at most `size`, by cutting across the longest direction."""
+
+    def cut(rows: Ints) -> list[Ints]:
+        if (parts := -(-len(rows) // size)) == 1:
+            return [rows]
+        centered = coordinates[rows] - coordinates[rows].mean(axis=0)
+        along = centered[:, np.square(centered).sum(axis=0).argmax()]
+        for _ in range(3):  # the power method
+            along = centered @ (along @ centered) / (along @ along or 1.0)
+        ordered, middle = rows[np.argsort(along, kind="stable")], len(rows) * (parts // 2) // parts
+        return cut(ordered[:middle]) + cut(ordered[middle:])
+
+    return cut(np.arange(len(coordinates)))
