@@ -239,3 +239,16 @@ def test_a_threshold_names_its_label_from_that_probability_on(read, clean, thres
     np.testing.assert_allclose(np.transpose(scores), chances)
     with pytest.raises(InputError, match="no class 'd'"):
         Outputs(model, thresholds={"d": 0.5})
+
+
+@pytest.mark.parametrize("dialect", [{"quoting": 2}, {"sep": ";", "decimal": ","}, {"sep": " "}])
+@pytest.mark.parametrize("suffix", [".csv", ".tsv"])
+def test_rows_read_in_bulk_are_copied_as_written(model, clean, tmp_path, dialect, suffix):
+    long = pd.concat([clean.replace("dry mix", "wet")] * 10, ignore_index=True)
+    long = long.assign(code=["007", "1.50"] * 200)
+    long.to_csv(tmp_path / "new.csv", index=False, **dialect)
+    predict_file(model, tmp_path / "new.csv", out := tmp_path / f"out{suffix}")
+    sep = "\t" if suffix == ".tsv" else dialect.get("sep", ",").replace(" ", ",")
+    found = pd.read_csv(out, sep=sep, decimal=dialect.get("decimal", "."), dtype={"code": str})
+    pd.testing.assert_frame_equal(found[long.columns], long)
+    np.testing.assert_allclose(found.predicted_strength, model.predict(long))

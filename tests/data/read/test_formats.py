@@ -330,3 +330,17 @@ def test_an_npz_may_name_its_target(read, clean, tmp_path):
 def test_a_nearly_empty_last_column_is_named_as_the_target(read, clean):
     with pytest.raises(InputError, match=r"target Notes.*--target"):
         read(clean.assign(Notes=["cracked"] + [""] * 39))
+
+
+def test_an_offset_table_with_merged_cells_beside_an_empty_sheet(read, clean, tmp_path):
+    clean.loc[:19, "mix"] = "wet"
+    clean.to_excel(tmp_path / "t.xlsx", index=False, startrow=3, startcol=2)
+    book = openpyxl.load_workbook(tmp_path / "t.xlsx")
+    book.active.merge_cells("E5:E24")
+    book.create_sheet("empty", 0)
+    book.save(tmp_path / "t.xlsx")
+    assert (
+        read(None, "t.xlsx").digest == read(None, "t.xlsx", header=4).digest == read(clean).digest
+    )
+    with pytest.raises(InputError, match="is empty"):
+        read(None, "t.xlsx", sheet="empty")

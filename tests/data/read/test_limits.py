@@ -89,7 +89,8 @@ def test_a_stray_cell_far_from_a_table(read, clean, tmp_path, stray):
 def test_a_stray_cell_far_below_an_ods_table(read, tmp_path):
     far = (
         b'<table:table-row table:number-rows-repeated="1048500"><table:table-cell/>'
-        b'</table:table-row><table:table-row><table:table-cell table:number-columns-repeated="999"/>'
+        b"</table:table-row><table:table-row>"
+        b'<table:table-cell table:number-columns-repeated="999"/>'
         b'<table:table-cell office:value-type="string"><text:p>x</text:p></table:table-cell>'
         b"</table:table-row></table:table>"
     )
