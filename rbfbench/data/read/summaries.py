@@ -85,9 +85,6 @@ def summary_rows(
         below = found[0] + np.flatnonzero(~summary[found[0] :])  # statistics of unknown names
         doubtful += below.tolist() if len(below) < min(_FOOT, found[0] / 2) else []
     last = len(lines) - 1
-    if summary.any() and (below := range(np.flatnonzero(summary)[-1] + 1, len(lines))):
-        is_footer = len(below) < min(_FOOT, below[0] / 2) and not summary[: below[0] - _FOOT].any()
-        doubtful += below if is_footer else ()
     is_lone = len(columns) > 2 and sum(not is_missing(v[last:])[0] for v in columns.values()) == 1
     if not (summary[last] or is_lone) and _near_sums(
         numbers, last, np.flatnonzero(~summary[:last]), 0.002
