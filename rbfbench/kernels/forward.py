@@ -1,6 +1,7 @@
 """A network's outputs, responses or input gradients in float64, for rows as users hold them."""
 
 from collections.abc import Callable
+from itertools import accumulate
 
 import numpy as np
 
@@ -109,7 +110,7 @@ def _run(
 ) -> Floats:
     rows, out = read_only(rows), np.empty((len(rows), columns))
     slopes, results = (0, shape.outputs) if kernel is _forward else (shape.units, columns)
-    ends = np.cumsum([shape.inputs, shape.units, slopes, results]).tolist()
+    ends = list(accumulate([shape.inputs, shape.units, slopes, results]))
 
     def task(part: slice) -> None:
         runs = aligned((ends[-1],), np.float64)

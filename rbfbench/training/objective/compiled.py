@@ -11,7 +11,6 @@ from rbfbench.kernels.indirect import address_of
 from rbfbench.training.objective.batch import BatchCost
 from rbfbench.training.objective.bounds import Box
 
-WORK_PER_CALL = 500_000_000  # a few hundredths of a second between looks at the budget and Ctrl-C
 _ROOM = 64  # points that `score` converts at a time
 
 
@@ -30,8 +29,10 @@ class CompiledCost:
 
     def suits_one_call(self, points: int) -> bool:
         """Whether so many points are too little work to share among threads or to interrupt."""
-        work = points * self.batch.work
-        return work <= WORK_PER_CALL and cores.threads_for(points, work) == 1
+        work = self.batch.work
+        return (
+            points <= cores.items_per_call(work) and cores.threads_for(points, points * work) == 1
+        )
 
     def __call__(self, points: Floats) -> tuple[Floats, int]:
         """The costs of some points, and the place of the lowest."""

@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from rbfbench.core import cores
 from rbfbench.core.arrays import Floats, Reals
 from rbfbench.kernels.evolve import Evaluator, Leg, State, evolve
 from rbfbench.kernels.generation import Space
 from rbfbench.kernels.indirect import address_of
 from rbfbench.training.objective.bounds import Box
 from rbfbench.training.objective.boxed import Boxed
-from rbfbench.training.objective.compiled import WORK_PER_CALL
 from rbfbench.training.objective.search import Search
 
 _MOST_GENERATIONS = 1000  # of a leg
+_FIRST_LEG = 3  # generations; their best point already tells the hard rows from the easy ones
 _LEAST_PER_SORT = 25  # generations; sorting the rows costs about as much as a few
 _UNLIMITED = 2**62
 
@@ -38,7 +39,7 @@ class Driver:
             self._offset, self._scale = self._compiled.batch.offset, self._compiled.batch.scale
         self.space = self.space_of(region)
         self._best, self._lowest = self.to_frame(region.low), np.inf
-        self._spent, self._generations, self._sorted_at = 0, 0, 0
+        self._spent, self._generations, self._sort_at = 0, 0, _FIRST_LEG
         self._limit, self._started = ledger.remaining or _UNLIMITED, ledger.seconds
 
     def to_frame(self, points: Floats) -> Reals:
@@ -74,7 +75,7 @@ class Driver:
         compiled, size = self._compiled, size or most
         # A step costs up to a matrix product, which can outweigh the cost when only weights move.
         work = max(compiled.batch.work if compiled else 0, coordinates * min(coordinates, 200))
-        longest = min(_MOST_GENERATIONS, max(1, WORK_PER_CALL // (most * work)))
+        longest = min(_MOST_GENERATIONS, cores.items_per_call(most * work))
         loop: Any = evolve.py_func  # type: ignore[attr-defined]
         step: Any = advance
         evaluator = Evaluator(self._evaluate, (), ())
@@ -82,9 +83,10 @@ class Driver:
             loop, evaluator = evolve, compiled.evaluator
             step = address_of(advance, (state, 0, 0, np.uint64(0)))
         while size:
-            if compiled and stops_early and self._generations - self._sorted_at >= _LEAST_PER_SORT:
+            repaid = self._limit - self._spent >= _LEAST_PER_SORT * size
+            if compiled and stops_early and repaid and self._generations >= self._sort_at:
                 compiled.batch.put_worst_rows_first(self._best)
-                self._sorted_at = self._generations
+                self._sort_at = self._generations + _LEAST_PER_SORT
             leg = self._next_leg(size, longest)
             done, size = loop(evaluator, step, state, size, leg)
             self._record(leg, done)
@@ -100,7 +102,7 @@ class Driver:
     def _next_leg(self, size: int, longest: int) -> Leg:
         """Under a budget of time, the evaluations still to come are estimated from the pace."""
         ledger, planned = self.search.ledger, self._limit
-        count = min(longest, max(self._generations, _LEAST_PER_SORT))
+        count = min(longest, max(self._generations, _LEAST_PER_SORT) if self._spent else _FIRST_LEG)
         if (seconds := ledger.budget.seconds) is not None:
             share = max(ledger.seconds - self._started, 1e-9) / max(seconds - self._started, 1e-9)
             affordable = int(min(self._spent / share, _UNLIMITED))
