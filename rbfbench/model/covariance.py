@@ -4,24 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rbfbench.core import cores
 from rbfbench.core.arrays import Floats
 from rbfbench.model.basis import BASES
 from rbfbench.model.transforms import Transforms, applied
 
-_CHUNK_CELLS = 16_000  # so that a basis's intermediate arrays stay in the cache
-
-
-def squared_distances(a: Floats, b: Floats) -> Floats:
-    """Between the rows of two matrices, or of two stacks of them, by one matrix product."""
-    return np.abs(_padded(a, first=True) @ _padded(b, first=False).swapaxes(-1, -2))
-
-
-def _padded(rows: Floats, first: bool) -> Floats:
-    """Rows whose products are `|a|² + |b|² - 2 a.b`."""
-    padded = np.ones((*rows.shape[:-1], rows.shape[-1] + 2))
-    padded[..., 2:] = rows if first else -2 * rows
-    padded[..., int(first)] = (rows * rows).sum(axis=-1)
-    return padded
+_ROWS_PER_CALL = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,15 +21,18 @@ class Term:
     widths: Floats  # one for each of `inputs`
     variance: float
 
-    def between(self, a: Floats, b: Floats) -> Floats:
-        """For two sets of rows that hold all inputs: (len(a), len(b))."""
-        middle = b[:, self.inputs].mean(axis=0)  # far from it, the distances would lose digits
-        a, b = ((rows[:, self.inputs] - middle) / self.widths for rows in (a, b))
-        matrix, step = squared_distances(a, b), max(1, _CHUNK_CELLS // len(b))
-        for first in range(0, len(a), step):
-            chunk = matrix[first : first + step]
-            np.multiply(BASES[self.basis].value(chunk), self.variance, out=chunk)
-        return matrix
+    def add_to(self, matrix: Floats, a: Floats, b: Floats) -> None:
+        """Add its values for two sets of rows, which hold all inputs, to (len(a), len(b))."""
+        from rbfbench.kernels.gram import add_terms
+
+        a, b = (rows.take(self.inputs, axis=1) for rows in (a, b))
+        basis, terms = BASES[self.basis].kernel_token, (1 / self.widths, np.array([self.variance]))
+        cores.share(
+            lambda rows: add_terms(basis, a[rows], b, *terms, matrix[rows]),
+            len(a),
+            matrix.size * (3 * len(self.inputs) + 12),
+            _ROWS_PER_CALL,
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +68,9 @@ class Covariance:
 
     def between(self, a: Floats, b: Floats) -> Floats:
         """The noise-free covariances of two sets of transformed rows: (len(a), len(b))."""
-        matrix = self.terms[0].between(a, b)
-        for term in self.terms[1:]:
-            matrix += term.between(a, b)
+        matrix = np.zeros((len(a), len(b)))
+        for term in self.terms:
+            term.add_to(matrix, a, b)
         return matrix
 
 

@@ -269,7 +269,9 @@ def _check_uncertainty(uncertainty: tuple[Uncertainty, ...], encoding: Encoding)
         if each.noisiness is not None:
             _check_sum(each.noisiness, encoding.width + 1, 1)
         known = all(
-            term.basis in BASES and {*term.inputs} <= {*range(encoding.width)}
+            term.basis in BASES
+            and {*term.inputs} <= {*range(encoding.width)}
+            and term.widths.shape == (len(term.inputs),)
             for term in each.covariance.terms
         )
         if not known or each.anchors.shape[1:] != (encoding.width,):

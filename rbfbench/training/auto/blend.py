@@ -48,9 +48,9 @@ class Blend:
     def units(self) -> int:
         return sum(member.units for member, _ in self.members)
 
-    @property
-    def folds(self) -> list[GroupSum]:
-        return [self._sum(fold) for fold in zip(*(c.folds for c, _ in self.members), strict=True)]
+    def on_folds(self) -> list[GroupSum]:
+        folds = zip(*(member.on_folds() for member, _ in self.members), strict=True)
+        return [self._sum(models) for models in folds]
 
     def on_all_rows(self) -> GroupSum:
         return self._sum([member.on_all_rows() for member, _ in self.members])

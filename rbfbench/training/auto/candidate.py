@@ -10,14 +10,18 @@ from rbfbench.training.selection import Structure
 
 
 class Candidate(ABC):
-    """A way to fit a model, which has been tried on each fold."""
+    """A way to fit a model, on each fold or on all rows."""
 
-    def __init__(self, structure: Structure, folds: list[GroupSum], validation: Validation) -> None:
-        self.structure, self.folds, self.validation = structure, folds, validation
+    def __init__(self, structure: Structure, validation: Validation) -> None:
+        self.structure, self.validation = structure, validation
+
+    @abstractmethod
+    def on_folds(self) -> list[GroupSum]:
+        """The model of each fold."""
 
     @cached_property
     def held_out(self) -> Floats:
-        return self.validation.held_out(self.folds)
+        return self.validation.held_out(self.on_folds())
 
     @property
     @abstractmethod

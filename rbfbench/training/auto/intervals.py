@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from rbfbench.core.arrays import Floats
 from rbfbench.core.samples import Samples
-from rbfbench.model.covariance import Covariance, Term, squared_distances
+from rbfbench.model.covariance import Covariance, Term
 from rbfbench.model.groups import Group, GroupSum
 from rbfbench.model.network import Network
 from rbfbench.model.uncertainty import Uncertainty
@@ -89,7 +90,7 @@ def _noisiness(
     term, transforms = covariance.terms[0], covariance.transforms
     z = covariance.coordinates(x)
     centers = _local_means(z, z, max(_ROWS_PER_UNIT, -(-len(x) // _MOST_UNITS)))
-    reach = math.sqrt(np.median(squared_distances(z, centers).min(axis=1))) or 1.0
+    reach = math.sqrt(np.median(cdist(z, centers, "sqeuclidean").min(axis=1))) or 1.0
     marks = np.quantile(predicted, np.linspace(0.02, 0.98, _UNITS_ALONG_PREDICTION))
     spans = np.maximum(np.gradient(marks), 0.05 * predicted.std() or 1.0)
     own = transforms and tuple(transforms[k] for k in term.inputs)

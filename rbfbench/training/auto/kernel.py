@@ -6,7 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from rbfbench.core.arrays import Floats
 from rbfbench.core.samples import Samples
+from rbfbench.model.covariance import Covariance
 from rbfbench.model.groups import GroupSum
 from rbfbench.training.auto.allowance import Allowance
 from rbfbench.training.auto.candidate import Candidate
@@ -67,21 +69,34 @@ class Kernel(Candidate):
         powers = bool(len(estimate.family.powered))
         structure = Structure("kernel", bases, len(bases) < len(form.parts), powers)
         self._distinct_rows = len(merged(validation.sample))
-        pairs = zip(estimates, validation.training, strict=True)
-        super().__init__(structure, [self._solve(*pair) for pair in pairs], validation)
+        super().__init__(structure, validation)
 
-    def _solve(self, estimate: Estimate, samples: Samples) -> GroupSum:
+    def on_folds(self) -> list[GroupSum]:
+        pairs = zip(self.estimates, self.validation.training, strict=True)
+        return [self._solve(estimate.covariance, part) for estimate, part in pairs]
+
+    @cached_property
+    def held_out(self) -> Floats:
+        """On the standardized inputs, which spares building each fold's transforms."""
+        parts = []
+        for estimate, (train, held) in zip(self.estimates, self.validation.splits, strict=True):
+            covariance, x = estimate.family.standardized(estimate.theta)
+            model = self._solve(covariance, replace(self.validation.sample, x=x).take(train))
+            parts.append(model.predict(x[held]))
+        return np.vstack(parts)
+
+    def _solve(self, covariance: Covariance, samples: Samples) -> GroupSum:
         """A fold has units on the same share of its rows as the whole."""
-        samples, bias = merged(samples), estimate.family.form.bias
+        samples, bias = merged(samples), self.estimate.family.form.bias
         centers = math.ceil(len(samples) * self.centers / self._distinct_rows)
         if centers >= len(samples):
-            return on_every_row(estimate.covariance, samples, bias)
+            return on_every_row(covariance, samples, bias)
         shuffled = samples.take(np.random.default_rng(0).permutation(len(samples))[:_MOST_ROWS])
-        return on_some_rows(estimate.covariance, shuffled, bias, centers)
+        return on_some_rows(covariance, shuffled, bias, centers)
 
     @cached_property
     def _on_all_rows(self) -> GroupSum:
-        return self._solve(self.estimate, self.validation.sample)
+        return self._solve(self.estimate.covariance, self.validation.sample)
 
     def on_all_rows(self) -> GroupSum:
         return self._on_all_rows
@@ -121,7 +136,7 @@ def forms(samples: Samples, bias: bool) -> list[Form]:
 def pilot(form: Form, samples: Samples, allowance: Allowance) -> Estimate:
     """The first estimate. On many rows, its widths then say which rows are neighbors."""
     family = Family(form, samples)
-    blocks = likelihood_blocks(samples.x, samples.y, family.x(family.typical)[0])
+    blocks = likelihood_blocks(samples.x, samples.y, family.at(family.typical).x)
     found = _search(family, blocks[:: 1 + len(blocks) // 8], None, allowance)
     if len(blocks) == 1:
         return found

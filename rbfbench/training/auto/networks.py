@@ -26,7 +26,10 @@ class TunedNetworks(Candidate):
         self.sizing = Sizing(recipe, seen)
         self.fits = self.sizing.best_penalty()
         structure = Structure("network", ("gaussian",), powers=any(transforms))
-        super().__init__(structure, [*map(self.as_sum, self.fits.networks)], validation)
+        super().__init__(structure, validation)
+
+    def on_folds(self) -> list[GroupSum]:
+        return [*map(self.as_sum, self.fits.networks)]
 
     def as_sum(self, network: Network) -> GroupSum:
         return GroupSum((Group.of(network, self.transforms),))
@@ -45,10 +48,15 @@ class Distilled(Candidate):
     def __init__(self, teacher: Blend, tuned: TunedNetworks, units: int) -> None:
         self._teacher, self._tuned, fits = teacher, tuned, tuned.fits
         self._recipe = fits.recipe.with_units(min(units, fits.networks[0].units))
-        folds = zip(fits.networks, teacher.folds, tuned.sizing.validation.training, strict=True)
+        folds = zip(
+            fits.networks, teacher.on_folds(), tuned.sizing.validation.training, strict=True
+        )
         self._students = [self._taught(*fold) for fold in folds]
         structure = replace(tuned.structure, kind="distilled")
-        super().__init__(structure, [*map(tuned.as_sum, self._students)], tuned.validation)
+        super().__init__(structure, tuned.validation)
+
+    def on_folds(self) -> list[GroupSum]:
+        return [*map(self._tuned.as_sum, self._students)]
 
     def _taught(self, start: Network, teacher: GroupSum, samples: Samples) -> Network:
         tuned, recipe = self._tuned, self._recipe

@@ -15,7 +15,10 @@ _PENALTIES = 10 ** np.arange(2, -12.1, -1 / 3)  # relative to the largest square
 
 class Ridge(Candidate):
     def __init__(self, validation: Validation) -> None:
-        super().__init__(Structure("linear"), [*map(ridge, validation.training)], validation)
+        super().__init__(Structure("linear"), validation)
+
+    def on_folds(self) -> list[GroupSum]:
+        return [*map(ridge, self.validation.training)]
 
     @property
     def units(self) -> int:

@@ -77,7 +77,7 @@ def search(
     starts = _starts(family) if start is None else np.array([start])
     starts[:, held] = list((fixed or {}).values())
     compared = len(starts) if 1 < len(starts) <= most_evaluations else 0
-    best = min(starts, key=lambda theta: likelihood(theta)[0]) if compared else starts[0]
+    best = min(starts, key=likelihood.loss) if compared else starts[0]
     tolerance = _TOLERANCE * len(likelihood.rows)
     most = min(_MOST_EVALUATIONS, most_evaluations - compared)
     minimum = minimize(loss, Minimum(best), tolerance, most)

@@ -1,12 +1,12 @@
 """A family of covariances, as a vector of parameters with a normal prior."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from rbfbench.core.arrays import Floats
+from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.samples import Column, Samples
 from rbfbench.model.covariance import Covariance, Term
 from rbfbench.model.transforms import Transform
@@ -48,6 +48,18 @@ class Form:
     linear: bool = False
 
 
+class Point(NamedTuple):
+    """What a parameter vector stands for."""
+
+    x: Floats  # the standardized inputs, after their powers
+    x_slopes: Floats  # the derivatives of those that have a power, by it
+    y: Floats
+    y_slopes: Floats | None  # likewise
+    target_power: float
+    parts: list[tuple[Floats, Floats]]  # the inverse width along each of x, and the variances
+    ridge: float
+
+
 class Family:
     """The covariances of one form on given samples.
 
@@ -79,6 +91,7 @@ class Family:
         if form.target_power:
             above = samples.y - origin(samples.y[:, 0], samples.targets[0])
             self.log_y, self._y_unit = _centered_logs(above), np.exp(np.log(above).mean())
+        self._x = np.ascontiguousarray(self._x)
         self._lay_out()
 
     def _lay_out(self) -> None:
@@ -105,52 +118,58 @@ class Family:
             covariance[at, at] = own**2 * np.eye(at.stop - at.start) + common**2
         self.precision = np.linalg.inv(covariance)
 
-    def x(self, theta: Floats) -> tuple[Floats, Floats]:
-        """The standardized inputs, and the derivatives of the `powered` ones by their powers."""
-        if not len(self.powered):
-            return self._x, self._log_x
-        curve, slope = _box_cox(self._log_x, theta[self.powers])
-        rows = len(curve)
-        curve -= curve.sum(axis=0) / rows
-        spread = np.sqrt((curve * curve).sum(axis=0) / rows)
-        curve /= spread
-        x = self._x.copy()
-        x[:, self.powered] = curve
-        return x, (slope - curve * ((curve * slope).sum(axis=0) / rows)) / spread
+    def at(self, theta: Floats) -> Point:
+        x, x_slopes = self._x, self._log_x
+        if len(self.powered):
+            x = x.copy()
+            x[:, self.powered], x_slopes = _standardized(*_box_cox(self._log_x, theta[self.powers]))
+        y, y_slopes, power = self.samples.y, None, 1.0
+        if self.form.target_power:  # in units that make a power of 1 a mere shift
+            (power,), curves = (
+                theta[self.target_power],
+                _box_cox(self.log_y, theta[self.target_power]),
+            )
+            y, y_slopes = (self._y_unit * curve for curve in curves)
+        elif self.samples.classification and y.shape[1] == 2:  # the second class repeats the first
+            y = y[:, :1]
+        sizes, ones = np.exp(theta), np.ones(x.shape[1])
+        parts = [
+            (ones / sizes[widths], sizes[variances] if number else ones[:1])
+            for number, (widths, variances) in enumerate(
+                zip(self.widths, self.variances, strict=True)
+            )
+        ]
+        return Point(x, x_slopes, y, y_slopes, power, parts, sizes[self.ridge.start])
 
-    def y(self, theta: Floats) -> tuple[Floats, Floats | None]:
-        """The targets, and with a power their derivatives by it."""
-        y = self.samples.y
-        if self.form.target_power:
-            curve, slope = _box_cox(self.log_y, theta[self.target_power])
-            return (
-                self._y_unit * curve,
-                self._y_unit * slope,
-            )  # so that a power of 1 is only a shift
-        return (y[:, :1] if self.samples.classification and y.shape[1] == 2 else y), None
-
-    def part_variances(self, theta: Floats) -> list[Floats]:
-        return [np.ones(1), *(np.exp(theta[at]) for at in self.variances[1:])]
+    def standardized(self, theta: Floats) -> tuple[Covariance, Floats]:
+        """A member of the family as it sees the standardized inputs, and those inputs. That is all
+        it takes to predict rows of the samples, and quicker to build than `covariance`."""
+        point = self.at(theta)
+        return self._member(point, np.arange(point.x.shape[1]), 1.0, 1.0), point.x
 
     def covariance(self, theta: Floats, variance: float = 1.0) -> Covariance:
-        """The member of the family whose first part has this variance."""
-        x, inputs = self.samples.x, self.inputs.tolist()
+        """The member whose first part has this variance, on the inputs of the samples."""
+        x = self.samples.x
         transforms: list[Transform | None] = [None] * x.shape[1]
-        for at, zero, power in zip(self.powered, self._zeros, theta[self.powers], strict=True):
-            transforms[inputs[at]] = Transform.fitted(x[:, inputs[at]], power, zero)
+        powered = zip(self.inputs[self.powered], theta[self.powers], self._zeros, strict=True)
+        for k, power, zero in powered:
+            transforms[k] = Transform.fitted(x[:, k], power, zero)
+        member = self._member(self.at(theta), self.inputs, self.scales, variance)
+        return replace(member, transforms=tuple(transforms) if self._zeros else ())
+
+    def _member(
+        self, point: Point, inputs: Ints, scales: Floats | float, variance: float
+    ) -> Covariance:
         terms = []
-        for part, at, shares in zip(
-            self.form.parts, self.widths, self.part_variances(theta), strict=True
-        ):
-            widths = (np.exp(theta[at]) * self.scales).reshape(len(shares), -1)
-            own = np.reshape(inputs, widths.shape).tolist()
+        for part, (inverse_widths, shares) in zip(self.form.parts, point.parts, strict=True):
+            widths = (scales / np.resize(inverse_widths, len(inputs))).reshape(len(shares), -1)
+            columns = inputs.reshape(widths.shape).tolist()
             terms += [
-                Term(part.basis, tuple(own[i]), widths[i], variance * share)
+                Term(part.basis, tuple(columns[i]), widths[i], variance * share)
                 for i, share in enumerate(shares.tolist())
             ]
-        noise = variance * math.exp(theta[self.ridge][0])
-        noise += JITTER * sum(term.variance for term in terms)
-        return Covariance(tuple(terms), noise, tuple(transforms) if self._zeros else ())
+        jitter = JITTER * sum(term.variance for term in terms)
+        return Covariance(tuple(terms), float(variance * point.ridge + jitter))
 
 
 def origin(values: Floats, column: Column) -> float | None:
@@ -184,3 +203,12 @@ def _box_cox(logs: Floats, powers: Floats) -> tuple[Floats, Floats]:
     powers = np.where(abs(powers) < 1e-6, 1e-6, powers)
     curve = np.expm1(powers * logs) / powers
     return curve, logs * curve + (logs - curve) / powers
+
+
+def _standardized(curve: Floats, slope: Floats) -> tuple[Floats, Floats]:
+    """Columns at mean 0 and standard deviation 1, and their derivatives but for a constant."""
+    rows = len(curve)
+    curve = curve - curve.sum(axis=0) / rows
+    spread = np.sqrt(np.vecdot(curve, curve, axis=0) / rows)
+    curve /= spread
+    return curve, (slope - curve * (np.vecdot(curve, slope, axis=0) / rows)) / spread

@@ -24,6 +24,7 @@ class Polynomial:
         else:
             self._span = np.full((len(x), int(bias)), len(x) ** -0.5)
             self._to_coefficients = self._span[:1]
+        self._identity = np.eye(self.rank)
 
     @property
     def rank(self) -> int:
@@ -39,8 +40,8 @@ class Polynomial:
         polynomial. Returns what `coefficients` needs of the matrix as it was."""
         span = self._span
         product = matrix @ span
-        half = product - span @ (span.T @ product + np.eye(self.rank)) / 2
-        left, right = np.hstack([span, half]), np.hstack([half, span]).T
+        half = product - span @ (span.T @ product + self._identity) / 2
+        left, right = np.concatenate([span, half], 1), np.concatenate([half, span], 1).T
         for first in range(0, len(matrix), _CHUNK_ROWS):
             matrix[first : first + _CHUNK_ROWS] -= left[first : first + _CHUNK_ROWS] @ right
         return product

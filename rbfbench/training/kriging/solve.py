@@ -89,7 +89,9 @@ def _without_redundant(
 ) -> tuple[Floats, Floats]:
     """Along one input, a few units can stand in for all. Pivoted Cholesky finds them."""
     tolerance = max(_NEGLIGIBLE * noise, 1e-15 * term.variance)
-    factor, order, rank, _ = lapack.dpstrf(term.between(x, x), tolerance, lower=True)
+    factor, order, rank, _ = lapack.dpstrf(
+        Covariance((term,), 0.0).between(x, x), tolerance, lower=True
+    )
     kept, others = order[:rank] - 1, order[rank:] - 1
     handed_on = factor[rank:, :rank].T @ weights[others]
     top = factor[:rank, :rank]
