@@ -81,7 +81,7 @@ class BestRun:
             return [ClassPredictions(name, rows[name].to_numpy(), labels, scores, inputs)]
         predicted = np.vstack([self.respond(model, x) for model, x in parts]).T
         lower = upper = [None] * len(encoding.targets)
-        if self.held_out and not any(model.why_no_intervals for model, _ in parts):
+        if not any(model.why_no_intervals for model, _ in parts):
             ends = [list(map(m.encoding.decode, m.bounds_of(x, LEVEL))) for m, x in parts]
             lower, upper = np.concatenate(ends, axis=1).transpose(0, 2, 1)
         order = None if self.order is None else self.order.loc[rows.index]

@@ -43,7 +43,7 @@ def _number(view: View, target: str, found: Predictions | ClassPredictions | Non
     if isinstance(found, Predictions):
         if spans_decades(found.actual) and not math.isnan(percent):
             text += f" Half of the rows are predicted to within {rounded(percent, 2)} %."
-        text += _interval(found)
+        text += _interval(found, mean("test_coverage"))
     if not math.isnan(linear := mean(f"linear_{metric}")):
         text += f" {_gain(error, linear)}; a constant"
     else:
@@ -54,7 +54,9 @@ def _number(view: View, target: str, found: Predictions | ClassPredictions | Non
 def _share(value: float) -> str:
     """With enough digits to tell it from 1."""
     nines = -math.log10(1 - value) if 0 < value < 1 else 0
-    return f"{value:.{min(6, max(2, int(nines) + 2))}f}" if value < 1 else "1"
+    if value >= 1 or nines > 5:
+        return "1" if value >= 1 else "above 0.99999"
+    return f"{value:.{int(nines) + 2}f}"
 
 
 def _gain(error: float, linear: float) -> str:
@@ -67,13 +69,12 @@ def _gain(error: float, linear: float) -> str:
     return f"There is no gain over a linear model, which scores {score}"
 
 
-def _interval(found: Predictions) -> str:
+def _interval(found: Predictions, coverage: float) -> str:
     if (reach := found.interval_reach) is None:
         return ""
-    return (
-        f" The {100 * LEVEL:.0f} % interval is typically ±{rounded(reach, 2)}"
-        f"{' %' * found.relative}, and held {100 * found.coverage:.0f} % of the held-out rows."
-    )
+    text = f" The {100 * LEVEL:.0f} % interval is typically ±{rounded(reach, 2)}"
+    held = f", and held {100 * coverage:.0f} % of the held-out rows"
+    return f"{text}{' %' * found.relative}{'' if math.isnan(coverage) else held}."
 
 
 def _classes(view: View, target: str, found: Predictions | ClassPredictions | None) -> str:

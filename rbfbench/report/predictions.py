@@ -60,13 +60,6 @@ class Predictions:
         return float(np.median(100 * reach / self.actual if self.relative else reach))
 
     @property
-    def coverage(self) -> float:
-        """The share of rows inside their interval; NaN without intervals."""
-        if self.lower is None or self.upper is None:
-            return np.nan
-        return float(np.mean((self.lower <= self.actual) & (self.actual <= self.upper)))
-
-    @property
     def error_words(self) -> str:
         return "error (%)" if self.relative else "error"
 

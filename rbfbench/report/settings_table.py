@@ -34,7 +34,8 @@ def table(view: View) -> ReportTable:
     frame = pd.DataFrame([cells for _, cells in placed], columns=["for", "setting", "value"])
     caption = (
         "The settings that were in force, defaults included. A swept one lists its values, and one "
-        "that was found from the data gives their range over the trials."
+        "that was found from the data gives their range over the trials. Bounds and widths are in "
+        "scaled units."
     )
     varies = frame["for"].nunique() > 1
     return ReportTable("settings", caption, frame if varies else frame.drop(columns="for"))

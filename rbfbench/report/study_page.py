@@ -8,7 +8,16 @@ from rbfbench.report import cautions, fit_page, overview, settings_table, style
 from rbfbench.report.best_run import BestRun, best_run
 from rbfbench.report.findings import Findings
 from rbfbench.report.page import Page, Section
-from rbfbench.report.plots import classes, convergence, methods, recorded, residuals, shape, sweeps
+from rbfbench.report.plots import (
+    candidates,
+    classes,
+    convergence,
+    methods,
+    recorded,
+    residuals,
+    shape,
+    sweeps,
+)
 from rbfbench.report.plots.layout import first
 from rbfbench.report.predictions import ClassPredictions, Predictions
 from rbfbench.report.view import View
@@ -56,9 +65,10 @@ def _comparing(view: View, findings: Findings) -> Iterator[Section]:
 
 def _training(view: View) -> Section:
     # Where validation chose one model among many, their costs in a row would explain nothing.
-    chose = not view.axes and "validation_error_mean" in view.summary
-    searches = () if chose else convergence.plots(view)
-    return Section("Training", items=[*searches, *recorded.plots(view)])
+    if not view.axes and "validation_error_mean" in view.summary:
+        choices = [*candidates.plots(view.saved_record(0)), *recorded.plots(view)]
+        return Section("How the model was chosen", items=[*choices])
+    return Section("Training", items=[*convergence.plots(view), *recorded.plots(view)])
 
 
 def _best_models(view: View) -> Iterator[Section]:

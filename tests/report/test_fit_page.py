@@ -10,7 +10,7 @@ from studies import SOLVED, answer, figures, study, warnings
 from rbfbench.model.encoding import Encoding, Number
 from rbfbench.report import diagnostics, influence, style, trust
 from rbfbench.report.findings import findings_of
-from rbfbench.report.plots import residuals
+from rbfbench.report.plots import candidates, residuals
 from rbfbench.report.predictions import ClassPredictions, Predictions, suits_logarithms
 
 FIT = SOLVED | {"network": {"units": 20, "width": 3}, "refit": True, "linear_baseline": True}
@@ -129,3 +129,20 @@ def test_of_many_inputs_those_that_matter_are_shuffled(tmp_path):
     settings = SOLVED | {"network": {"units": 1, "linear": True}}
     rises = influence.importance(findings_of(fitted(tmp_path, frame, settings=settings)).run).rises
     assert len(rises) == influence.MOST_SHUFFLED and list(rises.index[:2]) == ["x111", "x3"]
+
+
+def test_the_default_model_gets_its_interval_and_the_candidates_that_it_blends(tmp_path):
+    frame = inputs(40, 2)
+    frame["y"] = np.sin(3 * frame.x0) - frame.x1 + np.random.default_rng(1).normal(0, 0.05, 40)
+    settings = {"network": {"basis": "auto"}, "refit": True}
+    view = fitted(tmp_path, frame, True, settings, folds=2)
+    (found,) = findings_of(view).run.predictions
+    inside = np.mean((found.lower <= found.actual) & (found.actual <= found.upper))
+    assert f"held {100 * inside:.0f} % of the held-out rows" in answer(view)
+    assert "candidates" in figures(view) and "convergence" not in figures(view)
+    saved = view.record(view.results.manifest.refit.trial)
+    with style.applied():
+        axes = next(candidates.plots(view.saved_record(0))).figure.axes[0]
+    weights = [each.weight for each in saved.selections[0].candidates if each.weight]
+    shown = [float(text.get_text()) for text in axes.texts]
+    assert sorted(shown) == pytest.approx(sorted(weights), abs=0.006)

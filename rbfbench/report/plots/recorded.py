@@ -30,6 +30,8 @@ def plots(view: View) -> Iterator[Plot]:
     records = {n: view.saved_record(n) for n, label in enumerate(labels) if label in looks}
     for curve in _SHOWN:
         having = {n: r for n, r in records.items() if r and len(r.curves.get(curve, ())) > 1}
+        if curve.is_error:  # classifiers record the share of wrong classes, but choose by scores
+            having = {n: r for n, r in having.items() if not view.entries[n].data.classification}
         panels = [
             (title, {labels[number]: having[number] for number in numbers})
             for title, cells in view.grid(axes).items()
@@ -61,9 +63,8 @@ def _draw(axes: Any, series: dict[str, Record], curve: Curve, looks: dict[str, i
 
 
 def _error_units(problems: list[DataInfo]) -> str:
-    def units(data: DataInfo) -> str:
-        if data.classification:
-            return "shares of wrong classes"
-        return "RMSEs, as in the tables" if len(data.targets) == 1 else "RMSEs of scaled targets"
-
-    return f" Errors are {', or '.join(dict.fromkeys(map(units, problems)))}."
+    kinds = (
+        "RMSEs, as in the tables" if len(data.targets) == 1 else "RMSEs of scaled targets"
+        for data in problems
+    )
+    return f" Errors are {', or '.join(dict.fromkeys(kinds))}."
