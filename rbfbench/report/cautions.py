@@ -9,6 +9,7 @@ from rbfbench.report.vocabulary import score_words
 from rbfbench.report.wording import listed
 
 _NAMED = 3  # combinations listed in one warning
+_LEVEL_WITH_LINE = 0.01  # a linear model that is ahead by less is no cause for a warning
 _UNEQUAL = 1.1  # a budget is not always a whole number of generations
 
 
@@ -79,7 +80,7 @@ def _beaten(view: View) -> Iterator[str]:
 
 def _loses(view: View, combination: int, metric: str, baseline: str) -> bool:
     own, other = (view.value(combination, f"{p}{metric}_mean") for p in ("", f"{baseline}_"))
-    if math.isclose(own, other, rel_tol=1e-6):
+    if math.isclose(own, other, rel_tol=_LEVEL_WITH_LINE if baseline == "linear" else 1e-6):
         return baseline == "constant"
     return own < other if higher_is_better(metric) else own > other
 

@@ -23,6 +23,7 @@ MOST_LEVELS = 10  # of a category
 
 _WORK = 1e9  # multiplications for all importances, or for all effects: a fraction of a second
 _ROWS, _EFFECT_ROWS, _FEWEST_ROWS = 4000, 100, 40
+_CELLS_PER_CALL = 2_000_000
 _STEPS = 25
 
 
@@ -55,16 +56,11 @@ def importance(run: BestRun) -> Importance:
     outputs, positions = [], []
     for model, every, fold in run.encoded:
         own = np.tile(used[(fold.start <= used) & (used < fold.stop)], copies)
-        x, blocks = every[own], _blocks(model)
         # Values come from all rows: a fold may be small, and the used rows favor a rare class.
-        donors = np.resize(rng.permutation(len(every)), len(own))
-        answers = [run.respond(model, x)]
-        for name in shuffled:
-            block = blocks.get(name, slice(0))
-            x[:, block] = every[donors, block]
-            answers.append(run.respond(model, x))
-            x[:, block] = every[own, block]
-        outputs.append(answers)
+        donors = every[np.resize(rng.permutation(len(every)), len(own))]
+        places = _blocks(model)
+        blocks = [slice(0), *(places.get(name, slice(0)) for name in shuffled)]
+        outputs.append(_respond_shuffled(run, model, every[own], donors, blocks))
         positions.append(own)
     answered, at = np.concatenate(outputs, axis=1), np.concatenate(positions)
     rises, measures = {}, []
@@ -78,6 +74,20 @@ def importance(run: BestRun) -> Importance:
     return Importance(
         frame.iloc[np.argsort(-shares.to_numpy(), kind="stable")], measures, len(used)
     )
+
+
+def _respond_shuffled(
+    run: BestRun, model: Model, x: Floats, donors: Floats, blocks: list[slice]
+) -> Floats:
+    """The outputs with each block of columns taken from `donors`: (blocks, rows, outputs)."""
+    answers = []
+    step = max(1, _CELLS_PER_CALL // max(1, x.size))  # each call pays for every input's transform
+    for start in range(0, len(blocks), step):
+        copies = np.repeat(x[None], len(part := blocks[start : start + step]), axis=0)
+        for copy, block in zip(copies, part, strict=True):
+            copy[:, block] = donors[:, block]
+        answers += np.split(run.respond(model, np.vstack(copies)), len(part))
+    return np.array(answers)
 
 
 def _affordable(model: Model, copies: int, most: int) -> int:
