@@ -1,10 +1,21 @@
 """The numbers that training sees."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from rbfbench.core.arrays import Floats, Ints
+
+_CACHED_CELLS = 32_768
+
+
+class ColumnStatistics(NamedTuple):
+    low: Floats
+    high: Floats
+    mean: Floats
+    std: Floats
 
 
 @dataclass(frozen=True)
@@ -41,10 +52,24 @@ class Samples:
         """Over rows and outputs, with the rows' weights."""
         return float(np.vecdot(errors, errors) @ self.row_weights / errors.size)
 
+    @cached_property
+    def x_statistics(self) -> ColumnStatistics:
+        """Taken on transposed parts, since NumPy is slow to reduce a narrow matrix by column."""
+        x, step = self.x, max(32, _CACHED_CELLS // max(1, self.x.shape[1]))
+        low, high, sums, squares = x[0], x[0], 0.0, 0.0
+        for first in range(0, len(x), step):
+            part = x[first : first + step].T.copy()
+            low, high = np.minimum(low, part.min(axis=1)), np.maximum(high, part.max(axis=1))
+            part -= x[0, :, None]  # so that a large mean cancels no digits
+            sums, squares = sums + part.sum(axis=1), squares + np.vecdot(part, part)
+        shift = sums / len(x)
+        std = np.sqrt(np.maximum(squares / len(x) - shift**2, 0))
+        return ColumnStatistics(low, high, x[0] + shift, std)
+
     def spreads(self) -> Floats:
         """Each input's standard deviation, raised where a few rows lie far out; 0 if constant."""
-        extent = np.ptp(self.x, axis=0)
-        return np.maximum(self.x.std(axis=0), 0.15 * extent) * (extent > 0)
+        low, high, _, std = self.x_statistics
+        return np.maximum(std, 0.15 * (high - low))
 
     def take(self, rows: Ints) -> "Samples":
         return replace(

@@ -17,14 +17,12 @@ from rbfbench.core.arrays import Floats, Reals
 from rbfbench.kernels.formulas import GAIN, is_radial
 from rbfbench.kernels.jit import bare_kernel, inline
 from rbfbench.kernels.lanes import (
-    MANY_REGISTERS,
     Vector,
     aligned,
     item,
     load,
     muladd,
     splat,
-    store,
     total,
 )
 from rbfbench.kernels.layer import (
@@ -37,6 +35,7 @@ from rbfbench.kernels.layer import (
     polynomial,
     sum_units,
 )
+from rbfbench.kernels.products import fill_products
 
 _LARGEST_TERM = 1024  # an argument is then right to about 2e-4, and mostly far closer
 _CACHED_PARAMETERS = 50_000  # of the points that share a pass over the rows
@@ -60,7 +59,7 @@ def new_scratch(shape: Shape, theta: Reals) -> Scratch:
     return Scratch(
         theta=np.tile(theta.astype(np.float32), (points, 1)),
         gains=np.empty((points, shape.weights_at - shape.widths_at), np.float32),
-        terms=np.zeros((points, padded * (shape.inputs + shape.width_columns + 1)), np.float32),
+        terms=np.zeros((points, padded, shape.inputs + shape.width_columns + 1), np.float32),
         multiplied=np.empty(points, np.bool_),
         active=np.empty(points, np.uintp),
         h=aligned((padded,), np.float32),
@@ -89,65 +88,29 @@ def _penalty(shape: Shape, theta: Reals, ridge: Reals) -> float:
 @inline
 def _multiply_out(shape: Shape, theta: Reals, gains: Reals, terms: Reals) -> bool:
     """Fill `terms`, and tell whether they are small enough to use."""
-    inputs, columns = np.uintp(shape.inputs), np.uintp(shape.inputs + shape.width_columns)
-    usable = True
+    inputs, usable = shape.inputs, True
     for unit in range(shape.units):
-        at, center = np.uintp(unit) * (columns + np.uintp(1)), unit * shape.inputs
-        width, constant = first_width(shape, unit), np.float32(0)
+        row, center, width = terms[unit], theta[unit * inputs :], first_width(shape, unit)
+        constant = np.float32(0)
         if not is_radial(shape.basis):
             for k in range(inputs):
-                terms[at + k] = np.float32(GAIN) * item(theta, center + np.intp(k))
+                row[k] = np.float32(GAIN) * center[k]
             constant = np.float32(GAIN) * item(theta, shape.widths_at + unit)
         elif shape.width_columns == 1:
-            terms[at + inputs] = gain = item(gains, width)
+            row[np.uintp(inputs)] = gain = item(gains, width)
             for k in range(inputs):
-                position = item(theta, center + np.intp(k))
-                terms[at + k] = -(gain + gain) * position
-                constant += position * position
+                constant += center[k] * center[k]
+                row[k] = -(gain + gain) * center[k]
             constant *= gain
         else:
             for k in range(inputs):
-                position, root = item(theta, center + np.intp(k)), item(gains, width + np.intp(k))
-                terms[at + inputs + k] = gain = -root * root
-                terms[at + k] = -(gain + gain) * position
-                constant += gain * position * position
-        terms[at + columns] = constant
+                root = item(gains, width + k)
+                row[np.uintp(inputs + k)] = gain = -root * root
+                constant += gain * center[k] * center[k]
+                row[k] = -(gain + gain) * center[k]
+        row[-1] = constant
         usable &= bool(constant > -_LARGEST_TERM)
     return usable
-
-
-@inline
-def _fill_dot_products(units: int, terms: Reals, x: Reals, block: int, h: Reals) -> None:
-    """As many units at a time as the registers hold: they share each load of `x`, and their sums
-    overlap in time."""
-    columns = x.shape[1]
-    row, step, unit = block * columns, columns + 1, 0
-    while MANY_REGISTERS and unit + 2 < units:
-        at = unit * step
-        a, b = splat(x, item(terms, at + columns)), splat(x, item(terms, at + step + columns))
-        c = splat(x, item(terms, at + 2 * step + columns))
-        d = splat(x, item(terms, at + 3 * step + columns))
-        for k in range(columns):
-            values = load(x, row + k)
-            a = muladd(values, item(terms, at + k), a)
-            b = muladd(values, item(terms, at + step + k), b)
-            c = muladd(values, item(terms, at + 2 * step + k), c)
-            d = muladd(values, item(terms, at + 3 * step + k), d)
-        store(h, unit, a)
-        store(h, unit + 1, b)
-        store(h, unit + 2, c)
-        store(h, unit + 3, d)
-        unit += 4
-    while unit < units:
-        at = unit * step
-        a, b = splat(x, item(terms, at + columns)), splat(x, item(terms, at + step + columns))
-        for k in range(columns):
-            values = load(x, row + k)
-            a = muladd(values, item(terms, at + k), a)
-            b = muladd(values, item(terms, at + step + k), b)
-        store(h, unit, a)
-        store(h, unit + 1, b)
-        unit += 2
 
 
 @inline
@@ -201,7 +164,7 @@ def sum_squares(
                 slot = active[i]
                 theta = thetas[slot]
                 if multiplied[slot]:
-                    _fill_dot_products(shape.units, terms[slot], rows.x, block, h)
+                    fill_products(terms[slot], rows.x[block], h)
                 else:
                     fill_arguments(shape, theta, gains[slot], rows.x, block * rows.x.shape[1], h)
                 running[slot] += total(_squared_errors(shape, theta, h, rows, block))

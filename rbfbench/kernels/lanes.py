@@ -13,16 +13,13 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, codegen, config
+from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from rbfbench.core.arrays import Reals
 from rbfbench.kernels.jit import intrinsic
 
 LANES = 32
-# Whether the CPU has the registers for four running sums on float32 lanes, as AVX-512 does.
-_ASKED: str | None = config.CPU_FEATURES  # type: ignore[attr-defined]
-MANY_REGISTERS = "+avx512f" in (codegen.get_host_cpu_features() if _ASKED is None else _ASKED)
 
 Vector = Any  # the annotation of a Lanes value inside a kernel
 

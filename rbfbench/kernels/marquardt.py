@@ -12,7 +12,7 @@ from rbfbench.kernels.jit import bare_kernel, kernel
 from rbfbench.kernels.layer import Rows, Shape
 
 _WINDOW = 5  # iterations over which progress is judged
-_HORIZON = 50  # iterations at that pace within which a rival must be in reach
+_HORIZON = 50  # iterations at that rate within which `to_beat` must be in reach
 _TRIES = 8  # rejected steps, each damped more, before a point counts as a minimum
 
 
@@ -32,7 +32,7 @@ class LeastSquaresProblem(NamedTuple):
 class Stop(NamedTuple):
     goal: float  # a loss that is low enough
     tolerance: float  # the least relative fall of the loss per iteration
-    rival: float  # give up when the present pace will not reach this loss
+    to_beat: float  # give up when the present rate will not reach this loss
     evaluations: int  # a Jacobian counts one per parameter that it covers
 
 
@@ -53,7 +53,7 @@ def _linearize(problem: LeastSquaresProblem, q: Floats, first: int, normal: Norm
 
 
 @kernel
-def settle(problem: LeastSquaresProblem, q: Floats) -> float:
+def solve_coefficients(problem: LeastSquaresProblem, q: Floats) -> float:
     """Move the weights of `q` to their best values for its units, and return the loss."""
     first, normal = problem.shape.weights_at, problem.linear
     loss = _linearize(problem, q, first, normal)
@@ -81,10 +81,10 @@ def descend(
     damping, spent = np.empty(size), 0
     for _ in range(iterations):
         loss = progress[1]
-        pace = math.log(progress[-1] / loss) / _WINDOW
-        hopeless = loss * math.exp(-pace * _HORIZON) > stop.rival
+        rate = math.log(progress[-1] / loss) / _WINDOW
+        too_slow = loss * math.exp(-rate * _HORIZON) > stop.to_beat
         affordable = spent + size - first < stop.evaluations
-        if loss <= stop.goal or pace < stop.tolerance or hopeless or not affordable:
+        if loss <= stop.goal or rate < stop.tolerance or too_slow or not affordable:
             return loss, spent, True
         loss = reached = _linearize(problem, q, first, normal)
         spent += size - first
@@ -93,7 +93,7 @@ def descend(
                 damping[i] = progress[0] * math.sqrt(normal.matrix[i, i] + 1e-6)
             trial = q.copy()
             predicted = box_step(normal.matrix, normal.vector, damping, problem.box, first, trial)
-            reached = settle(problem, trial) if predicted > 0 else math.inf
+            reached = solve_coefficients(problem, trial) if predicted > 0 else math.inf
             spent += 1
             if reached < loss:
                 # Nielsen's rule: less damping the better the model predicted the fall.

@@ -1,7 +1,6 @@
 """The cost of a batch of points, compiled and in float32."""
 
 import threading
-from dataclasses import replace
 
 import numpy as np
 
@@ -104,6 +103,7 @@ class BatchCost:
 
 def _linear_model(like: Network, terms: int) -> Network:
     """No units, and a linear term in the columns of the design matrix."""
-    outputs, empty = like.weights.shape[1], np.empty((0, 0))
-    arrays = {"centers": np.empty((0, terms)), "widths": empty, "weights": np.empty((0, outputs))}
-    return replace(like, **arrays, linear=np.zeros((terms, outputs)), bias=None, normalized=False)
+    outputs = like.weights.shape[1]
+    centers, widths, weights = (np.empty((0, columns)) for columns in (terms, 0, outputs))
+    linear = np.zeros((terms, outputs))
+    return Network(like.variant, centers, widths, weights, basis=like.basis, linear=linear)

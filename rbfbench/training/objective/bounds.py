@@ -67,7 +67,7 @@ class Box:
 
 
 def _typical_ranges(network: Network, samples: Samples) -> dict[str, tuple[Floats, Floats]]:
-    low, high = samples.x.min(axis=0), samples.x.max(axis=0)
+    low, high = samples.x_statistics.low, samples.x_statistics.high
     diagonal = np.asarray(np.linalg.norm(high - low) or 1.0)
     extent = np.where(high > low, high - low, diagonal)
     y_low, y_high = samples.y.min(axis=0), samples.y.max(axis=0)
@@ -100,7 +100,8 @@ def boxes(
     limits, region = [], []
     for name, values in network.arrays.items():
         given = bounds.given(name)
-        ends = np.array([np.broadcast_to(end, values.shape) for end in given or typical[name]])
+        ends = np.empty((2, *values.shape))
+        ends[0], ends[1] = given or typical[name]
         if placed and not given:
             ends = np.array([np.minimum(ends[0], values), np.maximum(ends[1], values)])
         region.append(ends.reshape(2, -1).copy())
@@ -130,7 +131,10 @@ def population_ranges(
     if bounds.widths is None and network.basis_function.radial:
         # N units tile K inputs N^(1/K) to a side, and most wider units would only cancel.
         share = max(0.1, max(1, network.units) ** (-1 / samples.x.shape[1]))
-        ranges["widths"] = typical["widths"][0], share * typical["widths"][1]
+        narrowest, size = typical["widths"]
+        # A basis that grows with distance is of the weights' size only when it spans the data.
+        decays = network.basis_function.decays
+        ranges["widths"] = (narrowest, share * size) if decays else (size / 3, size)
     found = {}
     for name, values in network.arrays.items():
         if name in ranges and values.size:

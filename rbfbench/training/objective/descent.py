@@ -21,13 +21,15 @@ _WORK_PER_LOOK = 100_000_000  # a few hundredths of a second between looks at th
 
 
 class Effort(NamedTuple):
+    """When one descent stops."""
+
     iterations: int
     tolerance: float  # the least relative fall of the squared cost per iteration
-    rival: float = math.inf  # give up when the present rate of descent will not reach this loss
+    to_beat: float = math.inf  # give up when the present rate of descent will not reach this loss
 
 
 class Descent(ABC):
-    """`q` and losses are those of `Objective.scaled`."""
+    """A local optimizer. Its points `q` and its losses are those of `Objective.scaled`."""
 
     work: float  # of one iteration, in the units of Objective.work
     evaluations: int  # that one iteration counts
@@ -42,8 +44,8 @@ class Descent(ABC):
         """Move `q`, in place, toward a local optimum; return its loss."""
 
     @abstractmethod
-    def settle(self, q: Floats) -> float:
-        """Give `q` the best weights for its units, in place; return its loss. Not counted."""
+    def solve_coefficients(self, q: Floats) -> float:
+        """Give `q` the best coefficients for its units, in place; return its loss. Not counted."""
 
     def refine(self) -> None:
         """Descend thoroughly from the ledger's best point."""
@@ -54,6 +56,8 @@ class Descent(ABC):
 
 
 class Marquardt(Descent):
+    """Levenberg-Marquardt in a box, with variable projection."""
+
     rough = Effort(200, 1e-3)
     thorough = Effort(1000, 1e-7)
 
@@ -72,11 +76,11 @@ class Marquardt(Descent):
         products = tuned**2 * (objective.task.samples.y.size + tuned / 2)
         return 1.5 * products + 6 * objective.work + 300_000
 
-    def settle(self, q: Floats) -> float:
-        return marquardt.settle(self._problem, q)
+    def solve_coefficients(self, q: Floats) -> float:
+        return marquardt.solve_coefficients(self._problem, q)
 
     def run(self, q: Floats, effort: Effort) -> float:
-        scaled, loss = self.scaled, self.settle(q)
+        scaled, loss = self.scaled, self.solve_coefficients(q)
         scaled.record(q, loss, 1)
         progress = marquardt.make_progress(loss)
         left, over = effort.iterations, False
@@ -85,7 +89,7 @@ class Marquardt(Descent):
             step = min(_WORK_PER_LOOK / self.work, self.ledger.evaluations / self.evaluations / 2)
             iterations = min(left, max(1, int(step)))
             limit = self.ledger.remaining or 2**62
-            stop = marquardt.Stop(scaled.goal, effort.tolerance, effort.rival, limit)
+            stop = marquardt.Stop(scaled.goal, effort.tolerance, effort.to_beat, limit)
             loss, spent, over = marquardt.descend(self._problem, q, iterations, stop, progress)
             scaled.record(q, loss, spent)
             left -= iterations
@@ -93,6 +97,8 @@ class Marquardt(Descent):
 
 
 class QuasiNewton(Descent):
+    """L-BFGS in a box, preconditioned by the diagonal of the Gauss-Newton matrix."""
+
     rough = Effort(500, 1e-4)
     thorough = Effort(2000, 1e-6)
     evaluations = GRADIENT_EVALUATIONS
@@ -119,7 +125,7 @@ class QuasiNewton(Descent):
             loss, _ = self._iterate(q, effort._replace(iterations=left), scaled.exact)
         return loss
 
-    def settle(self, q: Floats) -> float:
+    def solve_coefficients(self, q: Floats) -> float:
         self._solve_weights(q, len(self.scaled.samples), least_ridge=0.0)
         return self.scaled.exact(q)[0]
 
@@ -149,8 +155,8 @@ class QuasiNewton(Descent):
             q[:], left = state.point, left - done
             scaled.record(q, loss, done * self.evaluations if affordable else 1)
             if going:
-                pace = math.log(before / loss) / done
-                going = pace >= effort.tolerance and loss * math.exp(-pace * left) <= effort.rival
+                rate = math.log(before / loss) / done
+                going = rate >= effort.tolerance and loss * math.exp(-rate * left) <= effort.to_beat
         return loss, left
 
     def _out_of_time(self) -> bool:

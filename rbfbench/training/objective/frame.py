@@ -98,7 +98,7 @@ class NetworkFrame:
         if radial and network.widths.shape[1] == 1:  # round units stay round
             unit = np.full_like(unit, math.sqrt(np.mean(unit**2)))
         unit = np.where(unit > 0, unit, unit.max() or 1.0)
-        origin = samples.x.mean(axis=0) * movable
+        origin = samples.x_statistics.mean * movable
         self.data = data = Frame.about(samples, origin, unit, can_absorb(level))
 
         self._moves_bias = linear and movable

@@ -43,7 +43,8 @@ def solve_weights(
     roots = np.sqrt(ridge.reshape(shape) * samples.y.size)
     solution, sizes = np.empty(shape), np.ones(shape[0])
     if network.linear is not None:  # or lstsq would take inputs in tiny units for rounding errors
-        sizes[network.units :][: len(network.linear)] = abs(samples.x).max(axis=0)
+        low, high = samples.x_statistics[:2]
+        sizes[network.units :][: len(low)] = np.maximum(-low, high)
         sizes[sizes == 0] = 1
     for factors in np.unique(roots, axis=1).T:  # usually one solve serves every output
         outputs = np.flatnonzero((factors == roots.T).all(axis=1))

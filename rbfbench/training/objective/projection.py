@@ -17,7 +17,10 @@ class Projected(Search):
         from rbfbench.training.objective.descent import suited
 
         objective = boxed.objective
-        self._scaled, self._settle = objective.scaled, suited(objective).settle
+        self._scaled, self._solve_coefficients = (
+            objective.scaled,
+            suited(objective).solve_coefficients,
+        )
         units = slice(self._scaled.layout.weights.start - objective.first)
         self._weights = objective.limits.clip(np.zeros_like(objective.limits.low))[units.stop :]
         start = None if boxed.start is None else boxed.start[units]
@@ -28,7 +31,7 @@ class Projected(Search):
         scaled, costs = self._scaled, np.full(len(points), np.inf)
         for i, point in enumerate(self.limits.clip(points)):
             q = scaled.from_point(np.append(point, self._weights))
-            loss = self._settle(q) if np.isfinite(q).all() else np.inf
+            loss = self._solve_coefficients(q) if np.isfinite(q).all() else np.inf
             scaled.record(q, loss, 1)
             costs[i] = scaled.to_cost(loss)
         return costs

@@ -22,5 +22,5 @@ class Multistart(RestartingOptimizer):
         best = descent.run(starts.first(descent.scaled, rng), descent.rough)
         while True:
             yield best
-            effort = descent.rough._replace(rival=best)
+            effort = descent.rough._replace(to_beat=best)
             best = min(best, descent.run(starts.fresh(descent.scaled, rng), effort))

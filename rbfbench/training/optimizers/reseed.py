@@ -29,7 +29,7 @@ class Reseed(RestartingOptimizer):
             yield loss
             while fruitless < self.patience * scaled.shape.units:
                 trial = starts.reseeded(scaled, q, rng)
-                reached = descent.run(trial, descent.rough._replace(rival=loss))
+                reached = descent.run(trial, descent.rough._replace(to_beat=loss))
                 fruitless = 0 if reached < 0.99 * loss else fruitless + 1
                 if reached < loss:
                     q, loss = trial, reached
