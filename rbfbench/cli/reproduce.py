@@ -43,7 +43,7 @@ def reproduce(
         raise InputError(f"--coil {coil} does not exist; give a folder of COIL images or an .npz")
     out = out or RUNS_FOLDER / ("reproduce-quick" if quick else "reproduce")
 
-    from rbfbench.cli.progress import Display
+    from rbfbench.cli.display import Display
     from rbfbench.reproduce import runner, scorecard
     from rbfbench.reproduce.session import Request
     from rbfbench.study import Options

@@ -41,7 +41,7 @@ class Request:
         if overridden := settings.overridden():
             terminal.say(overridden)
 
-        from rbfbench.cli.progress import Display, describe_data, describe_plan, same_command
+        from rbfbench.cli.display import Display, describe_data, describe_plan, same_command
         from rbfbench.study import Options, plan_study, run_study
 
         how = Options(self.jobs, self.fresh, self.scheduler, plugins)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rbfbench.report.page import Section
 from rbfbench.report.plots import classes, residuals
-from rbfbench.report.plots.layout import first
+from rbfbench.report.plots.panels import first
 from rbfbench.report.predictions import ClassPredictions, Predictions
 from rbfbench.report.tables import ReportTable
 from rbfbench.report.wording import cell

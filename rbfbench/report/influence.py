@@ -86,7 +86,7 @@ def _respond_shuffled(
         copies = np.repeat(x[None], len(part := blocks[start : start + step]), axis=0)
         for copy, block in zip(copies, part, strict=True):
             copy[:, block] = donors[:, block]
-        answers += np.split(run.respond(model, np.vstack(copies)), len(part))
+        answers += np.split(run.respond(model, copies.reshape(-1, x.shape[1])), len(part))
     return np.array(answers)
 
 

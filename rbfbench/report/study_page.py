@@ -18,7 +18,7 @@ from rbfbench.report.plots import (
     shape,
     sweeps,
 )
-from rbfbench.report.plots.layout import first
+from rbfbench.report.plots.panels import first
 from rbfbench.report.predictions import ClassPredictions, Predictions
 from rbfbench.report.view import View
 

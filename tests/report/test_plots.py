@@ -6,7 +6,7 @@ from studies import SINC, study
 
 from rbfbench.core.progress import History
 from rbfbench.report import style
-from rbfbench.report.plots import convergence, layout, sweeps
+from rbfbench.report.plots import convergence, panels, sweeps
 
 
 @pytest.fixture(autouse=True)
@@ -19,13 +19,13 @@ def test_two_swept_numbers_get_a_heat_map_and_a_third_gets_panels(tmp_path):
     sweep = {"network.units": [2, 4, 8], "penalty": [0, 0.01, 1], "network.width": [1, 2]}
     view = study(tmp_path, SINC | {"sweep": sweep})
     (plot,) = sweeps.heat_maps(view)
-    panels = [axes for axes in plot.figure.axes if axes.images]
-    assert [axes.get_title() for axes in panels] == ["width 1", "width 2"]
-    assert (panels[0].get_xlabel(), panels[0].get_ylabel()) == ("units", "penalty")
+    maps = [axes for axes in plot.figure.axes if axes.images]
+    assert [axes.get_title() for axes in maps] == ["width 1", "width 2"]
+    assert (maps[0].get_xlabel(), maps[0].get_ylabel()) == ("units", "penalty")
     rows = view.summary[view.summary["network.width"] == 2]
     wanted = rows.pivot_table("test_rmse_mean", "penalty", "network.units")
-    assert np.asarray(panels[1].images[0].get_array()) == pytest.approx(wanted.to_numpy())
-    assert panels[0].images[0].get_clim() == panels[1].images[0].get_clim()
+    assert np.asarray(maps[1].images[0].get_array()) == pytest.approx(wanted.to_numpy())
+    assert maps[0].images[0].get_clim() == maps[1].images[0].get_clim()
 
 
 def test_a_costly_start_does_not_flatten_the_convergence_curves(tmp_path):
@@ -44,9 +44,9 @@ def test_series_differ_by_more_than_color():
 
 
 def test_panels_continue_in_further_figures_and_the_rest_is_said_to_be_left_out(monkeypatch):
-    monkeypatch.setattr(layout, "MOST_PANELS", 2)
+    monkeypatch.setattr(panels, "MOST_PANELS", 2)
     drawn = []
     parts = [(str(number), number) for number in range(11)]
-    plots = list(layout.in_panels("p", "Caption.", parts, lambda _, part: drawn.append(part)))
+    plots = list(panels.in_panels("p", "Caption.", parts, lambda _, part: drawn.append(part)))
     assert [plot.name for plot in plots] == ["p", "p_2", "p_3", "p_4"] and drawn == [*range(8)]
     assert all("first 8 of 11 panels" in plot.caption for plot in plots)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rbfbench.report import style
-from rbfbench.report.plots.layout import in_panels
+from rbfbench.report.plots.panels import in_panels
 from rbfbench.report.style import Plot
 from rbfbench.results import Record
 from rbfbench.training.selection import Selection

@@ -7,7 +7,7 @@ import numpy as np
 
 from rbfbench.core import metrics
 from rbfbench.report import style
-from rbfbench.report.plots.layout import in_panels
+from rbfbench.report.plots.panels import in_panels
 from rbfbench.report.predictions import ClassPredictions
 from rbfbench.report.style import Plot, plain
 

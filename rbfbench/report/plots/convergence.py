@@ -9,7 +9,7 @@ import numpy as np
 from rbfbench.core.arrays import Floats
 from rbfbench.core.progress import History
 from rbfbench.report import style
-from rbfbench.report.plots.layout import in_panels, series_of
+from rbfbench.report.plots.panels import in_panels, series_of
 from rbfbench.report.style import Plot, plain
 from rbfbench.report.view import View
 from rbfbench.report.wording import listed

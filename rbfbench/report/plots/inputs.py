@@ -6,7 +6,7 @@ from typing import Any
 from rbfbench.report import influence, style
 from rbfbench.report.best_run import BestRun
 from rbfbench.report.influence import MOST_LEVELS, Effect, Importance
-from rbfbench.report.plots.layout import first, in_panels, numbered
+from rbfbench.report.plots.panels import first, in_panels, numbered
 from rbfbench.report.predictions import ClassPredictions, Predictions
 from rbfbench.report.style import MOST_SERIES, Plot, plain, wrapped
 

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from rbfbench.report import style
-from rbfbench.report.plots.layout import first, in_panels, series_of
+from rbfbench.report.plots.panels import first, in_panels, series_of
 from rbfbench.report.style import MOST_SERIES, Plot, plain
 from rbfbench.report.view import View
 from rbfbench.report.vocabulary import score_words

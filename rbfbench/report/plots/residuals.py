@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 from rbfbench.report import style
-from rbfbench.report.plots.layout import in_panels
+from rbfbench.report.plots.panels import in_panels
 from rbfbench.report.predictions import LEVEL, Predictions, thinned, thinning_note
 from rbfbench.report.style import Plot, wrapped
 

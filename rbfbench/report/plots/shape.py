@@ -13,7 +13,7 @@ from rbfbench.model.encoding import Number
 from rbfbench.model.model import Model
 from rbfbench.report import style
 from rbfbench.report.best_run import BestRun
-from rbfbench.report.plots.layout import first, in_panels, numbered
+from rbfbench.report.plots.panels import first, in_panels, numbered
 from rbfbench.report.predictions import thinned, thinning_note
 from rbfbench.report.style import MOST_SERIES, Plot, plain
 

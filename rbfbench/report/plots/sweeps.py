@@ -8,7 +8,7 @@ from matplotlib.colors import LogNorm, Normalize
 from matplotlib.ticker import FuncFormatter
 
 from rbfbench.report import style
-from rbfbench.report.plots.layout import in_panels, series_of
+from rbfbench.report.plots.panels import in_panels, series_of
 from rbfbench.report.style import Plot, plain
 from rbfbench.report.view import View, is_number
 from rbfbench.report.vocabulary import score_words
