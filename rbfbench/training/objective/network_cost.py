@@ -77,9 +77,9 @@ class Objective(Search):
     def ridge(self) -> Floats:
         """The penalty's factor for each entry of the flat vector; all 0 at penalty 0."""
         network, y = self.task.network, self.task.samples.y
-        factors = network.unflatten(np.zeros(len(self.flat)))
         if not self.task.penalty:
-            return factors.flatten()
+            return np.zeros(len(self.flat))
+        factors = network.unflatten(np.zeros(len(self.flat)))
         # Weights are measured against the targets' size, and sharpness against the inputs' spread.
         variance, squares = y.var(axis=0).mean(), self.task.samples.spreads() ** 2
         size = variance if network.bias is not None else np.mean(y**2)

@@ -1,5 +1,7 @@
 """Where descents start: with units inside the data, not anywhere in the box."""
 
+import math
+
 import numpy as np
 
 from rbfbench.core.arrays import Floats
@@ -26,15 +28,16 @@ def _draw(scaled: Scaled, factors: Floats, rng: np.random.Generator) -> Floats:
     shape, x, count = scaled.shape, scaled.samples.x, len(factors)
     rows = x[rng.choice(len(x), count, replace=count > len(x))]
     # N units tile K dimensions N^(1/K) to a side, and distances grow as the root of K.
-    typical = shape.units ** (1 / shape.inputs) / np.sqrt(shape.inputs)
+    typical = shape.units ** (1 / shape.inputs) / math.sqrt(shape.inputs)
     sharpness = typical * factors[:, None]
     if scaled.network.basis_function.radial:
-        return np.hstack([rows, np.repeat(sharpness, shape.width_columns, axis=1)])
+        return np.concatenate([rows, sharpness.repeat(shape.width_columns, axis=1)], axis=1)
     directions = rng.standard_normal(rows.shape)
-    slopes = sharpness * directions / np.linalg.norm(directions, axis=1, keepdims=True)
-    units = np.column_stack([slopes, -(slopes * rows).sum(axis=1)])
+    slopes = sharpness * directions / np.sqrt(np.vecdot(directions, directions))[:, None]
+    units = np.concatenate([slopes, -np.vecdot(slopes, rows)[:, None]], axis=1)
     # Flattening a unit that is too steep for its box keeps its transition in place.
-    reach = _by_unit(scaled, np.abs(scaled.box).max(axis=0))[0] + 1e-100
+    low, high = scaled.box[:, [*range(shape.inputs), shape.widths_at]]
+    reach = np.maximum(-low, high) + 1e-100
     return units / np.maximum(1, (abs(units) / reach).max(axis=1, keepdims=True))
 
 
