@@ -29,7 +29,7 @@ Overrides = Annotated[
 Fresh = Annotated[bool, Option("--fresh", help="Train again, even where a trial is stored.")]
 Plugins = Annotated[
     list[Path] | None,
-    Option("--plugin", metavar="FILE", help="A Python file of your optimizers. Can be repeated."),
+    Option("--plugin", metavar="FILE", help="A Python file of your own methods. Can be repeated."),
 ]
 Scheduler = Annotated[
     str | None, Option("--scheduler", metavar="ADDRESS", help="Run the trials on a Dask cluster.")
@@ -105,7 +105,7 @@ def grouped(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def load_plugins(files: Sequence[Path] | None) -> tuple[Path, ...]:
-    """Register the optimizers in `files`. Call it before reading a config."""
+    """Register the plugins in `files`. Call it before reading a config."""
     from rbfbench import plugins
 
     plugins.load(files or ())

@@ -103,8 +103,7 @@ def _seed(trial: Trial) -> np.random.SeedSequence:
 
 def plugins_of(method: Recipe | Baseline) -> tuple[tuple[str, str], ...]:
     """The users' methods that it consists of, each with the digest of its file."""
-    parts = [method.placement, method.optimizer] if isinstance(method, Recipe) else [method]
-    parts = [p for p in parts if not type(p).__module__.startswith("rbfbench.")]
+    parts = (method.placement, method.optimizer) if isinstance(method, Recipe) else (method,)
     return tuple((p.name, digest) for p in parts if p and (digest := plugins.digest(p)))
 
 

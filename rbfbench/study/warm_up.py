@@ -8,6 +8,7 @@ from rbfbench import plugins
 from rbfbench.core.samples import Samples
 from rbfbench.training.objective.ledger import Budget
 from rbfbench.training.optimizers import OPTIMIZERS
+from rbfbench.training.placement import PLACEMENTS
 from rbfbench.training.recipe import Recipe
 from rbfbench.training.train import train
 
@@ -31,5 +32,7 @@ def warm_up(recipe: Recipe, samples: Samples) -> None:
     brief = brief.model_copy(update={"budget": Budget(evaluations=_EVALUATIONS)})
     if plugins.digest(recipe.optimizer):  # a user's code may have effects of its own
         brief.optimizer = OPTIMIZERS.parse("random")
+    if placement and plugins.digest(placement):
+        brief = brief.with_units(2).model_copy(update={"placement": PLACEMENTS.parse("kmeans")})
     with contextlib.suppress(Exception):  # the trial itself reports what is wrong
         train(brief, samples.at_most(_ROWS, np.random.default_rng(0)), np.random.SeedSequence(0))

@@ -61,13 +61,18 @@ def open_json(sheet: Sheet, start: str, rest: TextIO) -> None:
         if isinstance(error, InputError):
             raise
         frame = pd.DataFrame()
-    columns = [column.to_numpy() for _, column in frame.items()]
-    if frame.empty or any(list in map(type, c) for c in columns if c.dtype == object):
+    if frame.empty or any(list in map(type, c) for _, c in frame.items() if c.dtype == object):
         raise InputError(
             f"{sheet.where} must hold records of numbers and text, such as "
             '[{"x": 1, "y": 2}, {"x": 3, "y": 4}]. Save it so, or as CSV.'
         )
-    sheet.set_names(list(frame))
+    open_frame(sheet, frame)
+
+
+def open_frame(sheet: Sheet, frame: pd.DataFrame) -> None:
+    """A table that is in memory already."""
+    sheet.set_names(list(map(str, frame)))
+    columns = [column.to_numpy() for _, column in frame.items()]
     cells = [c if c.dtype.kind in "iuf" else _cells(c.tolist()) for c in columns]
     sheet.chunks = iter([sheet.numbered(1, cells)])
 

@@ -18,4 +18,5 @@ PLACEMENTS: Registry[Placement] = Registry(
         "grnn": "rbfbench.training.placement.grnn:Grnn",
         "grnn_ga": "rbfbench.training.placement.grnn_ga:GrnnGa",
     },
+    hint=" (your own needs --plugin FILE)",
 )
