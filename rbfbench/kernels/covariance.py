@@ -2,8 +2,8 @@
 CMA Evolution Strategy: A Tutorial", arXiv 1604.00772.
 
 A Cholesky factor stands in for the covariance's square root (Krause, Arbonès and Igel, 2016), so no
-eigenvectors are needed. The diagonal form is that of Ros and Hansen (2008). Steps are in shares of
-each coordinate's span, and rows are padded to whole lanes.
+eigenvectors are needed. The diagonal form is that of Ros and Hansen (2008). Coordinates are in
+shares of their spans, and rows are padded to whole lanes.
 """
 
 import math
@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rbfbench.core.arrays import Floats, Ints, Reals
-from rbfbench.kernels.draws import normal_pair
+from rbfbench.kernels.draws import fill_normals, new_normals
 from rbfbench.kernels.generation import Generation, Space, new_generation, new_order, rank
 from rbfbench.kernels.jit import bare_kernel, inline
-from rbfbench.kernels.lanes import LANES, Vector, aligned, load, muladd, splat, store, total
+from rbfbench.kernels.lanes import LANES, Vector, aligned, load, maximum, minimum, muladd, splat, store, total
 
 _FLAT = 1e-5  # a change in the cost, as a share, that float32's rounding can cause
 
@@ -34,8 +34,8 @@ class Rates(NamedTuple):
 
 class Distribution(NamedTuple):
     generation: Generation
-    space: Space
     free: Ints  # the coordinates that have a span
+    space: Space  # of those
     rates: Rates
     weights: Floats  # by rank; those of the worse half are negative
     mean: Floats
@@ -46,6 +46,7 @@ class Distribution(NamedTuple):
     outside: Floats  # each point's squared distance beyond the limits
     shares: Floats  # scratch: a factor for each row of `steps`
     terms: Floats
+    draws: Reals
     order: Ints
     scalars: Floats
 
@@ -89,19 +90,23 @@ def new_distribution(
 
     covariance, factor = rows(1 if diagonal else n), rows(1 if diagonal else n)
     covariance[:, :n] = factor[:, :n] = 1 if diagonal else np.eye(n)
+    span, (low, high, spans, center) = space.span[free].astype(np.float64), rows(4)
+    low[:n], high[:n], center[:n] = (values[free] / span for values in (*space[:2], mean))
+    spans[:n] = span
     return Distribution(
         new_generation(np.tile(mean, (size, 1))),
-        space,
         free,
+        Space(low, high, spans),
         *_rates(n, size, diagonal),
-        mean=mean[free].astype(np.float64),
+        mean=center,
         covariance=covariance,
         factor=factor,
         normals=rows(size + 1),
         steps=rows(size + 2),
         outside=np.zeros(size),
         shares=np.zeros(size + 1),
-        terms=np.zeros(max(n, size + 1)),
+        terms=np.zeros(max(runs * LANES, size + 1)),
+        draws=new_normals(size * n),
         order=new_order(size),
         scalars=np.array([sigma, 0, 0, 0], np.float64),
     )
@@ -128,7 +133,7 @@ def _squared_length(row: Floats) -> float:
 def _follow_paths(state: Distribution) -> float:
     """Move the mean (42), the paths (43, 45) and sigma (44). Returns delta(h_sigma)."""
     rates, size, n = state.rates, len(state.weights), len(state.free)
-    low, high, span = state.space
+    (low, high, _), sigma = state.space, state.scalars[SIGMA]
     p_sigma, p_c, moved = state.normals[size], state.steps[size], state.steps[size + 1]
     for place in range(size):
         state.shares[state.order[0, place]] = max(state.weights[place], 0.0)
@@ -143,12 +148,9 @@ def _follow_paths(state: Distribution) -> float:
     gain = 0.0 if stalls else math.sqrt(rates.c_c * (2 - rates.c_c) * rates.mu_eff)
     for k in range(n):
         p_c[k] = (1 - rates.c_c) * p_c[k] + gain * moved[k]
-        at = state.free[k]
-        step = state.scalars[SIGMA] * span[at]
         # The mean may pass a limit, so that points settle on it, but some must still fall inside.
-        slack = step * math.sqrt(state.covariance[min(k, len(state.covariance) - 1), k])
-        mean = state.mean[k] + step * moved[k]
-        state.mean[k] = min(max(mean, low[at] - slack), high[at] + slack)
+        slack = sigma * math.sqrt(state.covariance[min(k, len(state.covariance) - 1), k])
+        state.mean[k] = min(max(state.mean[k] + sigma * moved[k], low[k] - slack), high[k] + slack)
     state.scalars[SIGMA] *= math.exp(rates.c_sigma / rates.d_sigma * (length / rates.chi - 1))
     return stalls * rates.c_c * (2 - rates.c_c)
 
@@ -206,25 +208,24 @@ def _factorize(state: Distribution) -> bool:
 def _sample(state: Distribution, key: np.uint64) -> None:
     """Draw the points, (38) to (40), and put each on the nearest place within the limits."""
     (low, high, span), n, sigma = state.space, len(state.free), state.scalars[SIGMA]
+    fill_normals(key, state.draws)
     for point in range(len(state.weights)):
-        z, y = state.normals[point], state.steps[point]
-        for pair in range((n + 1) // 2):
-            z[2 * pair], z[2 * pair + 1] = normal_pair(key, point * n + pair)
-        if n % 2:
-            z[n] = 0
-        for run in range(len(y) // LANES):
-            if len(state.factor) < n:
-                store(y, run, load(z, run) * load(state.factor, run))
-            else:
-                store(y, run, _combine(z, min(n, (run + 1) * LANES), state.factor, run))
-        outside = 0.0
+        z, outside = state.normals[point], splat(low, 0)
         for k in range(n):
-            at = np.uintp(state.free[k])
-            x = state.mean[k] + sigma * y[k] * span[at]
-            inside = min(max(x, low[at]), high[at])
-            state.generation.points[point, at] = inside
-            outside += ((x - inside) / span[at]) ** 2
-        state.outside[point] = outside
+            z[k] = state.draws[np.uintp(point * n + k)]
+        for run in range(len(z) // LANES):
+            if len(state.factor) < n:
+                y = load(z, run) * load(state.factor, run)
+            else:
+                y = _combine(z, min(n, (run + 1) * LANES), state.factor, run)
+            x = muladd(y, sigma, load(state.mean, run))
+            inside = minimum(maximum(x, load(low, run)), load(high, run))
+            outside = muladd(x - inside, x - inside, outside)
+            store(state.steps[point], run, y)
+            store(state.terms, run, inside * load(span, run))
+        for k in range(n):
+            state.generation.points[point, np.uintp(state.free[k])] = state.terms[k]
+        state.outside[point] = total(outside)
 
 
 @inline

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rbfbench.core.arrays import Floats, Ints, Reals
-from rbfbench.kernels.draws import below, next_key, normal_pair, uniform
+from rbfbench.kernels.draws import below, fill_normals, new_normals, next_key, uniform
 from rbfbench.kernels.generation import (
     Generation,
     Space,
@@ -128,6 +128,7 @@ class Shade(NamedTuple):
     counts: Ints  # members, archived parents, and the next slot of the memory
     order: Ints
     drawn: Ints
+    noise: Reals
     best_share: float
     archive_rate: float
 
@@ -146,6 +147,7 @@ def new_shade(
         counts=np.array([size, 0, 0]),
         order=new_order(size),
         drawn=np.zeros(3, np.int64),
+        noise=new_normals(size),
         best_share=best_share,
         archive_rate=archive_rate,
     )
@@ -194,9 +196,9 @@ def _shrink(shade: Shade, size: int) -> None:
 @inline
 def _draw_settings(shade: Shade, i: int, key: np.uint64) -> None:
     """A Cauchy weight and a normal crossover rate about one slot of the memory."""
-    slot = shade.memory[below(key, 2, len(shade.memory))]
-    rate = min(max(slot[1] + 0.1 * normal_pair(key, 0)[0], 0.0), 1.0)
-    weight, counter = 0.0, 3
+    slot = shade.memory[below(key, 0, len(shade.memory))]
+    rate = min(max(slot[1] + 0.1 * shade.noise[i], 0.0), 1.0)
+    weight, counter = 0.0, 1
     while weight <= 0:
         angle = np.float32(math.pi) * (uniform(key, counter) - np.float32(0.5))
         weight, counter = slot[0] + 0.1 * math.tan(angle), counter + 1
@@ -212,6 +214,8 @@ def advance_shade(shade: Shade, spent: int, planned: int, key: np.uint64) -> int
     _shrink(shade, round(first_size + (_LAST_SIZE - first_size) * min(spent / planned, 1.0)))
     size = counts[0]
     rank(parents.costs, size, shade.order)
+    key = next_key(key)
+    fill_normals(key, shade.noise)
     for i in range(size):
         key = next_key(key)
         _draw_settings(shade, i, key)

@@ -5,10 +5,14 @@ kernel calls.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
-from rbfbench.kernels.jit import inline
+from rbfbench.core.arrays import Reals
+from rbfbench.kernels.exp2 import build_log
+from rbfbench.kernels.jit import inline, intrinsic
+from rbfbench.kernels.lanes import LANES, aligned, build_call, load, muladd, splat, store
 
 
 @inline
@@ -43,9 +47,33 @@ def below(key: np.uint64, counter: int, count: int) -> int:
     return int(np.int64(random_bits(key, counter)) * count >> 32)
 
 
+@intrinsic
+def _log(_: Any, value: Any) -> Any:
+    return value(value), lambda _context, builder, _types, values: build_log(builder, *values)
+
+
+@intrinsic
+def _sqrt(_: Any, value: Any) -> Any:
+    return value(value), lambda _c, builder, _types, values: build_call(builder, "sqrt", *values)
+
+
+def new_normals(count: int) -> Reals:
+    """Room for `fill_normals` to draw at least so many."""
+    return aligned((2 * math.ceil(count / (2 * LANES)),), np.float32).ravel()
+
+
 @inline
-def normal_pair(key: np.uint64, counter: int) -> tuple[float, float]:
-    """Two independent standard normal numbers (Box and Muller)."""
-    radius = math.sqrt(np.float32(-2) * math.log(uniform(key, 2 * counter)))
-    angle = np.float32(math.tau) * uniform(key, 2 * counter + 1)
-    return radius * math.cos(angle), radius * math.sin(angle)
+def fill_normals(key: np.uint64, out: Reals) -> None:
+    """Standard normal numbers, by Box and Muller's method on lanes."""
+    for i in range(len(out)):
+        out[i] = uniform(key, i)
+    for run in range(0, len(out) // LANES, 2):
+        radius = _sqrt(_log(load(out, run)) * -2)
+        half_angle = (load(out, run + 1) - 0.5) * math.pi
+        square, sine, cosine = half_angle * half_angle, splat(out, 1), splat(out, 1)
+        for power in range(12, 0, -2):  # Taylor's series, by Horner's rule
+            sine = muladd(square * sine, -1 / (power * (power + 1)), 1)
+            cosine = muladd(square * cosine, -1 / (power * (power - 1)), 1)
+        sine *= half_angle
+        store(out, run, radius * (cosine * cosine - sine * sine))
+        store(out, run + 1, radius * (2 * sine * cosine))

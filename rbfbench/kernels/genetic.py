@@ -1,12 +1,11 @@
 """The steps of a real-coded genetic algorithm, and of HBIACM, which joins them to PSO's."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from rbfbench.core.arrays import Floats, Ints, Reals
-from rbfbench.kernels.draws import below, next_key, normal_pair, uniform
+from rbfbench.kernels.draws import below, fill_normals, new_normals, next_key, uniform
 from rbfbench.kernels.generation import (
     Generation,
     Space,
@@ -35,10 +34,11 @@ class Pool(NamedTuple):
     space: Space
     members: Reals
     costs: Floats
+    noise: Reals  # scratch
 
 
 def _new_pool(rule: BreedingRule, space: Space, points: Reals) -> Pool:
-    return Pool(rule, space, points.copy(), np.full(len(points), np.inf))
+    return Pool(rule, space, points.copy(), np.full(len(points), np.inf), new_normals(points.size))
 
 
 @inline
@@ -51,31 +51,17 @@ def _tournament(pool: Pool, key: np.uint64, number: int) -> int:
     return winner
 
 
-@inline
-def _mutate(pool: Pool, children: Reals, size: float, key: np.uint64) -> None:
-    """The gaps between mutated genes are geometric, so only those genes cost a draw."""
-    rate, genes, noises = pool.rule.mutation_rate, children.shape[1], next_key(key)
-    per_gap = 1 / math.log1p(-rate)
-    child, gene, noise, spare = 0, -1, np.float32(0), np.float32(0)
-    for count in range(children.size if rate else 0):
-        gene += 1 + int(min(math.log(uniform(key, count)) * per_gap, 2.0**40))
-        if gene >= genes:
-            child, gene = child + gene // genes, gene % genes
-        if child >= len(children):
-            break
-        if count % 2:
-            noise = spare
-        else:
-            noise, spare = normal_pair(noises, count)
-        children[child, gene] += noise * size * pool.space.span[gene]
-
-
 @bare_kernel
 def breed(pool: Pool, children: Reals, progress: float, key: np.uint64) -> None:
     """Tournaments, blend crossover (BLX-alpha) and Gaussian mutation, at `progress` from 0 to 1."""
-    rule, low, high = pool.rule, pool.space.low, pool.space.high
+    rule, (low, high, span), noise = pool.rule, pool.space, pool.noise
     crossings = next_key(key)
-    mixings, genes = next_key(crossings), children.shape[1]
+    mixings = next_key(crossings)
+    mutations, genes = next_key(mixings), children.shape[1]
+    size = np.float32(rule.mutation_start * (rule.mutation_end / rule.mutation_start) ** progress)
+    fill_normals(next_key(mutations), noise)
+    for i in range(len(noise)):
+        noise[i] *= size if uniform(mutations, i) < np.float32(rule.mutation_rate) else np.float32(0)
     for i in range(len(children)):
         mother = pool.members[_tournament(pool, key, 2 * i)]
         father = pool.members[_tournament(pool, key, 2 * i + 1)]
@@ -83,12 +69,9 @@ def breed(pool: Pool, children: Reals, progress: float, key: np.uint64) -> None:
         least, reach = np.float32(-rule.blend * crosses), np.float32((1 + 2 * rule.blend) * crosses)
         for k in range(genes):
             share = least + reach * uniform(mixings, i * genes + k)
-            children[i, k] = mother[k] + share * (father[k] - mother[k])
-    size = rule.mutation_start * (rule.mutation_end / rule.mutation_start) ** progress
-    _mutate(pool, children, size, next_key(mixings))
-    for i in range(len(children)):
-        for k in range(genes):
-            children[i, k] = min(max(children[i, k], low[k]), high[k])
+            gene = mother[k] + share * (father[k] - mother[k])
+            gene += noise[np.uintp(i * genes + k)] * span[k]
+            children[i, k] = min(max(gene, low[k]), high[k])
 
 
 class Lineage(NamedTuple):

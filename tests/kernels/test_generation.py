@@ -6,15 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from rbfbench.kernels.draws import below, next_key, normal_pair, uniform
+from rbfbench.kernels.draws import below, fill_normals, new_normals, next_key, uniform
 from rbfbench.kernels.generation import new_order, rank
 
 
 @numba.njit
-def fill_draws(key, out):
+def fill_draws(key, out, normals):
+    fill_normals(next_key(next_key(key)), normals)
     for i in range(out.shape[1]):
         out[0, i], out[1, i] = uniform(key, i), uniform(next_key(key), i)
-        out[2, i], out[3, i] = normal_pair(next_key(next_key(key)), i)
+        out[2, i], out[3, i] = normals[i + i // 32 * 32], normals[i + i // 32 * 32 + 32]
         out[4, i] = below(~key, i, 7)
 
 
@@ -25,7 +26,7 @@ def ranked(costs, order):
 
 def test_draws_have_their_distributions_and_are_independent():
     draws = np.empty((5, 50_000))
-    fill_draws(np.uint64(2**63 + 12345), draws)
+    fill_draws(np.uint64(2**63 + 12345), draws, new_normals(100_000))
     for row, name in zip(draws, ["uniform", "uniform", "norm", "norm"], strict=False):
         assert stats.kstest(row, name).pvalue > 0.001
     assert stats.chisquare(np.bincount(draws[4].astype(int), minlength=7)).pvalue > 0.001
