@@ -60,7 +60,9 @@ def _evosax_search(name, work, form):
 def evosax_trial(name, work, seed, evaluations, form, generator):
     import jax
 
-    return float(_evosax_search(name, work, form)(jax.random.key(seed, impl=generator), evaluations))
+    return float(
+        _evosax_search(name, work, form)(jax.random.key(seed, impl=generator), evaluations)
+    )
 
 
 def fcmaes_trial(name, problem):

@@ -23,6 +23,14 @@ from rbfbench.training.train import train
 SEEDS = range(3)
 EVALUATIONS = {"grid": 100_000, "wide": 10_000}
 NAMES = {"de": "DE", "ga": "GA", "cmaes": "CMA-ES"}
+PROBLEMS = ["three_peaks", "sinc", "hermite", "mackey_glass", "auto_mpg", "boston"]
+# What `median_error` gave on those with release 0.1.0, whose DE was SciPy's and whose CMA-ES was the
+# cmaes package's.
+RELEASED = {
+    "de": [0.06054, 0.1734, 0.3643, 0.09002, 0.4413, 0.5696],
+    "ga": [0.04389, 0.06433, 0.1095, 0.02845, 0.3638, 0.4561],
+    "cmaes": [0.01763, 0.008715, 0.00678, 0.0172, 0.3507, 0.4816],
+}
 
 
 @plugins.optimizer
@@ -80,6 +88,23 @@ def speed(problem):
         yield Solo(f"{name}, {size}", seconds, note=f"median RMSE {error:.4f}")
 
 
+def median_error(name, problem):
+    samples = data.load(data.DatasetSettings(name=problem)).prepare(0, 1).samples
+    units, bounds = (8, BOUNDS) if problem == "three_peaks" else (6, {})
+    budget = {"evaluations": 20_000}
+    recipe = Recipe(network={"units": units}, optimizer=name, bounds=bounds, budget=budget)
+    runs = (train(recipe, samples, np.random.SeedSequence(seed)) for seed in range(11))
+    return np.median([run.history[-1, 2] for run in runs])
+
+
+def errors():
+    for name, released in RELEASED.items():
+        ratios = np.array([median_error(name, problem) for problem in PROBLEMS]) / released
+        work = f"{NAMES[name]}: median final error, on the worst of {len(PROBLEMS)} problems"
+        note = f"geometric mean {np.exp(np.log(ratios).mean()):.2f}"
+        yield Solo(work, ratios.max(), "x release 0.1.0", 1.1, note)
+
+
 def plugin_calls():
     for batch, calls in (1, 20_000), (40, 2000):
         run = functools.partial(trial, repeating(batch=batch), named_work("grid"))
@@ -91,7 +116,7 @@ def _on_one_core():
     """In a new process, since JAX sizes its pool of threads when it is first used."""
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     with threadpool_limits(1):
-        return [*speed("grid"), *speed("wide"), *plugin_calls()]
+        return [*speed("grid"), *speed("wide"), *errors(), *plugin_calls()]
 
 
 def measure() -> Iterator[Row | Solo]:

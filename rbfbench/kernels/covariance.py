@@ -15,7 +15,18 @@ from rbfbench.core.arrays import Floats, Ints, Reals
 from rbfbench.kernels.draws import fill_normals, new_normals
 from rbfbench.kernels.generation import Generation, Space, new_generation, new_order, rank
 from rbfbench.kernels.jit import bare_kernel, inline
-from rbfbench.kernels.lanes import LANES, Vector, aligned, load, maximum, minimum, muladd, splat, store, total
+from rbfbench.kernels.lanes import (
+    LANES,
+    Vector,
+    aligned,
+    load,
+    maximum,
+    minimum,
+    muladd,
+    splat,
+    store,
+    total,
+)
 
 _FLAT = 1e-5  # a change in the cost, as a share, that float32's rounding can cause
 

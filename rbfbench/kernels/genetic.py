@@ -61,7 +61,9 @@ def breed(pool: Pool, children: Reals, progress: float, key: np.uint64) -> None:
     size = np.float32(rule.mutation_start * (rule.mutation_end / rule.mutation_start) ** progress)
     fill_normals(next_key(mutations), noise)
     for i in range(len(noise)):
-        noise[i] *= size if uniform(mutations, i) < np.float32(rule.mutation_rate) else np.float32(0)
+        noise[i] *= (
+            size if uniform(mutations, i) < np.float32(rule.mutation_rate) else np.float32(0)
+        )
     for i in range(len(children)):
         mother = pool.members[_tournament(pool, key, 2 * i)]
         father = pool.members[_tournament(pool, key, 2 * i + 1)]

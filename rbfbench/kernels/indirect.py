@@ -12,13 +12,23 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
 
-def address_of(kernel: Any, arguments: tuple[Any, ...]) -> int:
-    """Where `kernel` starts, compiled for arguments like these. It returns an int or nothing."""
+def _compiled(kernel: Any, arguments: tuple[Any, ...]) -> Any:
     signature = tuple(map(numba.typeof, arguments))
     if signature not in kernel.overloads:
         kernel.compile(signature)
-    compiled = kernel.overloads[signature]
+    return kernel.overloads[signature]
+
+
+def address_of(kernel: Any, arguments: tuple[Any, ...]) -> int:
+    """Where `kernel` starts, compiled for arguments like these. It returns an int or nothing."""
+    compiled = _compiled(kernel, arguments)
     return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+
+
+def specialized(kernel: Any, arguments: tuple[Any, ...]) -> Any:
+    """`kernel` for Python to call with arguments of exactly these types, which are not checked.
+    That saves the microseconds in which numba finds the types of nested tuples."""
+    return _compiled(kernel, arguments).entry_point
 
 
 def call(function: Any, arguments: tuple[Any, ...]) -> Any:

@@ -1,6 +1,7 @@
 """What a user's optimizer is given."""
 
 import contextlib
+import threading
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,7 @@ class Problem:
         self._start_read = False
         self._kept: Floats | None = None
         self._search, self._size = search, len(self.low)
+        self._turn = threading.Lock()  # a plugin's threads would share the kernel's scratch
 
     @property
     def start(self) -> Floats | None:
@@ -58,9 +60,10 @@ class Problem:
     def cost(self, points: ArrayLike) -> Any:
         """The costs (P,) of points (P, D), or the cost of one point (D,)."""
         array = self._checked(points, dimensions=(1, 2))
-        if array.ndim == 2:
-            return self._search.costs(array)
-        return float(self._search.costs(array[None])[0])
+        with self._turn:
+            if array.ndim == 2:
+                return self._search.costs(array)
+            return float(self._search.costs(array[None])[0])
 
     def gradient(self, point: ArrayLike) -> tuple[float, Floats]:
         """The cost of one point, and its gradient."""

@@ -1,6 +1,7 @@
 """What every registered optimizer must do."""
 
 import contextlib
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,11 +10,13 @@ from problems import bumps, trained
 
 from rbfbench.core import cores
 from rbfbench.core.samples import Samples
+from rbfbench.kernels.generation import new_generation
 from rbfbench.training.objective.batch import BatchCost
 from rbfbench.training.objective.bounds import Box
 from rbfbench.training.objective.ledger import Budget, BudgetSpent, Ledger
 from rbfbench.training.objective.search import Search
 from rbfbench.training.optimizers import OPTIMIZERS
+from rbfbench.training.optimizers.driver import Driver
 from rbfbench.training.optimizers.population import PopulationOptimizer
 
 SEARCHING = [name for name in OPTIMIZERS.built_in if name not in ("none", "least_squares")]
@@ -110,17 +113,27 @@ def test_a_population_spends_a_budget_of_time(name, slow_clock):
     assert 2000 <= result.evaluations <= 2100
 
 
-@pytest.mark.parametrize("name", ["pso", "ga"])
-def test_a_schedule_stretches_to_a_budget_of_time(name, slow_clock):
-    timed, counted = run(name, budget={"seconds": 4.0}), run(name, budget={"evaluations": 4000})
-    assert timed.history[-1, 2] == pytest.approx(counted.history[-1, 2], rel=0.5)
+def test_a_schedule_stretches_to_a_budget_of_time(slow_clock):
+    box, plans = Box(np.zeros(2), np.ones(2)), []
+    search = Search(lambda points: points[:, 0], box, box, Ledger(Budget(seconds=4.0)))
+
+    def advance(state, spent, planned, key):
+        plans.append(planned)
+        return 40
+
+    state = SimpleNamespace(generation=new_generation(np.zeros((40, 2), np.float32)))
+    with contextlib.suppress(BudgetSpent):
+        Driver(search, np.random.default_rng(0)).run(advance, state, stops_early=False)
+    assert plans[1:] == pytest.approx([4000] * 98, abs=1)
 
 
 @pytest.mark.parametrize("name", POPULATIONS)
 def test_neither_threads_nor_the_early_stop_change_a_populations_result(name, monkeypatch):
+    monkeypatch.setattr(cores, "_WORK_PER_THREAD", 1)
+
     def result(threads):
         with cores.use(threads):
-            found = run(name, bumps(3000), network={"units": 6}, budget={"evaluations": 2500})
+            found = run(name, bumps(1000), network={"units": 6}, budget={"evaluations": 2500})
         return found.network.flatten().tolist(), found.history[:, [0, 2]].tolist()
 
     alone, sums, calls = result(1), BatchCost.sums, []

@@ -82,7 +82,9 @@ def test_a_cost_that_is_not_a_number_never_becomes_a_best():
 
 
 @pytest.mark.parametrize(("variant", "normalized"), references.KINDS)
-def test_neither_the_early_stop_nor_threads_change_the_result(variant, normalized):
+def test_neither_the_early_stop_nor_threads_change_the_result(variant, normalized, monkeypatch):
+    monkeypatch.setattr(cores, "_WORK_PER_THREAD", 1)
+
     def run(early_stop, threads):
         network = {"variant": variant, "normalized": normalized, "units": 6}
         optimizer = {"name": "pso", "iterations": 80, "early_stop": early_stop}
