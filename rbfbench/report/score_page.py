@@ -32,7 +32,8 @@ def answer(scored: Scored) -> list[str]:
             f"The model was trained on {origin.date} on {counted(origin.rows, 'row')} of "
             f"{origin.data}."
         )
-    sentences += [_verdict(line.dropna().to_dict()) for _, line in scored.table.iterrows()]
+    key = _leading_score(scored)
+    sentences += [_verdict(line.dropna().to_dict(), key) for _, line in scored.table.iterrows()]
     if origin is None or not origin.test_scores:
         sentences.append("The model file records no test error to compare with.")
     if not scored.model.encoding.classes and (reason := scored.model.why_no_intervals):
@@ -40,9 +41,16 @@ def answer(scored: Scored) -> list[str]:
     return sentences
 
 
-def _verdict(line: dict) -> str:
-    key, words = ("rmse", "RMSE") if "rmse" in line else ("accuracy", "accuracy")
-    text = f"{line['target']}: {words} {rounded(line[key])} on {counted(line['rows'], 'row')}"
+def _leading_score(scored: Scored) -> str:
+    """Accuracy overlooks a rare class."""
+    if not isinstance(target := next(_targets(scored)), ClassPredictions):
+        return "rmse"
+    return "accuracy" if target.rare is None else "average_precision"
+
+
+def _verdict(line: dict, key: str) -> str:
+    score = f"{score_words(key)} {rounded(line.get(key, np.nan))}"
+    text = f"{line['target']}: {score} on {counted(line['rows'], 'row')}"
     if (before := line.get(f"test_{key}")) is not None:
         text += f", against {rounded(before)} when it was tested"
     if "bias" in line:
