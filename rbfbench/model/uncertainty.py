@@ -12,6 +12,7 @@ from rbfbench.model.covariance import Covariance, cholesky
 from rbfbench.model.groups import GroupSum
 
 _CHUNK_CELLS = 500_000
+_SUPPORTED = 0.99  # the share of training rows within `reach` of an anchor
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,10 @@ class Uncertainty:
         `x` and then the prediction.
     levels, quantiles : arrays of shape (levels,)
         The share of errors that lie within so many deviations.
+    extents : array of shape (inputs,)
+        The range of each transformed input over the training rows.
+    reach : float
+        In shares of those, how far nearly all training rows lie from the nearest other anchor.
     """
 
     covariance: Covariance
@@ -41,6 +46,8 @@ class Uncertainty:
     noisiness: GroupSum | None = None
     levels: Floats | None = None
     quantiles: Floats | None = None
+    extents: Floats | None = None
+    reach: float = 0.0
 
     def deviation(self, x: Floats, predicted: Floats) -> Floats:
         """The standard deviation of the error, noise included, given the predictions (rows,)."""
@@ -71,6 +78,28 @@ class Uncertainty:
     def given(self, x: Floats) -> "Uncertainty":
         """What would be left once these rows had been run too."""
         return replace(self, anchors=np.vstack([self.anchors, x]))
+
+    def with_reach(self, x: Floats) -> "Uncertainty":
+        """With the `extents` and the `reach` of these training rows."""
+        extents = np.ptp(self.covariance.seen(x), axis=0)
+        measured = replace(self, extents=np.where(extents > 0, extents, 1.0))
+        distances = measured._distances(x[:: 1 + len(x) * len(self.anchors) // _CHUNK_CELLS])
+        others = np.sort(distances, axis=1)[:, :2].max(axis=1)  # the nearest is a row's own
+        return replace(measured, reach=float(np.quantile(others, _SUPPORTED, method="higher")))
+
+    def supports(self, x: Floats) -> np.ndarray:
+        """Whether each row lies as near to the training rows as those do to each other.
+
+        The deviation cannot tell: it ignores an input that only seemed to have no effect, because
+        it always moved with another.
+        """
+        return self._distances(x).min(axis=1) <= self.reach
+
+    def _distances(self, x: Floats) -> Floats:
+        from scipy.spatial.distance import cdist
+
+        extents = 1.0 if self.extents is None else self.extents
+        return cdist(*(self.covariance.seen(rows) / extents for rows in (x, self.anchors)))
 
     def half_width(self, level: float) -> float:
         """How many deviations either side of a prediction hold this share of the targets."""

@@ -24,7 +24,6 @@ from rbfbench.use.goal import Goal, best_of, excess
 from rbfbench.use.next_runs import informative, promising
 from rbfbench.use.outputs import FLAG_COLUMN, LEVEL, Outputs
 from rbfbench.use.region import Region
-from rbfbench.use.support import supported, training_rows
 
 MOST_SUGGESTIONS = 500
 _FAR = "far from the training rows"
@@ -108,7 +107,7 @@ def optimize(
     region, outputs = Region.of(model.encoding, within, fix), Outputs(model, level)
     rng = np.random.default_rng(seed)
     with threadpool_limits(1):  # or the result would depend on the number of cores
-        runs = region.points(training_rows(model))
+        runs = _known_points(model, region)
         candidates = global_search.samples(region, rng)
         if suggest is not None:
             points = _suggested(model, goal, region, runs, candidates, suggest)
@@ -158,7 +157,7 @@ def _best(outputs: Outputs, goal: Goal, region: Region, candidates: Floats) -> O
             f"{reason} Nor does it record where its training rows lie, so these "
             "inputs may be a combination that the data do not support."
         )
-    elif not supported(model, region.rows(point))[0]:
+    elif not _supported(model, goal, region, point)[0]:
         table[FLAG_COLUMN] = "; ".join(filter(None, [table[FLAG_COLUMN][0], _FAR]))
         warning = (
             f"These inputs lie {_FAR}, farther than those lie from each other, so the data do not "
@@ -172,7 +171,7 @@ def _nearer(outputs: Outputs, goal: Goal, region: Region, candidates: Floats) ->
     """A sentence on the best of the sampled points that the data support, if there is one."""
     model = outputs.model
     terms = goal.terms(model.sum.summed(region.encoded(candidates)))
-    fit = supported(model, region.rows(candidates)) & (excess(terms) == 0)
+    fit = _supported(model, goal, region, candidates) & (excess(terms) == 0)
     if not fit.any():
         return ""
     row = _table(outputs, region, candidates[fit][[terms[fit, 0].argmin()]]).iloc[0]
@@ -180,6 +179,16 @@ def _nearer(outputs: Outputs, goal: Goal, region: Region, candidates: Floats) ->
     inputs = listing([f"{name} = {shown[name]}" for name in model.encoding.input_names])
     target = model.encoding.target_names[goal.outputs[0]]
     return f" Near the data, {target} reaches {shown[f'predicted_{target}']} at {inputs}."
+
+
+def _supported(model: Model, goal: Goal, region: Region, points: Floats) -> np.ndarray:
+    return model.uncertainty[goal.outputs[0]].supports(region.encoded(points))
+
+
+def _known_points(model: Model, region: Region) -> Floats:
+    """The training rows, or for a large table means of them. A model without intervals has none."""
+    anchors = [each.anchors for each in model.uncertainty] or [np.empty((0, model.encoding.width))]
+    return region.points(model.encoding.decode_inputs(np.unique(np.vstack(anchors), axis=0)))
 
 
 def _centers(model: Model, region: Region, rng: np.random.Generator) -> Floats:

@@ -26,7 +26,9 @@ def kriged(inputs, targets, width=3.0, transform="none"):
     covariance = Covariance((term,), 1e-10)
     weights = np.linalg.solve(covariance.between(x, x) + 1e-10 * np.eye(len(x)), y)
     whole = Network("simplified", x, np.full((1, 1), width), weights)
-    return Model(encoding, whole, uncertainty=(Uncertainty(covariance, x),) * len(targets))
+    return Model(
+        encoding, whole, uncertainty=(Uncertainty(covariance, x).with_reach(x),) * len(targets)
+    )
 
 
 def grid(side):

@@ -58,6 +58,7 @@ def calibrated(
     factor = math.sqrt(np.mean(sizes**2)) or 1.0
     ranks = np.unique(np.linspace(0, len(sizes) - 1, _MOST_LEVELS).round().astype(int))
     levels, quantiles = (ranks + 1) / (len(sizes) + 1), np.sort(sizes)[ranks] / factor
+    whole = whole.with_reach(validation.sample.x)
     return replace(whole, factor=factor, noisiness=noisiness, levels=levels, quantiles=quantiles)
 
 
