@@ -10,7 +10,7 @@ from rbfbench.report.plots import classes, residuals
 from rbfbench.report.plots.panels import first
 from rbfbench.report.predictions import ClassPredictions, Predictions
 from rbfbench.report.tables import ReportTable
-from rbfbench.report.wording import cell
+from rbfbench.report.wording import even
 
 Targets = Sequence[Predictions | ClassPredictions]
 
@@ -86,9 +86,9 @@ def worst_rows(targets: Targets, inputs: Sequence[str] | None = None) -> Section
 def _worst(each: Predictions | ClassPredictions, count: int) -> tuple[np.ndarray, dict]:
     if isinstance(each, Predictions):
         rows = np.argsort(-np.abs(each.errors), kind="stable")[:count]
-        actual, predicted = (map(cell, v[rows].tolist()) for v in (each.actual, each.predicted))
-        errors = [cell(error) + " %" * each.relative for error in each.errors[rows].tolist()]
-        return rows, {"actual": list(actual), "predicted": list(predicted), "error": errors}
+        both = even([*each.actual[rows], *each.predicted[rows]])
+        errors = [text + " %" * each.relative for text in even(each.errors[rows], digits=3)]
+        return rows, {"actual": both[: len(rows)], "predicted": both[len(rows) :], "error": errors}
     named, confidence = each.scores.argmax(axis=1), each.scores.max(axis=1)
     wrong = np.flatnonzero(named != each.codes)
     rows = wrong[np.argsort(-confidence[wrong], kind="stable")[:count]]

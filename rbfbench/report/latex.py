@@ -10,7 +10,7 @@ _PROSE = 40  # letters from which a column wraps
 _ROWS_PER_FLOAT = 40  # a float cannot break across pages
 _COLUMN_LETTERS, _PAGE_LETTERS = 60, 140  # that fit across one column, and across two
 _NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]\d+)?"
-_SCORE = re.compile(rf"({_NUMBER})(?: ± ({_NUMBER}))?( [-+=−?(].*)?")
+_SCORE = re.compile(rf"({_NUMBER})(?: ± ({_NUMBER}))?( [-+=−?(%].*)?")
 
 
 def _greek(letter: str) -> str:

@@ -82,7 +82,8 @@ def per_target(
                 row[score_words(metric)] = view.spread(number, f"{metric}_{target}")
             if (each := intervals.get(target)) and (reach := each.interval_reach) is not None:
                 row[f"{100 * LEVEL:.0f} % interval"] = f"±{rounded(reach)}{' %' * each.relative}"
-                row["coverage"] = view.spread(number, f"test_coverage_{target}")
+                coverage = view.value(number, f"test_coverage_{target}_mean")
+                row["coverage"] = "" if np.isnan(coverage) else f"{100 * coverage:.0f} %"
             rows.append(row)
     frame = pd.DataFrame(rows).fillna("")
     frame = frame.loc[:, (frame != "").any()]

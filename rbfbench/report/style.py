@@ -54,6 +54,7 @@ _RC: Any = {
     "axes.titley": 1.0,  # a fixed place spares measuring every label
     "axes.formatter.limits": (-4, 6),
     "axes.formatter.useoffset": False,
+    "figure.constrained_layout.hspace": 0.06,
     "image.cmap": COLORMAP,
     "legend.columnspacing": 1.2,
     "legend.frameon": False,

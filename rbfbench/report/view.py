@@ -258,7 +258,7 @@ class View:
     def error_unit(self, combination: int, model: Model) -> float:
         """What turns a scaled RMSE into a reported one, or with several targets into its bound."""
         entry = self.entries[combination]
-        if entry.data.classification or _scaled(entry):
+        if entry.data.classification or _scaled(entry) or transforms_targets(model):
             return 1.0
         return max(target.scale for target in model.encoding.targets)
 
@@ -274,6 +274,11 @@ def _problem(entry: Entry) -> tuple[object, ...]:
 
 def _scaled(entry: Entry) -> bool:
     return not entry.data.classification and entry.settings.get("dataset.errors") == "scaled"
+
+
+def transforms_targets(model: Model) -> bool:
+    """Whether training saw a logarithm or a power of a target, and took its errors on that."""
+    return any(model.sum.transforms) or any(target.transform for target in model.encoding.targets)
 
 
 def is_number(label: object) -> bool:

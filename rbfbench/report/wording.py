@@ -84,7 +84,7 @@ def even(
     else:
         decimals = _decimals(high, digits)
         if (sds > 0).any():  # digits far below the scatter mean nothing
-            decimals = min(decimals, max(decimals - 1, _decimals(np.median(sds[sds > 0]), 2)))
+            decimals = min(decimals, max(decimals - 1, _decimals(sds[sds > 0].min(), 2)))
         decimals = max(decimals, _decimals(low, 2))
         both = np.nan_to_num(np.append(means, sds))
         exact = (d for d in range(decimals) if np.allclose(both.round(d), both, 1e-12, 0))

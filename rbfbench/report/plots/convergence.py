@@ -1,7 +1,8 @@
 """Searches as they went on: the best cost so far, and the share of runs that reached a target."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -17,6 +18,7 @@ from rbfbench.report.wording import listed
 Effort = Literal["evaluations", "seconds"]
 
 _MOST_RUNS = 50  # histories read per combination
+_FEW_SERIES = 6  # more get a wide figure, and no bands, which would hide their curves
 _STEPS = 120
 _START = 0.1  # the frame holds each curve from this share of its effort on
 
@@ -51,24 +53,27 @@ def plots(view: View) -> Iterator[Plot]:
     if others := [label for label in looks if label not in drawn]:
         note += f" Left out, with no search to show: {listed(others, len(looks))}."
 
-    def figures(name: str, caption: str, draw: Any, option: object) -> Iterator[Plot]:
+    few = len(drawn) <= _FEW_SERIES
+
+    def figures(
+        name: str, caption: str, draw: Callable[[Any, list[_Series]], None]
+    ) -> Iterator[Plot]:
         def panel(axes: Any, numbers: list[int]) -> None:
             found = (_series(view, n, labels[n], looks[labels[n]]) for n in numbers)
-            draw(axes, [series for series in found if series.histories], option)
+            draw(axes, [series for series in found if series.histories])
 
-        return in_panels(name, caption + note, panels, panel)
+        layout: dict[str, Any] = {} if few else {"wide": True, "columns": 2, "aspect": 0.6}
+        return in_panels(name, caption + note, panels, panel, **layout)
 
-    units = " Several targets count in the units of the largest." * any(
-        len(entry.data.targets) > 1 for entry in view.entries
-    )
-    efforts = {"convergence": "evaluations", "convergence_seconds": "seconds"}
+    units = _units(view)
+    efforts: dict[str, Effort] = {"convergence": "evaluations", "convergence_seconds": "seconds"}
     for name, effort in list(efforts.items())[: 1 + bool(view.contenders)]:
         caption = (
-            f"Convergence against {effort}: the median and quartiles of the best cost so far, "
-            "which is the training RMSE with any penalty added. Early costs may lie above the "
-            f"frame.{units}"
+            f"Convergence against {effort}: the median{' and quartiles' * few} of the best cost "
+            "so far, which is the training RMSE with any penalty added. Early costs may lie above "
+            f"the frame.{units}"
         )
-        yield from figures(name, caption, _draw_convergence, effort)
+        yield from figures(name, caption, partial(_draw_convergence, effort=effort, bands=few))
     target = view.options.target
     if view.contenders or target is not None:
         what = "cost has reached the median final cost of all runs"
@@ -78,7 +83,22 @@ def plots(view: View) -> Iterator[Plot]:
                 "as late as its end"
             )
         caption = f"The share of runs whose training {what}. A failed run never does."
-        yield from figures("target", caption, _draw_reaching, target)
+        yield from figures("target", caption, partial(_draw_reaching, target=target))
+
+
+def _units(view: View) -> str:
+    """The end of a caption, where costs are not simply in the units of the tables."""
+    several = any(len(entry.data.targets) > 1 for entry in view.entries)
+    transforms = any(
+        key.startswith("dataset.transform") and value != "none"
+        for entry in view.entries
+        for key, value in entry.settings.items()
+    )
+    notes = {
+        " Several targets count in the units of the largest.": several,
+        " The cost of a transformed target is on that scale, standardized.": transforms,
+    }
+    return "".join(note for note, applies in notes.items() if applies)
 
 
 def _series(view: View, number: int, label: str, look: int, most: int = _MOST_RUNS) -> _Series:
@@ -100,7 +120,7 @@ def costs_at(history: History, effort: Effort, marks: Floats) -> Floats:
     return np.where(rows >= 0, history.cost[rows], np.inf)
 
 
-def _draw_convergence(axes: Any, panel: list[_Series], effort: Effort) -> None:
+def _draw_convergence(axes: Any, panel: list[_Series], effort: Effort, bands: bool) -> None:
     ends = [max(getattr(run, effort)[-1] for run in series.histories) for series in panel]
     logarithmic = max(ends) > min(ends) / _START
     framed = []
@@ -114,9 +134,10 @@ def _draw_convergence(axes: Any, panel: list[_Series], effort: Effort) -> None:
         with np.errstate(invalid="ignore"):  # nothing is drawn until enough runs have a cost
             low, median, high = np.percentile(costs, (25, 50, 75), axis=0)
         axes.plot(marks, median, label=plain(series.label), **style.marked_line(series.look))
-        axes.fill_between(marks, low, high, color=style.color(series.look), alpha=0.12, lw=0)
-        early = median[np.isfinite(median) & (marks >= _START * end)]
-        framed += [low[-1], high[-1], *early[:1]]
+        framed += [median[-1], *median[np.isfinite(median) & (marks >= _START * end)][:1]]
+        if bands:
+            axes.fill_between(marks, low, high, color=style.color(series.look), alpha=0.12, lw=0)
+            framed += [low[-1], high[-1]]
     axes.set(xlabel=effort, ylabel="best training cost")
     _fill_frame(axes, min(framed), max(framed))
     if logarithmic:

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from rbfbench.core.progress import Curve
+from rbfbench.model.model import Model
 from rbfbench.report import style
 from rbfbench.report.plots.panels import in_panels, series_of
 from rbfbench.report.style import Plot, plain
-from rbfbench.report.view import View
-from rbfbench.results import DataInfo, Record
+from rbfbench.report.view import View, transforms_targets
+from rbfbench.results import Record
 
 _MOST_MARKED = 20  # points of a curve
 # With the column that holds the x that was chosen.
@@ -39,7 +40,7 @@ def plots(view: View) -> Iterator[Plot]:
         ]
         caption = f"{curve.capitalize()}, for the saved model."
         if curve.is_error:
-            units = _error_units([view.entries[number].data for number in having])
+            units = _error_units([record.model for record in having.values() if record.model])
             caption += f" A filled mark is the value that was chosen.{units}"
         draw = partial(_draw, curve=curve, looks=looks)
         yield from in_panels(curve.replace(" ", "_"), caption + note, panels, draw)
@@ -62,9 +63,12 @@ def _draw(axes: Any, series: dict[str, Record], curve: Curve, looks: dict[str, i
             style.scale_to(axes, list(values), which)
 
 
-def _error_units(problems: list[DataInfo]) -> str:
-    kinds = (
-        "RMSEs, as in the tables" if len(data.targets) == 1 else "RMSEs of scaled targets"
-        for data in problems
-    )
-    return f" Errors are {', or '.join(dict.fromkeys(kinds))}."
+def _error_units(models: list[Model]) -> str:
+    def kind(model: Model) -> str:
+        if transforms_targets(model):
+            return "RMSEs of transformed targets"
+        return (
+            "RMSEs, as in the tables" if model.encoding.outputs == 1 else "RMSEs of scaled targets"
+        )
+
+    return f" Errors are {', or '.join(dict.fromkeys(map(kind, models)))}."

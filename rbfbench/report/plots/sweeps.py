@@ -50,6 +50,15 @@ def _draw_means(
     return means
 
 
+def _draw_deviations(
+    axes: Any, view: View, points: dict[Any, int], metric: str, look: int, label: str
+) -> list[float]:
+    means = np.array(_draw_means(axes, view, points, metric, look, label))
+    sds = np.array([view.value(points[x], f"{metric}_sd") for x in sorted(points)])
+    axes.vlines(sorted(points), means - sds, means + sds, style.color(look), lw=0.7, alpha=0.6)
+    return list(means)
+
+
 def curves(view: View) -> Iterator[Plot]:
     """A curve for each value of the labelled axes, or else of a second number."""
     if not view.numeric_axes:
@@ -65,7 +74,7 @@ def curves(view: View) -> Iterator[Plot]:
         return view.describe(number, [*others, swept]), None
 
     looks, note = series_of(place(number)[0] for number in range(len(view.entries)))
-    draw_curve = draw_runs if len(looks) <= _FEW_SERIES else _draw_means
+    draw_curve = draw_runs if len(looks) <= _FEW_SERIES else _draw_deviations
     every_score: list[float] = []  # the panels of one problem share their scale
 
     def draw(axes: Any, cells: dict[str, int]) -> None:
@@ -88,7 +97,7 @@ def curves(view: View) -> Iterator[Plot]:
             every_score.extend(seen)
         _scale_x(axes, _numbers(view, swept))
 
-    what = "the mean, and each run or their range" if draw_curve is draw_runs else "the mean"
+    what = "the mean, and each run or their range" if draw_curve is draw_runs else "mean ± s.d."
     caption = f"The score against {view.words[swept]}: {what}.{note}"
     grid = list(view.grid([swept, *others]).items())
     for plot in in_panels("sweep", caption, grid, draw, sharey=not view.data_axes):
