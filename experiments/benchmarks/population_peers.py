@@ -15,7 +15,7 @@ def cmaes_members(parameters):
 
 @functools.cache
 def _evosax_search(name, work, form):
-    """The whole loop, compiled, in float32 on the unit cube, with settings as near ours as it has."""
+    """The whole loop, compiled, in float32 on the unit cube, with settings near ours."""
     import jax
     import jax.numpy as jnp
     import optax

@@ -24,8 +24,8 @@ SEEDS = range(3)
 EVALUATIONS = {"grid": 100_000, "wide": 10_000}
 NAMES = {"de": "DE", "ga": "GA", "cmaes": "CMA-ES"}
 PROBLEMS = ["three_peaks", "sinc", "hermite", "mackey_glass", "auto_mpg", "boston"]
-# What `median_error` gave on those with release 0.1.0, whose DE was SciPy's and whose CMA-ES was the
-# cmaes package's.
+# What `median_error` gave on those with release 0.1.0, whose DE was SciPy's and whose CMA-ES was
+# the cmaes package's.
 RELEASED = {
     "de": [0.06054, 0.1734, 0.3643, 0.09002, 0.4413, 0.5696],
     "ga": [0.04389, 0.06433, 0.1095, 0.02845, 0.3638, 0.4561],
