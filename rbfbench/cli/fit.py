@@ -58,6 +58,15 @@ class Problem:
     weight: Annotated[
         str | None, Option("--weight", metavar="COLUMN", help="How much each row counts.")
     ] = None
+    lags: Annotated[
+        list[str] | None,
+        Option(
+            "--lags",
+            metavar="N",
+            help="Fit a dynamic model to rows in time: auto, how many rows back, or COLUMN=N, "
+            "repeated.",
+        ),
+    ] = None
     missing: options.Missing = None
     fill: Annotated[
         list[str] | None,

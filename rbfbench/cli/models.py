@@ -1,14 +1,17 @@
-"""predict, score and export."""
+"""predict, simulate, score and export."""
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from rbfbench.cli import options, terminal
 from rbfbench.cli.terminal import counted
 from rbfbench.core.errors import InputError
+
+if TYPE_CHECKING:
+    from rbfbench.use.writing import Predicted
 
 ModelFile = Annotated[
     Path, Argument(metavar="MODEL", help="A model file, or the results folder that holds it.")
@@ -34,23 +37,62 @@ def predict(
 ) -> None:
     """Add a model's predictions to each row of a table."""
     from rbfbench.api import load
-    from rbfbench.use.outputs import FLAG_COLUMN, LEVEL
+    from rbfbench.use.outputs import LEVEL
     from rbfbench.use.predict import predict_file
 
     loaded, thresholds = load(model), dict(map(_threshold, threshold or ()))
     share = None if no_intervals else LEVEL if level is None else level
     done = predict_file(loaded, data, out, reading.settings(), level=share, thresholds=thresholds)
+    _remark(done)
+    if loaded.why_no_intervals and not no_intervals and (level or not loaded.encoding.classes):
+        (terminal.warn if level else terminal.say)(loaded.why_no_intervals)
+    if thresholds and not loaded.temperature:
+        terminal.warn("This model's scores are not probabilities; fit it again to get them.")
+    terminal.say(f"Wrote {counted(done.rows, 'row')} to {out}")
+
+
+@options.grouped
+def simulate(
+    model: ModelFile,
+    data: Annotated[
+        Path, Argument(metavar="DATA", help="Rows in time, with the inputs and the first targets.")
+    ],
+    out: Annotated[Path, Option("--out", metavar="FILE", help="The CSV file to write.")],
+    reading: options.Reading,
+    start: Annotated[
+        int | None,
+        Option(
+            "--start",
+            metavar="N",
+            help="Start from the targets of each record's first N rows; as few as the lags need by "
+            "default.",
+        ),
+    ] = None,
+    horizon: Annotated[
+        int | None, Option("--horizon", metavar="K", help="Predict K steps ahead throughout.")
+    ] = None,
+    steps: Annotated[
+        int, Option("--steps", metavar="N", help="Forecast N steps past the end of a plain series.")
+    ] = 0,
+) -> None:
+    """Run a dynamic model freely, on its own outputs."""
+    from rbfbench.api import load
+    from rbfbench.use.simulate import simulate_file
+
+    done = simulate_file(load(model), data, out, reading.settings(), start, horizon, steps)
+    _remark(done)
+    terminal.say(f"Wrote {counted(done.rows, 'row')} to {out}")
+
+
+def _remark(done: "Predicted") -> None:
+    from rbfbench.use.outputs import FLAG_COLUMN
+
     for note in done.notes:
         terminal.say(note)
     for warning in done.warnings:
         terminal.warn(warning)
     if done.doubts:
         terminal.warn(f"{' '.join(done.doubts)} The column '{FLAG_COLUMN}' marks those rows.")
-    if loaded.why_no_intervals and not no_intervals and (level or not loaded.encoding.classes):
-        (terminal.warn if level else terminal.say)(loaded.why_no_intervals)
-    if thresholds and not loaded.temperature:
-        terminal.warn("This model's scores are not probabilities; fit it again to get them.")
-    terminal.say(f"Wrote {counted(done.rows, 'row')} to {out}")
 
 
 def _threshold(text: str) -> tuple[str, float]:

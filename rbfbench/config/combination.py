@@ -11,6 +11,7 @@ import numpy as np
 from rbfbench.config.keys import TrialKeys
 from rbfbench.config.layer import Key, Layer, dotted, is_drawn, values_of
 from rbfbench.config.validation import validate
+from rbfbench.core.errors import InputError
 from rbfbench.core.seeds import Stream, spawned
 from rbfbench.data.builtin.catalog import BUILT_IN
 from rbfbench.data.settings import DatasetSettings
@@ -85,6 +86,8 @@ def combine(labels: dict[str, Label], layer: Layer, source: str) -> Combination:
     # The recipe comes first, since a misspelled `dataset` is one of its unknown keys.
     recipe = _recipe(inner, {key: ends[0] for key, ends in between.items()})
     trial = validate(TrialKeys, values_of(outer), outer, source)
+    if trial.baseline and trial.dataset.lags is not None:
+        raise InputError("A baseline cannot be simulated; remove it, or dataset.lags.")
     if between:
         _recipe(inner, {key: ends[1] for key, ends in between.items()})
         typed = _leaves(recipe.model_dump())

@@ -1,5 +1,6 @@
 """The settings that `fit` and `predict` make of their options."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,8 @@ def fit_config(data: Path, dataset: dict[str, Any], network: dict[str, str | Non
     sizes = _given(network)
     recipe = with_fit_defaults({"network": {name: node.value for name, node in sizes.items()}})
     recipe["network"] = {name: v for name, v in recipe["network"].items() if name not in sizes}
+    if "lags" in keys and "units" in sizes and "basis" not in recipe["network"]:
+        recipe["network"]["linear"] = True  # the kind of network that is fitted to its simulations
     root = document.wrap(_defaults(data, keys) | recipe, "fit")
     root.value["dataset"].value.update(keys)
     root.value["network"].value.update(sizes)
@@ -51,11 +54,26 @@ def _value(name: str, typed: Any) -> Node:
     option = f"--{name.replace('_', '-')}"
     if name in ("header", "units", "max_units") or (name == "test" and not Path(typed).is_file()):
         return document.parse(typed, option)
+    if name == "lags":
+        return _lags(typed)
     if name == "fill":
         typed = _fill(typed)
     if name == "missing" and typed == ["none"]:
         typed = "none"
     return document.wrap(typed, option)
+
+
+def _lags(choices: list[str]) -> Node:
+    """`auto`, `3`, or parts like `y=3` and `u=[4,5]`, repeated or joined by commas."""
+    text = ",".join(choices)
+    if "=" not in text:
+        return document.parse(text, "--lags")
+    part = r"\s*([^=]+?)\s*=\s*(\[[^\]]*\]|[^,=]*)\s*(?:,|$)"
+    if re.sub(part, "", text):
+        raise InputError("--lags takes auto, a number, or parts like y=3 and u=[4,5].")
+    node = document.wrap({}, "--lags")
+    node.value.update({name: document.parse(n, "--lags") for name, n in re.findall(part, text)})
+    return node
 
 
 def _fill(choices: list[str]) -> str | dict[str, str]:

@@ -8,6 +8,8 @@ import numpy as np
 from rbfbench.core import metrics
 from rbfbench.core.arrays import Floats
 
+MOST_DRAWN = 1000  # steps of a simulation, beyond which a figure's lines merge
+
 
 class HeldOut(NamedTuple):
     actual: np.ndarray  # targets (rows, targets), or class numbers (rows,)

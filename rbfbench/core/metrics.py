@@ -7,7 +7,7 @@ import numpy as np
 from rbfbench.core.arrays import Floats, Ints
 
 # The scores of trials.csv, where each has `train_` or `test_` before it.
-LOWER_IS_BETTER = ("rmse", "mae", "percent_error")
+LOWER_IS_BETTER = ("rmse", "nrmse", "mae", "percent_error", "one_step_rmse", "one_step_nrmse")
 HIGHER_IS_BETTER = ("r2", "accuracy", "balanced_accuracy", "f1", "auc", "average_precision")
 # Its other measures of a trial.
 COSTS = ("validation_error", "units", "parameters", "on_bounds", "evaluations", "seconds")
@@ -18,8 +18,9 @@ _RARE = 0.25  # of the rows that a class would have if all were equally frequent
 def regression(
     actual: Floats, predicted: Floats, names: list[str], brief: bool = False
 ) -> dict[str, float]:
-    """`rmse`, `mae` and `r2` over all columns, and with several also `rmse_<name>` and so on.
+    """`rmse`, `mae`, `nrmse` and `r2` over all columns, and with several also `rmse_<name>` etc.
 
+    The NRMSE is the RMSE over the standard deviation of the actual values.
     A target whose values are all positive also gets `percent_error`, the median of its relative
     errors. `brief` gives only the RMSE. Sums and plain floats keep this cheap on a tiny trial.
     """
@@ -30,10 +31,10 @@ def regression(
         shifted = actual - actual[0]  # exactly 0 for a constant, whose R² is undefined
         spread = np.square(shifted - shifted.sum(axis=0) / rows).sum(axis=0).tolist()
         columns["mae"] = [total / rows for total in np.abs(errors).sum(axis=0).tolist()]
-        columns["r2"] = [
-            1 - rows * mean / total if total else math.nan
-            for mean, total in zip(squared, spread, strict=True)
-        ]
+        pairs = zip(squared, spread, strict=True)
+        unexplained = [rows * mean / total if total else math.nan for mean, total in pairs]
+        columns["nrmse"] = [math.sqrt(share) for share in unexplained]
+        columns["r2"] = [1 - share for share in unexplained]
     scores = {metric: sum(values) / len(names) for metric, values in columns.items()}
     scores["rmse"] = math.sqrt(sum(squared) / len(names))
     for metric, values in columns.items() if len(names) > 1 else ():

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from rbfbench.core.errors import InputError
-from rbfbench.data.builtin import functions
+from rbfbench.data.builtin import functions, series
 from rbfbench.data.builtin.catalog import BUILT_IN
 from rbfbench.data.dataset import Dataset, Prepared
 from rbfbench.data.settings import DatasetSettings
@@ -16,13 +16,19 @@ __all__ = ["BUILT_IN", "Dataset", "DatasetSettings", "Prepared", "Table", "load"
 
 def load(settings: DatasetSettings) -> Dataset:
     """Read and check the data. Whatever is wrong with it raises InputError here."""
-    return _measured(settings) if settings.is_table else _function(settings).settled()
+    dataset = _measured(settings) if settings.is_table else _function(settings).settled()
+    if settings.lags is not None:
+        from rbfbench.data.simulated import DynamicSplit
+
+        DynamicSplit(dataset.prepare(0, 1, dataset.folds - 1), dataset.settings).check()
+    return dataset
 
 
 def _function(settings: DatasetSettings) -> Dataset:
     name = settings.label
     points = settings.points or BUILT_IN[name].points or 0
-    draw = partial(functions.sample, name, points, settings.noise, settings.held_out == "own")
+    sample = series.sample if settings.lags else partial(functions.sample, horizon=settings.horizon)
+    draw = partial(sample, name, points, settings.noise, settings.held_out == "own")
     table = draw(np.random.default_rng(0))
     task = "regression" if table.classes is None else "classification"
     if settings.task not in (None, task):
@@ -38,6 +44,7 @@ def _measured(settings: DatasetSettings) -> Dataset:
     table, remarks = read_source(settings)
     settings = settings.model_copy(update=remarks.found)
     dataset = Dataset(settings, table, remarks.notes, remarks.warnings).settled()
-    if table.groups is not None or table.order is not None:  # else copies stay together
+    # With neither, copies stay together; and a record in time may well repeat its values.
+    if settings.lags is None and (table.groups is not None or table.order is not None):
         check_split(table, dataset.split(0, 1), remarks)
     return dataset

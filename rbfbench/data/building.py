@@ -7,17 +7,19 @@ import numpy as np
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError
 from rbfbench.data import advice
-from rbfbench.data.dates import date_ranks, holds_dates
+from rbfbench.data.dates import holds_dates
 from rbfbench.data.dependence import is_timeline, repeat_columns
 from rbfbench.data.identifiers import is_identifier
 from rbfbench.data.read.cells import gap_marks
 from rbfbench.data.read.parsing import Kind, Parser
 from rbfbench.data.read.sheet import Sheet, option
+from rbfbench.data.records import in_time_order, is_clock, unheeded_time
 from rbfbench.data.roles import Roles
 from rbfbench.data.settings import DatasetSettings
 from rbfbench.data.table import Table, group_numbers, listing
 from rbfbench.model.columns import Labels, Values, as_floats, filled_down, is_missing
 from rbfbench.model.encoding import Reading
+from rbfbench.model.timeline import Timeline, times_of
 
 MAX_LEVELS = 1000
 _SPARE_COLUMNS = 50  # that are no inputs, but are searched for dates and repeats
@@ -40,7 +42,7 @@ class TableBuilder:
             check_marks="none" not in settings.missing,
         )
         self.columns, self.kinds = parser.read_all(), parser.kinds
-        self.omitted = parser.omitted
+        self.omitted, self.lines = parser.omitted, parser.lines
         self._check_default_target()
 
     def build(self) -> Table:
@@ -49,6 +51,7 @@ class TableBuilder:
         fill_down = self._fill_down()
         kept = rows_with_targets({n: self.columns[n] for n in roles.targets}, self.sheet)
         kept = self._rows_with_inputs(kept)
+        whole = self.columns
         if len(kept) < rows:
             self.columns = {
                 name: values[kept].pruned() if isinstance(values, Labels) else values[kept]
@@ -73,6 +76,9 @@ class TableBuilder:
         )
         if self.settings.path:
             self.sheet.remarks.warnings += filter(None, self._warnings(table))
+        if self.settings.lags is not None:
+            line = Timeline.of(kept, self.lines, whole, group, order)
+            table = in_time_order(table, line, self.notes)
         return table
 
     def _given_kinds(self) -> dict[str, Kind | None]:
@@ -181,13 +187,14 @@ class TableBuilder:
 
     def _inputs(self) -> dict[str, Values]:
         reasons = self.reasons
-        if all(reasons.values()):  # a lone 1, 2, 3, ... is what the target depends on
+        static = self.settings.lags is None
+        if static and all(reasons.values()):  # a lone 1, 2, 3, ... is what the target depends on
             counters = [n for n, why in reasons.items() if why == "identifier-like"]
             reasons |= {name: None for name in counters if self.kinds[name] == "number"}
         for reason in dict.fromkeys(filter(None, reasons.values())):
             names = [name for name in reasons if reasons[name] == reason]
             self.notes.append(f"Left out ({reason}): {listing(names)}.")
-        if {"date", "identifier-like"} & {*reasons.values()}:
+        if {"date", "a clock", "identifier-like"} & {*reasons.values()}:
             self.notes.append(
                 f"To use one of those, list it with the other inputs under {option('inputs')}."
             )
@@ -196,7 +203,7 @@ class TableBuilder:
             if not told and name not in (None, *reasons, *self.roles.targets):
                 self.notes.append(f"Left out (the {key} column): {name}.")
         inputs = {name: self.columns[name] for name, reason in reasons.items() if not reason}
-        if not inputs:
+        if static and not inputs:
             raise InputError(
                 f"{self.sheet.where} has no usable input beside the target; its columns are "
                 f"{listing(self.sheet.names)}. Name some under {option('inputs')}, or check "
@@ -220,6 +227,10 @@ class TableBuilder:
             return None
         if holds_dates(name, values):
             return "date"
+        if self.settings.lags is not None and is_clock(
+            values, self.columns.get(self.roles.group or "")
+        ):
+            return "a clock"
         return "identifier-like" if is_identifier(name, values) else None
 
     def _check_input(self, name: str, values: Values) -> str | None:
@@ -267,18 +278,7 @@ class TableBuilder:
         return weights
 
     def _ranks(self, name: str) -> Ints:
-        values = self._complete(name, "order")
-        if not isinstance(values, Labels):
-            return np.unique(values, return_inverse=True)[1]
-        readings = date_ranks(values)
-        if len(readings) != 1:
-            problem = "could have the day or the month first" if readings else "are not all dates"
-            raise InputError(
-                f"The values of the order column '{name}', such as '{values.levels[0]}', "
-                f"{problem}. Write them as numbers, or as dates like 2024-01-31, or set "
-                f"{option('order')} to none."
-            )
-        return readings[0]
+        return np.unique(times_of(name, self._complete(name, "order")), return_inverse=True)[1]
 
     def _warnings(self, table: Table) -> list[str | None]:
         warnings = []
@@ -288,6 +288,9 @@ class TableBuilder:
             warnings.append(advice.once(advice.repeating_id, self._without_role()))
         if self.settings.finds_split and self.settings.order is None and table.order is None:
             warnings.append(advice.once(advice.dates_as_numbers, table.inputs))
+        if self.settings.lags is not None and self.roles.order is self.roles.group is None:
+            times = [name for name, why in self.reasons.items() if why in ("date", "a clock")]
+            warnings += [unheeded_time(name, self.columns[name]) for name in times]
         warnings.append(advice.once(advice.spikes, table.inputs))
         warnings.append(advice.once(advice.spelled_twice, table.inputs | table.targets))
         return [*warnings, advice.leaks(table)]

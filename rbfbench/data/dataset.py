@@ -69,7 +69,9 @@ class Dataset:
         s, test = self.settings, self.settings.held_out
         split = "own" if isinstance(test, str) else float(test), s.folds, s.same_split, s.shuffle
         key = self.source.digest(), split, self.scale, s.scale_on, s.errors, s.noise
-        return hashlib.sha256(repr((key, s.transform, s.train_rows)).encode()).hexdigest()
+        return hashlib.sha256(
+            repr((key, s.transform, s.train_rows, s.lags, s.horizon)).encode()
+        ).hexdigest()
 
     @property
     def inputs(self) -> list[str]:
@@ -91,7 +93,7 @@ class Dataset:
         settings = self.settings
         if chosen := settings.scale or (BUILT_IN[settings.name].scale if settings.name else None):
             return chosen
-        if not settings.is_table or self.source.reading.image:
+        if (not settings.is_table and settings.lags is None) or self.source.reading.image:
             return "none"
         return "minmax" if self.classification else "standard"
 
@@ -114,7 +116,7 @@ class Dataset:
             table = _noisy(table, train, settings.noise, self._random(seed, run, _DRAW))
         if inner is not None:
             train, test = self.split(seed, run, fold, inner)
-        if settings.shuffle:
+        if settings.shuffle and settings.lags is None:
             train = self._random(seed, run, _SHUFFLE).permutation(train)
         elif table.order is not None:
             train = train[np.argsort(table.order[train], kind="stable")]
@@ -217,7 +219,7 @@ class Dataset:
             test = "own"
         if folds == "auto":
             folds = 1
-            if test is None and len(table) < _CROSS_VALIDATE_BELOW:
+            if test is None and settings.lags is None and len(table) < _CROSS_VALIDATE_BELOW:
                 blocks = len(self._blocks.sizes)
                 # In order, the earliest fold must still have a few blocks to train and validate on.
                 folds = max(1, min(5, blocks if table.order is None else blocks // 3 - 1))

@@ -8,8 +8,8 @@ import math
 import numpy as np
 
 from rbfbench.core.arrays import Floats, Ints
-from rbfbench.data.dates import date_ranks, is_sorted
 from rbfbench.model.columns import Labels, Values, as_floats, distinct, is_missing, is_whole
+from rbfbench.model.timeline import date_readings, is_sorted
 
 _FEWEST = 3  # dates or groups: one each to train, validate and test on
 _COMPARED = 32  # inputs, evenly spread over a wider table
@@ -30,7 +30,9 @@ def is_timeline(dates: Values) -> bool:
         return False
     if count > len(dates) / 2:
         return True
-    return any(map(is_sorted, date_ranks(dates.pruned()) if isinstance(dates, Labels) else [dates]))
+    return any(
+        map(is_sorted, date_readings(dates.pruned()) if isinstance(dates, Labels) else [dates])
+    )
 
 
 def repeat_columns(

@@ -99,7 +99,7 @@ def encoded_samples(
 ) -> Samples:
     """The training rows as `train` takes them. The last two arguments are `fit_encoding`'s."""
     return Samples(
-        encoding.encode(table.inputs),
+        encoding.encode(table.inputs) if table.inputs else np.empty((len(table), 0)),
         encoding.encode_targets(table.targets),
         encoding.classes is not None,
         table.groups,

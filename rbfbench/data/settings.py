@@ -10,6 +10,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import Settings, suggest
 from rbfbench.data.builtin.catalog import BUILT_IN, Scale
+from rbfbench.model.lags import MAX_LAG
 
 MAX_ROWS = 20_000_000
 _MAX_SKIPPED = 10_000
@@ -17,6 +18,7 @@ Column = str | int  # a name, or a number from 1
 Fill = Literal["median", "down", "ignore"]
 Power = Literal["none", "auto", "log", "sqrt", "power"] | Annotated[float, Field(ge=-4, le=4)]
 TransformSetting = Literal["none", "auto"] | dict[str, Power]
+Lag = Annotated[int, Field(ge=0, le=MAX_LAG)]
 Pixels = Annotated[int, Field(ge=1, le=512)]
 
 
@@ -92,6 +94,14 @@ class DatasetSettings(FileSettings, _Source):
     weight: Column | None = None
     """A column that says how much each row counts in training. Rows of weight 0 do not train.
     Scores are not weighted."""
+    lags: Literal["auto"] | Annotated[Lag, Field(ge=1)] | dict[str, Lag | list[Lag]] | None = None
+    """Makes a dynamic model, whose inputs are past targets and present and past inputs. A number n
+    takes targets 1 to n rows back and inputs 0 to n. By column, such as `{y: 3, u: [4, 5]}`, each
+    has such a number or a list; of a column left out, an input has its present value and a target
+    nothing. `auto` chooses by the error of simulations."""
+    horizon: int | None = Field(default=None, ge=1, le=1000)
+    """With `lags`, score predictions this many steps ahead in place of a free run. For
+    `mackey_glass` without `lags`, how far ahead its target lies; 6 by default."""
     missing: list[str | int | float] | Literal["none"] = Field(default_factory=list)
     """More marks of a missing value, such as -999, beside blanks, `?` and, among numbers, `NA`
     and its like. `none` says that a number which looks like such a mark is real."""
@@ -192,6 +202,7 @@ class DatasetSettings(FileSettings, _Source):
             raise ValueError("`folds` and `test` both choose the test rows; keep one")
         if self.train_poses and (self.folds or self.test not in (None, "own")):
             raise ValueError("`train_poses` chooses the test rows; drop `test` and `folds`")
+        self._check_lags()
         if self.is_table:
             self.refuse(["points"], "built-in functions")
         else:
@@ -202,6 +213,16 @@ class DatasetSettings(FileSettings, _Source):
         if self.name is not None:
             self.refuse([*FileSettings.model_fields, "resize", "gray", "train_poses"], "files")
         return self
+
+    def _check_lags(self) -> None:
+        if self.name is not None and (usual := BUILT_IN[self.name].lags) and self.lags is None:
+            self.lags = dict(usual)
+        if self.lags is None:
+            self.refuse(["horizon"] * (self.name != "mackey_glass"), "`lags` and mackey_glass")
+            return
+        self.refuse(["weight", "classes", "resize", "gray", "train_poses"], "models without `lags`")
+        if self.name is not None and not BUILT_IN[self.name].series:
+            raise ValueError(f"{self.name} is no series in time; remove `lags`")
 
     def refuse(self, keys: list[str], owner: str) -> None:
         for key in keys:
@@ -216,7 +237,7 @@ class DatasetSettings(FileSettings, _Source):
     @property
     def finds_split(self) -> bool:
         """Whether the rows themselves may decide how they are split and which are scored."""
-        return self.path is not None and self.train_poses is None
+        return self.path is not None and self.train_poses is None and self.lags is None
 
     @property
     def label(self) -> str:
@@ -229,4 +250,4 @@ class DatasetSettings(FileSettings, _Source):
             return self.test or 0
         if self.is_table:
             return "own" if self.train_poses else 0.2
-        return "own" if self.noise or BUILT_IN[self.label].tested else 0
+        return "own" if self.noise or self.lags or BUILT_IN[self.label].tested else 0

@@ -15,10 +15,12 @@ from rbfbench.data.overlap import without_seen_rows
 from rbfbench.data.read import open_sheet
 from rbfbench.data.read.matching import Matched
 from rbfbench.data.read.sheet import MAX_CELLS, option
+from rbfbench.data.records import in_time_order
 from rbfbench.data.settings import DatasetSettings
 from rbfbench.data.table import Remarks, Table, listing
 from rbfbench.model.columns import Labels, Values, as_floats, label
 from rbfbench.model.encoding import Reading
+from rbfbench.model.timeline import Timeline
 
 _TABLES = Path(__file__).parent / "builtin" / "tables"
 _ABALONE_CODES = {"sex": {"M": 0.0, "F": 0.5, "I": 1.0}}
@@ -66,7 +68,7 @@ def _sheet_table(path: Path, settings: DatasetSettings) -> tuple[Table, Remarks]
 def _image_table(album: Album, settings: DatasetSettings, like: Table | None = None) -> Table:
     """Test images are made `like` the training images."""
     settings.refuse(
-        ["inputs", "ignore", "categorical", "group", "order", "weight", "fill"], "tables"
+        ["inputs", "ignore", "categorical", "group", "order", "weight", "fill", "lags"], "tables"
     )
     regression = settings.task == "regression"
     name = settings.target[0] if isinstance(settings.target, list) else settings.target
@@ -110,7 +112,8 @@ def _test_table(path: Path, train: Table, settings: DatasetSettings, remarks: Re
             # The group and weight columns need not be there.
             group = [name for name in train.ids if name in sizes or sheet.find(name)]
             weight = [n for n in [settings.weight] if isinstance(n, str) and sheet.find(n)]
-            wanted = dict.fromkeys(group) | dict.fromkeys(weight, 1.0) | sizes
+            order = {c.name: c.size for c in [train.clock] if c and sheet.find(c.name)}
+            wanted = dict.fromkeys(group) | dict.fromkeys(weight, 1.0) | order | sizes
             check_marks = "none" not in settings.missing
             matched = Matched(sheet, wanted, train.reading, settings.decimal, check_marks)
             columns = matched.read_all()
@@ -123,7 +126,13 @@ def _test_table(path: Path, train: Table, settings: DatasetSettings, remarks: Re
         )
         weights = as_floats(columns[weight[0]]) if weight else None
         test = Table(inputs, targets, ids=ids, weights=weights)
-        test = test.take(rows_with_targets(targets, sheet))
+        test = test.take(kept := rows_with_targets(targets, sheet))
+        if settings.lags is not None:
+            names = (next(iter(found), None) for found in (group, order))
+            line = Timeline.of(kept, matched.parser.lines, columns, *names)
+            test = in_time_order(test, line, sheet.remarks.notes)
+            if train.clock is not None:
+                train.clock.check(line.clock)
         if train.ids and not ids:
             remarks.warnings.append(
                 f"{path.name} has no column '{next(iter(train.ids))}', so all of its rows are "

@@ -10,6 +10,7 @@ import numpy as np
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.model.columns import Labels, Values, as_floats, joined, typed
 from rbfbench.model.encoding import Reading
+from rbfbench.model.timeline import Clock
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,6 +34,8 @@ class Table:
     weights: Floats | None = None
     unscored: np.ndarray | None = None  # true for own test rows that training has in effect seen
     order_name: str | None = None  # the column that `order` ranks
+    records: Ints | None = None  # with lags, rows are in time order and this numbers unbroken runs
+    clock: Clock | None = None  # with lags, the order column
 
     def __len__(self) -> int:
         return len(next(iter(self.targets.values())))
@@ -57,6 +60,7 @@ class Table:
             angles=taken(self.angles),
             weights=taken(self.weights),
             unscored=taken(self.unscored),
+            records=taken(self.records),
         )
 
     def with_test(self, test: "Table") -> "Table":
@@ -70,7 +74,9 @@ class Table:
             name: joined([Labels.of(self.ids[name]), Labels.of(values)])
             for name, values in test.ids.items()
         }
-        weights = self.weights
+        weights, records = self.weights, self.records
+        if records is not None and test.records is not None:
+            records = np.append(records, records[-1] + 1 + test.records)
         if weights is not None:
             given = np.full(len(test), np.nan) if test.weights is None else test.weights
             weights = np.append(weights, np.where(given >= 0, given, weights.mean()))
@@ -83,6 +89,7 @@ class Table:
             order=order,
             angles=angles,
             weights=weights,
+            records=records,
             own_test=np.arange(len(self) + len(test)) >= len(self),
         )
 
@@ -108,6 +115,8 @@ class Table:
         for name, values in (*self.inputs.items(), *self.targets.items()):
             digest.update(repr((name, getattr(values, "levels", None))).encode())
             digest.update(np.ascontiguousarray(as_floats(values)).data)
+        if self.records is not None:
+            digest.update(repr((self.clock, [*self.ids])).encode() + self.records.tobytes())
         for numbers in (self.groups, self.order, self.own_test, self.weights, self.unscored):
             digest.update(b"-" if numbers is None else numbers.tobytes())
         return digest.hexdigest()

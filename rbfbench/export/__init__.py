@@ -62,6 +62,8 @@ def export(
         )
     if float32 and form != "c":
         raise InputError("--float32 is only for C; remove it, or end the name in .c.")
+    if model.lags is not None and form in ("excel", "onnx"):
+        raise InputError("A dynamic model needs a state; export it to a .py, .c or .m file.")
     check_replaceable(path, _is_unedited, "an unedited export")
     content = _content(model, form, path.stem if form == "matlab" else prefix, float32)
     try:
@@ -105,7 +107,9 @@ def caveats(model: Model, float32: bool = False) -> list[str]:
             "row alone and fills them from the training rows, so carry the last value forward "
             "yourself."
         )
-    if float32 and needs_double(model):
+    if float32 and model.lags is not None:
+        found.append("A simulation adds up rounding errors, so the state is kept in double.")
+    elif float32 and needs_double(model):
         found.append(
             "This model's weights cancel beyond the precision of a float, so the function takes "
             "and returns floats but computes in double. For floats throughout, fit it with fewer "

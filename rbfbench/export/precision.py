@@ -16,6 +16,8 @@ def needs_double(model: Model) -> bool:
     An interpolant's weights are large and cancel, so that its rounding errors can exceed its value.
     They are estimated from the size of the terms, at random rows.
     """
+    if model.lags is not None:  # a simulation adds up its rounding errors
+        return True
     rng = np.random.default_rng(0)
     rows = {
         column.name: rng.uniform(column.low, column.high, _PROBES)

@@ -17,6 +17,7 @@ from rbfbench.export.formulas import Syntax
 from rbfbench.export.precision import needs_double
 from rbfbench.model.columns import typed
 from rbfbench.model.model import Model
+from rbfbench.model.series import signal_encoding
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,8 @@ def source(model: Model, language: str, name: str, float32: bool = False) -> str
     real = "float" if float32 and not needs_double(model) else "double"
     written = {"python": _PYTHON, "matlab": _MATLAB, "c": _c(real)}[language]
     environment.filters["literal"] = written.literal
-    encoding = model.encoding
+    # A dynamic model's rows end with the measured targets.
+    encoding = signal_encoding(model.encoding, fill=True) if model.lags else model.encoding
     return environment.get_template(f"{language}.jinja").render(
         version=__version__,
         name=name,

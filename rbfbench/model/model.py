@@ -9,15 +9,17 @@ from typing import Any, ClassVar
 import numpy as np
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from rbfbench.core.arrays import Floats
+from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError
 from rbfbench.model import file
 from rbfbench.model.basis import BASES
 from rbfbench.model.doubts import Doubts
 from rbfbench.model.encoding import Encoding, Number
 from rbfbench.model.groups import Group, GroupSum
+from rbfbench.model.lags import Lags
 from rbfbench.model.network import Network, width_shape
 from rbfbench.model.origin import Origin
+from rbfbench.model.series import Series
 from rbfbench.model.transforms import undone
 from rbfbench.model.uncertainty import Uncertainty
 
@@ -41,6 +43,9 @@ class Model:
         One for each target; empty if training held out no rows to calibrate intervals on.
     origin : Origin or None
         The date, data and test scores that a study recorded in the model file.
+    lags : Lags or None
+        The lag step of a dynamic model. Its methods take rows in time, with their targets, and
+        `predict` is one step ahead: NaN for the first rows of a record, which lack a past.
 
     Examples
     --------
@@ -55,6 +60,7 @@ class Model:
     temperature: float | None = None
     uncertainty: tuple[Uncertainty, ...] = ()
     origin: Origin | None = None
+    lags: Lags | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.sum, Network):
@@ -95,6 +101,47 @@ class Model:
         """
         predicted = self.encoding.decode(self.sum.predict(self.encoded(data, warn)))
         return predicted[:, 0] if len(self.encoding.targets) == 1 else predicted
+
+    def simulate(
+        self, data: Any, start: int | None = None, horizon: int | None = None, steps: int = 0
+    ) -> Floats:
+        """Run a dynamic model on its own outputs.
+
+        Parameters
+        ----------
+        data : DataFrame, dict or array
+            Rows in time, with the inputs and then the targets. The model's group and order columns
+            are heeded if they are there.
+        start : int, optional
+            Each record starts from the targets of this many rows, which are returned as they are.
+            By default `lags.depth`; with fewer, the system is taken to be at rest before them.
+        horizon : int, optional
+            Predict each row from the targets measured this many rows before, not in a free run.
+        steps : int
+            For a series with no inputs, add so many rows past the end. They go on from the last
+            measured targets, or from the free run if `start` is given.
+
+        Returns
+        -------
+        array of shape (rows + steps,), or (rows + steps, targets) for several
+
+        Examples
+        --------
+        >>> model.simulate({"u": u, "y": y}, start=50)  # doctest: +SKIP
+        """
+        outputs = self.series(data).simulate(self.network, start, horizon, steps)
+        simulated = self.encoding.decode(outputs)
+        return simulated[:, 0] if simulated.shape[1] == 1 else simulated
+
+    def series(self, data: Any, places: Ints | None = None) -> Series:
+        """New rows as a dynamic model sees them; `Series.of` describes the arguments."""
+        return Series.of(self.encoding, self.required_lags, data, places)
+
+    @property
+    def required_lags(self) -> Lags:
+        if self.lags is None:
+            raise InputError("Only a dynamic model can be simulated; fit one with --lags.")
+        return self.lags
 
     def scores(self, data: Any) -> Floats:
         """A score per label of `encoding.classes`: a probability, if there is a `temperature`."""
@@ -154,6 +201,8 @@ class Model:
             return "A classifier has no intervals; its scores say how sure it is."
         if self.uncertainty:
             return None
+        if self.lags is not None:
+            return "A dynamic model has no intervals; its report gives the errors to expect."
         return (
             "This model has no intervals, since it was not calibrated on held-out rows. Train it "
             "with `rbfbench fit`, or with `penalty: auto`."
@@ -174,8 +223,8 @@ class Model:
         array of shape (rows, targets, numeric inputs)
         """
         encoding = self.encoding
-        if encoding.classes is not None:
-            raise InputError("Only a regression model has a gradient.")
+        if encoding.classes is not None or self.lags is not None:
+            raise InputError("Only a regression model without lags has a gradient.")
         x = self.encoded(data, warn)
         slopes = self.sum.gradient(x)[:, :, encoding.number_positions]
         slopes *= encoding.input_slopes(x)[:, None]
@@ -183,6 +232,8 @@ class Model:
 
     def encoded(self, data: Any, warn: bool = True) -> Floats:
         """New rows as the groups see them, (rows, encoded inputs)."""
+        if self.lags is not None:
+            return self.series(data).regressors()
         rows = self.encoding.read(data)
         x = self.encoding.encode(rows)
         if warn:
@@ -202,8 +253,12 @@ class Model:
         """The model that `to_dict` described, in this or an earlier version of the format."""
         try:
             model = _adapter().validate_python(file.from_content(content))
-            _check_encoding(model.encoding)
-            _check_sum(model.sum, model.encoding.width, model.encoding.outputs)
+            _check_encoding(model.encoding, model.lags)
+            width = model.encoding.width
+            if model.lags is not None:
+                model.lags.check(width, len(model.encoding.targets), model.sum)
+                width = len(model.lags.regressors)
+            _check_sum(model.sum, width, model.encoding.outputs)
             _check_uncertainty(model.uncertainty, model.encoding)
             return model
         except InputError:
@@ -235,8 +290,12 @@ def _adapter() -> TypeAdapter[Model]:
     return TypeAdapter(Model)
 
 
-def _check_encoding(encoding: Encoding) -> None:
-    if not encoding.inputs or not encoding.outputs or (encoding.classes and encoding.targets):
+def _check_encoding(encoding: Encoding, lags: Lags | None) -> None:
+    if (
+        not (encoding.inputs or lags)
+        or not encoding.outputs
+        or (encoding.classes and encoding.targets)
+    ):
         raise ValueError("it needs inputs, and either targets or classes")
     for column in (*encoding.inputs, *encoding.targets):
         if isinstance(column, Number):

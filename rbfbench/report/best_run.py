@@ -10,6 +10,7 @@ import pandas as pd
 
 from rbfbench.core.arrays import Floats
 from rbfbench.model.model import Model
+from rbfbench.report.dynamics import is_dynamic
 from rbfbench.report.predictions import LEVEL, ClassPredictions, Predictions, thinned
 from rbfbench.report.view import View
 
@@ -112,7 +113,8 @@ def best_run(view: View, combinations: list[int]) -> BestRun | None:
     """Chosen as the study chooses its models, so never by a test score. None if none has one."""
     if (best := view.results.best_among(combinations)) is None:
         return None
-    number = int(best["combination"])
+    if is_dynamic(view, number := int(best["combination"])):  # its rows cannot be taken alone
+        return None
     sample, done = view.sample(number), view.finished(number)
     records = [view.record(key) for key in done["trial"][done["run"] == best["run"]]]
     folds = [(r.model, sample[sample.index.isin(r.test_rows)]) for r in records if r.model]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rbfbench.report import trust
+from rbfbench.report import dynamics, trust
 from rbfbench.report.best_run import BestRun
 from rbfbench.report.predictions import LEVEL, ClassPredictions, Predictions, spans_decades
 from rbfbench.report.summary import parse_score
@@ -18,6 +18,8 @@ _MOST_RANGES = 4
 
 def sentences(view: View, run: BestRun | None) -> list[str]:
     """The paragraphs that open the report of a study with one combination."""
+    if dynamics.is_dynamic(view, 0):
+        return [*dynamics.sentences(view), _evidence(view)]
     targets = view.entries[0].data.targets
     found = {each.target: each for each in run.predictions} if run else {}
     describe = _classes if view.entries[0].data.classification else _number

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
+from rbfbench.report.dynamics import is_dynamic
 from rbfbench.report.predictions import LEVEL, ClassPredictions, Predictions, spans_decades
 from rbfbench.report.summary import parse_score
 from rbfbench.report.tables import ReportTable
@@ -31,6 +32,9 @@ def scores(view: View, remark: str) -> ReportTable:
     if any(_in_percent(view, n, view.entries[n].data.targets[0]) for n in firsts):
         shown += [f"{score.rows}_percent_error" for score in parsed]
     baselines = [f"{baseline}_{metric}" for baseline in ("constant", "linear") for metric in judged]
+    if any(is_dynamic(view, number) for number in numbers):
+        shown += [f"{score.rows}_{name}" for score in parsed for name in ("nrmse", "one_step_rmse")]
+        baselines += [f"linear_{score.rows}_one_step_rmse" for score in parsed]
     if all(len(entry.data.targets) > 1 for entry in view.entries) and not view.axes:
         shown, baselines = [], []  # pooled over targets, they would describe none of them
     for metric in shown:

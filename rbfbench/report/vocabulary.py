@@ -7,6 +7,9 @@ from rbfbench.report.summary import parse_score
 
 _SCORES = {
     "rmse": "RMSE",
+    "nrmse": "NRMSE",
+    "one_step_rmse": "one-step RMSE",
+    "one_step_nrmse": "one-step NRMSE",
     "mae": "MAE",
     "r2": "R²",
     "f1": "F1",

@@ -36,7 +36,8 @@ class Record:
     curves : dict
         Arrays of shape (points, 2), by `Curve`.
     held_out : HeldOut or None
-        In a cross-validation, the targets and predictions of the test rows.
+        In a cross-validation, the targets and predictions of the test rows. For a dynamic model,
+        those of its simulation, which the report draws.
     selections : tuple of Selection
         Under `network.basis: auto`, what was tried and chosen for each target.
     """

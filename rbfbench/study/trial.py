@@ -12,11 +12,13 @@ import numpy as np
 
 from rbfbench import plugins
 from rbfbench.core.errors import InputError, TrainingError
+from rbfbench.core.held_out import HeldOut
 from rbfbench.core.seeds import Stream, spawned
 from rbfbench.data import Dataset
 from rbfbench.data.dataset import Prepared
 from rbfbench.data.scaling import Shifts
 from rbfbench.data.scoring import Predictor
+from rbfbench.data.simulated import DynamicSplit
 from rbfbench.model.model import Model
 from rbfbench.results.packing import pack
 from rbfbench.results.record import Record, Row
@@ -24,6 +26,7 @@ from rbfbench.study.warm_up import warm_up
 from rbfbench.training.baselines import BASELINES
 from rbfbench.training.baselines.baseline import Baseline
 from rbfbench.training.baselines.tuning import fit_baseline
+from rbfbench.training.dynamic.training import arx_baseline, train_dynamic
 from rbfbench.training.recipe import Recipe
 from rbfbench.training.train import Trained, train
 
@@ -125,24 +128,12 @@ def _train(trial: Trial, dataset: Dataset) -> Record:
     recipe = Recipe.model_validate(json.loads(trial.method))
     _check_plugins(trial, recipe)
     prepared = _prepare(trial, dataset, Shifts.for_network(recipe.network))
+    if dataset.settings.lags is not None:
+        return _train_dynamic(trial, dataset, recipe, prepared)
     warm_up(recipe, prepared.samples)
-    trained = train(recipe, prepared.samples, _seed(trial))
-    if not (model := trained.model(prepared.encoding)).sum.is_finite:
-        raise TrainingError("training ended with parameters that are not finite")
-    # Score the model as it will be read back, so that the errors are the saved model's.
-    model = Model.from_dict(model.to_dict())
-    if not dataset.classification and validates_in_own_units(dataset):
-        trained = _validated_in(model.encoding.targets[0].scale, trained)
-    costs = {
-        "units": model.units,
-        "parameters": model.parameters,
-        "validation_error": trained.validation_error,
-        "on_bounds": trained.on_bounds,
-        **_chosen(trained.chosen),
-        "evaluations": trained.evaluations,
-        "seconds": round(trained.seconds, 6),
-    }
-    costs = dataset.coverage(model, prepared) | costs
+    trained = _in_own_units(train(recipe, prepared.samples, _seed(trial)), dataset, prepared)
+    model = _as_saved(trained.model(prepared.encoding))
+    costs = dataset.coverage(model, prepared) | _costs(model, trained)
     record = _measured(
         trial, dataset, prepared, lambda x: model.scores_of(model.sum.predict(x)), costs
     )
@@ -154,6 +145,44 @@ def _train(trial: Trial, dataset: Dataset) -> Record:
     return replace(record, selections=trained.selections_for(model.encoding, rows, targets))
 
 
+def _train_dynamic(trial: Trial, dataset: Dataset, recipe: Recipe, prepared: Prepared) -> Record:
+    split, shuffle = DynamicSplit(prepared, dataset.settings), dataset.settings.shuffle
+    lags, trained = train_dynamic(recipe, split.records, split.lags, _seed(trial), shuffle)
+    trained = _in_own_units(trained, dataset, prepared)
+    model = _as_saved(Model(prepared.encoding, trained.sum, lags=split.named(lags)))
+    cells = split.scores(lags, model.network)
+    if trial.linear_baseline:
+        cells |= split.linear_scores(*arx_baseline(split.records, split.lags), lags.depth)
+    run = split.last_run(lags, model.network, whole=dataset.folds > 1)
+    record = _record(prepared, cells | _costs(model, trained), run)
+    return replace(record, model=model, history=trained.history, curves=trained.curves)
+
+
+def _as_saved(model: Model) -> Model:
+    """The model as it will be read back, so that its scores are the saved model's."""
+    if not model.sum.is_finite:
+        raise TrainingError("training ended with parameters that are not finite")
+    return Model.from_dict(model.to_dict())
+
+
+def _in_own_units(trained: Trained, dataset: Dataset, prepared: Prepared) -> Trained:
+    if dataset.classification or not validates_in_own_units(dataset):
+        return trained
+    return _validated_in(prepared.encoding.targets[0].scale, trained)
+
+
+def _costs(model: Model, trained: Trained) -> dict[str, Any]:
+    return {
+        "units": model.units,
+        "parameters": model.parameters,
+        "validation_error": trained.validation_error,
+        "on_bounds": trained.on_bounds,
+        **_chosen(trained.chosen),
+        "evaluations": trained.evaluations,
+        "seconds": round(trained.seconds, 6),
+    }
+
+
 def _measured(
     trial: Trial, dataset: Dataset, prepared: Prepared, predict: Predictor, costs: dict[str, Any]
 ) -> Record:
@@ -162,15 +191,21 @@ def _measured(
         raise TrainingError("the trained model's error is not finite")
     if trial.linear_baseline:
         scores |= dataset.linear_score(prepared)
-    sizes = {"train_rows": len(prepared.train_rows), "test_rows": len(prepared.test_rows)}
-    cells = {name: _cell(value) for name, value in (sizes | scores | costs).items()}
     is_fold = dataset.folds > 1 and len(prepared.test_rows)
+    return _record(
+        prepared, scores | costs, dataset.held_out(predict, prepared) if is_fold else None
+    )
+
+
+def _record(prepared: Prepared, measured: dict[str, Any], held_out: HeldOut | None) -> Record:
+    sizes = {"train_rows": len(prepared.train_rows), "test_rows": len(prepared.test_rows)}
+    cells = {name: _cell(value) for name, value in (sizes | measured).items()}
     return Record(
         {"status": "ok", "error": ""} | cells,
         None,
         prepared.train_rows,
         prepared.test_rows,
-        held_out=dataset.held_out(predict, prepared) if is_fold else None,
+        held_out=held_out,
     )
 
 

@@ -103,6 +103,8 @@ def optimize(
     --------
     >>> optimize(model, minimize="mass", where="stress <= 200").table  # doctest: +SKIP
     """
+    if model.lags is not None:
+        raise InputError("A dynamic model has no best inputs apart from their past; use simulate.")
     goal = Goal.of(model, minimize, maximize, [where] if isinstance(where, str) else where)
     region, outputs = Region.of(model.encoding, within, fix), Outputs(model, level)
     rng = np.random.default_rng(seed)

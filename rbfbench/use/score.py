@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 
 from rbfbench.core import metrics
-from rbfbench.core.arrays import Floats
+from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError
-from rbfbench.data.dates import date_readings
 from rbfbench.data.images import open_album, pixel_columns
 from rbfbench.data.read import open_sheet
 from rbfbench.data.read.cells import gap_marks, number
@@ -22,7 +21,9 @@ from rbfbench.model.columns import Labels, Values, as_floats, is_missing
 from rbfbench.model.doubts import Doubts
 from rbfbench.model.encoding import Cause
 from rbfbench.model.model import Model
+from rbfbench.model.timeline import date_readings
 from rbfbench.use.outputs import LEVEL, Outputs
+from rbfbench.use.simulate import time_sizes
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,8 @@ class Scored:
     order : Series or None
         Each row's time, under the name of its column.
     remarks : Remarks
+    simulated : array of shape (rows, targets), optional
+        The free run of a dynamic model, which is scored in place of predictions.
     """
 
     model: Model
@@ -47,11 +50,15 @@ class Scored:
     targets: dict[str, Values]
     order: pd.Series | None
     remarks: Remarks
+    simulated: Floats | None = None
 
     @cached_property
     def predicted(self) -> dict[str, np.ndarray]:
         """The columns that `predict` would write."""
-        outputs, x = Outputs(self.model, LEVEL), self.model.encoded(self.inputs, warn=False)
+        outputs = Outputs(self.model, LEVEL)
+        if self.simulated is not None:
+            return dict(zip(outputs.names, self.simulated.T, strict=True))
+        x = self.model.encoded(self.inputs, warn=False)
         return dict(zip(outputs.names, outputs.columns(x), strict=True))
 
     @property
@@ -62,7 +69,7 @@ class Scored:
     def doubts(self) -> tuple[list[str], np.ndarray]:
         """A sentence for each cause of doubt, and which rows lie beyond the training data."""
         doubts, beyond = Doubts(self.model.encoding), np.zeros(len(self), bool)
-        for _, cause, rows in doubts.count(self.inputs):
+        for _, cause, rows in doubts.count(self.inputs) if self.inputs else ():
             beyond |= rows & (cause is not Cause.MISSING)
         return doubts.sentences(), beyond
 
@@ -87,12 +94,12 @@ class Scored:
             return metrics.classification(codes, self.class_scores[rows])
         actual, predicted = as_floats(values)[rows], self.predicted[f"predicted_{name}"][rows]
         scores = metrics.regression(actual[:, None], predicted[:, None], [name])
-        percent = {key: scores.pop(key) for key in ["percent_error"] if key in scores}
+        relative = {key: scores.pop(key) for key in ("nrmse", "percent_error") if key in scores}
         scores |= {"bias": float(np.mean(predicted - actual)), "coverage": np.nan}
         if not self.model.why_no_intervals:
             lower, upper = (self.predicted[f"{end}_{name}"][rows] for end in ("lower", "upper"))
             scores["coverage"] = float(np.mean((lower <= actual) & (actual <= upper)))
-        return scores | percent
+        return scores | relative
 
 
 def score_file(
@@ -122,7 +129,7 @@ def score_file(
     """
     if not path.exists():
         raise InputError(f"There is no file {path}; correct the path.")
-    encoding = model.encoding
+    encoding, lines, simulated = model.encoding, None, None
     if (shape := encoding.reading.image) and (album := open_album(path)):
         targets = album.target(None, regression=not encoding.classes).values()
         columns = pixel_columns(album.pixels((shape[1], shape[0]), shape[2] == 1)[0])
@@ -131,21 +138,31 @@ def score_file(
     elif path.is_dir():
         raise InputError(f"{path} is a folder, but the model takes a table; give its file.")
     else:
-        columns, remarks, order = _read(model, path, settings or FileSettings(), order, missing)
+        columns, remarks, order, lines = _read(
+            model, path, settings or FileSettings(), order, missing
+        )
+    if model.lags is not None:
+        series = model.series(columns, lines)
+        simulated = encoding.decode(series.simulate(model.network, None, None, 0))
+        rows = np.flatnonzero(~series.is_start(None))
+        columns, simulated = {name: v[rows] for name, v in columns.items()}, simulated[rows]
+        remarks.notes.append("The scores are of a free run, after the rows that it starts from.")
     targets_found = _targets(model, columns, path.name, remarks)
     times = None if order is None else _times(order, columns[order], remarks)
     inputs = {name: columns[name] for name in encoding.input_names}
-    return Scored(model, path.name, inputs, targets_found, times, remarks)
+    return Scored(model, path.name, inputs, targets_found, times, remarks, simulated)
 
 
 def _read(
     model: Model, path: Path, settings: FileSettings, order: str | None, missing: Sequence[str]
-) -> tuple[dict[str, Values], Remarks, str | None]:
+) -> tuple[dict[str, Values], Remarks, str | None, Ints]:
     encoding = model.encoding
     targets = sizes_of(encoding.targets) or dict.fromkeys(encoding.target_names)
     sizes = sizes_of(encoding.inputs)
     with open_sheet(path, settings, [*sizes, *targets]) as sheet:
         sizes |= {name: size for name, size in targets.items() if sheet.find(name)} or targets
+        if model.lags is not None:
+            sizes = time_sizes(model.lags, sheet) | sizes
         if order is not None:
             order = sheet.resolve(order, "order")
         elif model.origin and model.origin.order:
@@ -156,7 +173,7 @@ def _read(
         marks = gap_marks(mark for mark in missing if mark != "none")
         reading = replace(encoding.reading, missing=encoding.reading.missing + marks)
         matched = Matched(sheet, sizes, reading, settings.decimal, "none" not in missing)
-        return matched.read_all(), sheet.remarks, order
+        return matched.read_all(), sheet.remarks, order, matched.parser.lines
 
 
 def _targets(

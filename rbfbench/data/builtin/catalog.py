@@ -10,6 +10,8 @@ class BuiltIn(NamedTuple):
     points: int | None = None  # a function's default number of samples; None for a table
     tested: bool = False  # a function whose own test set is used by default
     scale: Scale | None = None
+    series: bool = False  # it has a form in time, which `dataset.lags` asks for
+    lags: tuple[tuple[str, int], ...] = ()  # the default, for a set with no other form
 
 
 BUILT_IN = {
@@ -19,7 +21,15 @@ BUILT_IN = {
     "pinter3": BuiltIn("sin(5 pi x) sin(7 pi x) sin(11 pi x) ln(1 + x) on [0, 1]", 100),
     "sinc": BuiltIn("sin(x) / x on [-10, 10]", 200),
     "hermite": BuiltIn("1.1 (1 - x + 2 x^2) exp(-x^2 / 2) on [-4, 4]", 200),
-    "mackey_glass": BuiltIn("The Mackey-Glass series, 6 steps ahead from 4 lagged values", 1000),
+    "mackey_glass": BuiltIn(
+        "The Mackey-Glass series, `horizon` steps ahead from 4 lagged values", 1000, series=True
+    ),
+    "lorenz": BuiltIn(
+        "The x of Lorenz's chaotic system, every 0.05", 1000, series=True, lags=(("y", 6),)
+    ),
+    "narendra": BuiltIn(
+        "Narendra and Parthasarathy's nonlinear plant", 1000, series=True, lags=(("u", 2), ("y", 3))
+    ),
     "bugmann_classes": BuiltIn("Two classes split by a sine; stands in for Bugmann's", 200, True),
     "bugmann_mapping": BuiltIn("A smooth surface; stands in for Bugmann's", 200, True),
     "two_spirals": BuiltIn("Two interlocked spirals, a class each", 194),

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
-from functools import lru_cache
+from functools import partial
 
 import numpy as np
 from numpy import cos, exp, pi, sin
 
 from rbfbench.core.arrays import Floats
+from rbfbench.data.builtin.series import mackey_glass
 from rbfbench.data.table import Table
 from rbfbench.model.columns import Labels, Values
 
@@ -42,18 +43,27 @@ CURVES: dict[str, tuple[float, float, Callable[[Floats], Floats]]] = {  # with t
 DRAWN_PER_RUN = ("bugmann_classes", "bugmann_mapping")
 _CLASSES = ("bugmann_classes", "two_spirals")
 _TEST_POINTS = 1000
+_HORIZON = 6  # of mackey_glass
 
 Sample = tuple[dict[str, Floats], Floats]  # inputs by name, and the target
 
 
-def sample(name: str, points: int, noise: float, own_test: bool, rng: np.random.Generator) -> Table:
-    inputs, y = _points(name, points, rng, test=False)
+def sample(
+    name: str,
+    points: int,
+    noise: float,
+    own_test: bool,
+    rng: np.random.Generator,
+    horizon: int | None = None,
+) -> Table:
+    draw = partial(_points, name, points, rng, horizon=horizon or _HORIZON)
+    inputs, y = draw(test=False)
     if noise and name in _CLASSES:
         inputs = {key: x + rng.normal(0, noise, points) for key, x in inputs.items()}
     elif noise:
         y = y + rng.normal(0, noise, points)
     table = _table(name, (inputs, y))
-    return table.with_test(_table(name, _points(name, points, rng, True))) if own_test else table
+    return table.with_test(_table(name, draw(test=True))) if own_test else table
 
 
 def _table(name: str, sample: Sample) -> Table:
@@ -61,7 +71,7 @@ def _table(name: str, sample: Sample) -> Table:
     return Table(inputs, {"class": Labels.of(sample[1])} if name in _CLASSES else {"y": sample[1]})
 
 
-def _points(name: str, points: int, rng: np.random.Generator, test: bool) -> Sample:
+def _points(name: str, points: int, rng: np.random.Generator, test: bool, horizon: int) -> Sample:
     if name in CURVES:
         low, high, curve = CURVES[name]
         unit = (np.arange(_TEST_POINTS) + 0.5) / _TEST_POINTS if test else np.linspace(0, 1, points)
@@ -71,9 +81,9 @@ def _points(name: str, points: int, rng: np.random.Generator, test: bool) -> Sam
         return _spirals(_TEST_POINTS if test else points)
     if name == "mackey_glass":
         now = np.arange(points, points + _TEST_POINTS) if test else np.arange(points)
-        series = _mackey_glass(points + _TEST_POINTS + 24)
+        series = mackey_glass(points + _TEST_POINTS + 18 + horizon)
         lags = {f"lag{lag}": series[now + 18 - lag] for lag in (18, 12, 6, 0)}
-        return lags, series[now + 24]
+        return lags, series[now + 18 + horizon]
     if name in DRAWN_PER_RUN:
         x1, x2 = _grid(np.linspace(0, 1, 41)) if test else rng.random((2, points))
     elif test:
@@ -97,23 +107,3 @@ def _spirals(points: int) -> Sample:
     return {"x1": radius * sin(6 * pi * along), "x2": radius * cos(6 * pi * along)}, arm.astype(
         np.float64
     )
-
-
-@lru_cache(maxsize=1)
-def _mackey_glass(length: int) -> Floats:
-    """dx/dt = 0.2 x(t - 17) / (1 + x(t - 17)^10) - 0.1 x(t), from x = 1.2, at whole times.
-
-    The trapezoid rule in steps of 0.1, after a transient of 200. The series is chaotic, so it
-    uses only arithmetic that rounds alike on every machine.
-    """
-    past = [1.2] * 171
-    series: list[float] = []
-    while len(series) < 200 + length:
-        delayed = np.array(past)
-        square = delayed * delayed
-        drive = 0.2 * delayed / (1 + square * square * square * square * square)
-        past = past[-1:]
-        for push in (0.05 * (drive[:-1] + drive[1:])).tolist():
-            past.append((0.995 * past[-1] + push) / 1.005)
-        series += past[10::10]
-    return np.array(series[200 : 200 + length])

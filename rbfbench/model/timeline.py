@@ -1,0 +1,149 @@
+"""Rows in time order, divided into records that no lag may reach across."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from rbfbench.core.arrays import Floats, Ints
+from rbfbench.core.errors import InputError
+from rbfbench.model.columns import Labels, Values, as_floats, is_missing, label
+
+BREAK = 1.5  # a step longer than this many usual ones is a break in time
+
+
+@dataclass(frozen=True)
+class Clock:
+    """The column that gives the rows' times."""
+
+    name: str
+    step: float  # the median; in seconds, for dates
+    size: float | None  # the largest magnitude, by which new files are read; None for text
+
+    def check(self, other: "Clock | None") -> None:
+        """Refuse rows that were sampled at another rate."""
+        if other is not None and not 1 / BREAK < other.step / self.step < BREAK:
+            raise InputError(
+                f"These rows are {other.step:g} apart in '{self.name}', but the training rows were "
+                f"{self.step:g} apart. Resample them, or fit a model at their rate."
+            )
+
+
+class Timeline(NamedTuple):
+    """The positions of some rows, sorted by group and time, and the number of each one's record."""
+
+    rows: Ints
+    records: Ints
+    clock: Clock | None
+
+    @classmethod
+    def of(
+        cls,
+        kept: Ints,
+        places: Ints,
+        columns: Mapping[str, Values],
+        group: str | None,
+        order: str | None,
+    ) -> "Timeline":
+        """Arrange the `kept` rows of a table.
+
+        Parameters
+        ----------
+        kept : array of int
+            The rows to arrange. One that is left out makes a break.
+        places : array of int
+            Every row's line in its file, which stands in for time where there is no other.
+        columns : mapping
+            Whole columns, by name.
+        group, order : str or None
+            Which of them tell records apart and give their time. One that is absent is not used.
+        """
+        group, order = (name if name in columns else None for name in (group, order))
+        for name in filter(None, (group, order)):
+            if gaps := np.count_nonzero(is_missing(columns[name][kept])):
+                raise InputError(f"The column '{name}' is missing in {gaps:,} row(s); complete it.")
+        groups = np.zeros(len(places)) if group is None else as_floats(columns[group])
+        if order is not None:
+            times = times_of(order, columns[order][kept])
+        elif group is not None:  # groups may be interleaved, so count the rows within each
+            times = np.argsort(np.argsort(groups, kind="stable"))[kept].astype(float)
+        else:
+            times = places[kept].astype(float)
+        rows = np.lexsort((times, groups[kept]))
+        steps, together = np.diff(times[rows]), np.diff(groups[kept][rows]) == 0
+        if order is not None and (repeats := np.count_nonzero(steps[together] == 0)):
+            raise InputError(
+                f"The order column '{order}' repeats a time in {repeats:,} row(s). Give each "
+                "row its own time, or name the column that tells the records apart as the group."
+            )
+        usual = float(np.median(steps[together])) if together.any() else np.inf
+        records = np.cumsum(np.append(False, ~together | (steps > BREAK * usual)))[: len(rows)]
+        if order is None or not together.any():
+            return cls(rows, records, None)
+        size = None if isinstance(v := columns[order], Labels) else float(np.abs(v[kept]).max())
+        return cls(rows, records, Clock(order, usual, size))
+
+
+def times_of(name: str, values: Values) -> Floats:
+    """An order column as numbers. Dates, also those written like 20240131, become seconds."""
+    if not isinstance(values, Labels):
+        if not holds_day_numbers(values):
+            return values
+        values = Labels.of(values)
+    readings = date_readings(values.pruned())
+    if len(readings) != 1:
+        problem = "could have the day or the month first" if readings else "are not all dates"
+        raise InputError(
+            f"The values of the order column '{name}', such as '{values.levels[0]}', {problem}. "
+            "Write them as numbers, or as dates like 2024-01-31, or set --order "
+            "(dataset.order) to none."
+        )
+    return seconds(readings[0])
+
+
+def holds_day_numbers(values: Floats) -> bool:
+    """Whether the numbers all read like 20240131."""
+    if not 1900_00_00 < np.fmin.reduce(values[:100], initial=np.inf) < 2100_00_00:
+        return False
+    import pandas as pd
+
+    days = [label(day) for day in np.unique(values[~np.isnan(values)])]
+    return len(days) > 4 and not pd.to_datetime(days, format="%Y%m%d", errors="coerce").hasnans
+
+
+def date_readings(dates: Labels) -> list[np.ndarray]:
+    """The rows' times under each reading that fits: none, one, or two for
+    dates like 01/02/2024. If the rows are sorted under just one of two, that one is meant."""
+    import pandas as pd
+
+    texts = pd.Index(dates.levels)
+    readings: list[np.ndarray] = []
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # pandas remarks on every format that it infers
+        for form, dayfirst in (("ISO8601", False), (None, False), (None, True)):
+            times = pd.to_datetime(texts, format=form, dayfirst=dayfirst, errors="coerce", utc=True)
+            if times.hasnans:
+                continue
+            readings.append(times.tz_localize(None).to_numpy()[dates.codes])
+            if form:
+                return readings
+    if len(readings) == 2 and np.array_equal(*(r.argsort(kind="stable") for r in readings)):
+        # The sequence is beyond doubt, as for the first of each month; the steps should be even.
+        return [min(readings, key=lambda times: _unevenness(np.unique(seconds(times))))]
+    return [times for times in readings if is_sorted(times)] or readings
+
+
+def seconds(times: np.ndarray) -> Floats:
+    """Since the earliest."""
+    return np.asarray((times - times.min()) / np.timedelta64(1, "s"))
+
+
+def _unevenness(ascending: Floats) -> float:
+    steps = np.diff(ascending)
+    return float(steps.max() / steps.min()) if len(steps) else 1.0
+
+
+def is_sorted(values: np.ndarray) -> bool:
+    return bool((values[1:] >= values[:-1]).all() or (values[1:] <= values[:-1]).all())

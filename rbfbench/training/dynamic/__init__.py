@@ -1,0 +1,1 @@
+"""Training a lagged model: choosing its lags, and fitting it to the error of its simulations."""

@@ -1,0 +1,127 @@
+"""One small network for each held-out stretch, and the average of such networks as one network."""
+
+import math
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from rbfbench.core.arrays import Floats
+from rbfbench.model.lags import Lags, Regressor, Runs
+from rbfbench.model.network import Network
+from rbfbench.training.dynamic.descent import WIDEST, Prior, descend
+from rbfbench.training.dynamic.linear import is_stable, linear_network
+from rbfbench.training.dynamic.records import Fold, Records
+
+_FIRST_STEPS = 8  # at each horizon
+_MOST_STEPS = 50  # at the last one
+_PATIENCE, _GAIN = 5, 0.98  # in so many steps the held-out error must fall by this factor
+
+
+class Structure(NamedTuple):
+    """What a candidate model is made of."""
+
+    lags: Lags
+    units: int
+    integrating: bool = False  # it adds to the targets' last values, which it otherwise ignores
+
+
+class Member(NamedTuple):
+    """A network in training, with its free-run error on its own held-out stretch."""
+
+    network: Network
+    prior: Prior
+    error: float
+    steps: int = 0  # of its latest descent
+
+
+def start(structure: Structure, fold: Fold, rng: np.random.Generator) -> Member:
+    """A stable ARX model, with Gaussian units of zero weight on random rows.
+
+    The prior lets a center move by about two standard deviations of the regressors, draws the units
+    towards being wide, and keeps their weights on the scale of what the ARX model misses.
+    """
+    records, lags, units = fold.records, structure.lags, structure.units
+    x, y = lags.matrix(records.signals, fold.train), records.y[fold.train]
+    levels = [Regressor(target, 1) for target in records.targets] * structure.integrating
+    fixed = np.array([regressor in levels for regressor in lags.regressors])
+    linear, missed = _stable_arx(records, lags, x, y, levels)
+    spreads = np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), 1.0)
+    widths = np.where(fixed, WIDEST, spreads * math.sqrt(len(spreads)) / 1.5)
+    network = replace(
+        linear,
+        centers=x[rng.choice(len(x), units, replace=units > len(x))],
+        widths=np.tile(widths, (units, 1)),
+        weights=np.zeros((units, y.shape[1])),
+    )
+    scale = float(y.std(axis=0).max()) or 1.0
+    deviations = network.per_parameter(
+        scale,
+        centers=2 * spreads,
+        widths=2 / widths,
+        weights=20 * missed + 1e-12,
+        linear=np.where(fixed, 1 / WIDEST, scale / spreads)[:, None],
+    )
+    prior = Prior(replace(network, widths=0 * network.widths).flatten(), deviations**-2)
+    return Member(network, prior, fold.error(lags, network))
+
+
+def _stable_arx(
+    records: Records, lags: Lags, x: Floats, y: Floats, levels: list[Regressor]
+) -> tuple[Network, Floats]:
+    """Least squares, with its feedback weakened until it is stable; and its one-step RMSEs.
+    Each of `levels` passes to its own target unchanged."""
+    design = np.hstack([x, np.ones((len(x), 1))])
+    coefficients, free = np.zeros((design.shape[1], y.shape[1])), np.ones(design.shape[1], bool)
+    for output, level in enumerate(levels):
+        row = lags.regressors.index(level)
+        coefficients[row, output], free[row] = 1, False
+    coefficients[free] = np.linalg.lstsq(design[:, free], y - design @ coefficients, rcond=1e-11)[0]
+    missed = np.sqrt(np.square(y - design @ coefficients).mean(axis=0))
+    fed_back, shrink = np.append(lags.array[:, 0] >= records.inputs, False) & free, 1e-4
+    while not is_stable(records, lags, linear_network(coefficients)):
+        coefficients[fed_back] *= max(0, 1 - shrink)
+        shrink *= 2
+    return linear_network(coefficients), missed
+
+
+def refined(member: Member, lags: Lags, fold: Fold, horizons: tuple[int | None, ...]) -> Member:
+    """Descend on ever longer runs. Keep the network that simulates the held-out stretch best.
+
+    Short runs give the descent on long ones a good start. That goes on for as long as it pays.
+    """
+    network, steps = member.network, 0
+    for horizon in horizons:
+        descent = descend(fold.records, lags, network, member.prior, Runs.over(fold.train, horizon))
+        errors = [member.error]
+        for network in islice(descent, _MOST_STEPS if horizon == horizons[-1] else _FIRST_STEPS):
+            if (error := fold.error(lags, network)) < member.error:
+                member = member._replace(network=network, error=error)
+            errors.append(member.error)
+            if len(errors) > _FIRST_STEPS and member.error > _GAIN * errors[-1 - _PATIENCE]:
+                break
+        steps += len(errors) - 1
+    return member._replace(steps=steps)
+
+
+def averaged(models: list[tuple[Lags, Network]]) -> tuple[Lags, Network]:
+    """The mean of their one-step predictions: one network, with all their units and regressors."""
+    regressors = sorted({regressor for lags, _ in models for regressor in lags.regressors})
+    networks = [network for _, network in models]
+    shape = sum(network.units for network in networks), len(regressors)
+    centers, widths, first = np.zeros(shape), np.full(shape, WIDEST), 0
+    linear = np.zeros((len(regressors), networks[0].weights.shape[1]))
+    for lags, network in models:
+        units = slice(first, first := first + network.units)
+        own = [regressors.index(regressor) for regressor in lags.regressors]
+        centers[units, own], widths[units, own] = network.centers, network.widths
+        linear[own] += network.arrays["linear"]
+    return Lags(tuple(regressors)), replace(
+        networks[0],
+        centers=centers,
+        widths=widths,
+        weights=np.vstack([network.weights for network in networks]) / len(models),
+        linear=linear / len(models),
+        bias=np.mean([network.arrays["bias"] for network in networks], axis=0),
+    )

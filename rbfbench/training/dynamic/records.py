@@ -1,0 +1,104 @@
+"""Signals in time order, the stretches held out of them, and a model's error on those."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rbfbench.core.arrays import Floats, Ints
+from rbfbench.core.errors import InputError
+from rbfbench.core.samples import Samples
+from rbfbench.model.lags import Lags, Runs, positions
+from rbfbench.model.network import Network
+
+STRETCHES = 4
+_FEWEST_ROWS = 3 * STRETCHES
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """One or more unbroken records, one after the other."""
+
+    signals: Floats  # (rows, inputs + targets)
+    inputs: int
+    ages: Ints  # for each row, how many rows of its record precede it
+
+    @classmethod
+    def of(cls, samples: Samples) -> "Records":
+        """From rows in time order, whose `groups` number the records."""
+        labels = np.zeros(len(samples), np.int64) if samples.groups is None else samples.groups
+        return cls(np.hstack([samples.x, samples.y]), samples.x.shape[1], positions(labels))
+
+    @property
+    def y(self) -> Floats:
+        return self.signals[:, self.inputs :]
+
+    @property
+    def targets(self) -> range:
+        """The targets' positions among the signals."""
+        return range(self.inputs, self.signals.shape[1])
+
+    @property
+    def horizons(self) -> tuple[int | None, ...]:
+        """The lengths of the runs that a model is trained on, in turn; None is a whole record.
+
+        With no input to follow, any simulation drifts from the series, so its runs stay short.
+        """
+        return (1, 16, None) if self.inputs else (1, 4, 16)
+
+    def rows_after(self, depth: int) -> Ints:
+        """The rows that have `depth` earlier rows in their record."""
+        rows = np.flatnonzero(self.ages >= max(1, depth))
+        if len(rows) < _FEWEST_ROWS:
+            raise InputError(
+                f"Only {len(rows)} training row(s) have {max(1, depth)} earlier row(s) in their "
+                f"record, and {_FEWEST_ROWS} are needed. Give longer records or fewer lags."
+            )
+        return rows
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """Rows to train on, and a stretch of time that is held out of them."""
+
+    records: Records
+    train: Ints
+    held_out: Ints
+
+    def error(self, lags: Lags, network: Network) -> float:
+        """The free-run RMSE on the held-out stretch, or infinity if the run diverges.
+
+        For a series with no input it is the geometric mean over the horizons, so that the steps
+        beyond what can be predicted do not drown the others.
+        """
+        errors = [simulation_error(self.records, lags, network, runs) for runs in self._runs]
+        return float(math.prod(errors) ** (1 / len(errors)))
+
+    @cached_property
+    def _runs(self) -> list[Runs]:
+        horizons = (None,) if self.records.inputs else self.records.horizons
+        return [Runs.over(self.held_out, horizon) for horizon in horizons]
+
+
+def folds(records: Records, rows: Ints, most_rows: int | None = None) -> list[Fold]:
+    """Hold out each of a few stretches of `rows` in turn; with `most_rows`, only their starts."""
+    length = None if most_rows is None else most_rows // STRETCHES
+    parts = [part[:length] for part in np.array_split(rows, STRETCHES)]
+    return [
+        Fold(records, np.concatenate(parts[:k] + parts[k + 1 :]), part)
+        for k, part in enumerate(parts)
+    ]
+
+
+def simulation_error(records: Records, lags: Lags, network: Network, runs: Runs) -> float:
+    """The RMSE over some runs, in scaled units; infinity if one of them diverges."""
+    errors = (lags.simulate(network, records.signals, runs) - records.y[runs.rows]).ravel()
+    with np.errstate(over="ignore", invalid="ignore"):
+        error = math.sqrt(errors @ errors / len(errors))
+    return error if math.isfinite(error) else math.inf
+
+
+def pooled(errors: list[float]) -> float:
+    """The RMSE over equally long stretches, from each one's."""
+    return math.hypot(*errors) / math.sqrt(len(errors))
