@@ -12,6 +12,7 @@ from rbfbench.model.covariance import Covariance, cholesky
 from rbfbench.model.groups import GroupSum
 
 _CHUNK_CELLS = 500_000
+_MOST_WHITENED = 50  # inputs; a wider table is only scaled, to keep the model file small
 _SUPPORTED = 0.99  # the share of training rows within `reach` of an anchor
 
 
@@ -34,10 +35,10 @@ class Uncertainty:
         `x` and then the prediction.
     levels, quantiles : arrays of shape (levels,)
         The share of errors that lie within so many deviations.
-    extents : array of shape (inputs,)
-        The range of each transformed input over the training rows.
+    whitening : array of shape (inputs, inputs), or (inputs,) for its diagonal
+        Takes transformed inputs to coordinates in which the training rows spread evenly.
     reach : float
-        In shares of those, how far nearly all training rows lie from the nearest other anchor.
+        In those coordinates, how far nearly all training rows lie from the nearest other anchor.
     """
 
     covariance: Covariance
@@ -46,7 +47,7 @@ class Uncertainty:
     noisiness: GroupSum | None = None
     levels: Floats | None = None
     quantiles: Floats | None = None
-    extents: Floats | None = None
+    whitening: Floats | None = None
     reach: float = 0.0
 
     def deviation(self, x: Floats, predicted: Floats) -> Floats:
@@ -80,9 +81,8 @@ class Uncertainty:
         return replace(self, anchors=np.vstack([self.anchors, x]))
 
     def with_reach(self, x: Floats) -> "Uncertainty":
-        """With the `extents` and the `reach` of these training rows."""
-        extents = np.ptp(self.covariance.seen(x), axis=0)
-        measured = replace(self, extents=np.where(extents > 0, extents, 1.0))
+        """With the `whitening` and the `reach` of these training rows."""
+        measured = replace(self, whitening=_whitening(self.covariance.seen(x)))
         distances = measured._distances(x[:: 1 + len(x) * len(self.anchors) // _CHUNK_CELLS])
         others = np.sort(distances, axis=1)[:, :2].max(axis=1)  # the nearest is a row's own
         return replace(measured, reach=float(np.quantile(others, _SUPPORTED, method="higher")))
@@ -98,8 +98,9 @@ class Uncertainty:
     def _distances(self, x: Floats) -> Floats:
         from scipy.spatial.distance import cdist
 
-        extents = 1.0 if self.extents is None else self.extents
-        return cdist(*(self.covariance.seen(rows) / extents for rows in (x, self.anchors)))
+        whitening = np.ones(x.shape[1]) if self.whitening is None else self.whitening
+        times = np.matmul if whitening.ndim == 2 else np.multiply
+        return cdist(*(times(self.covariance.seen(rows), whitening) for rows in (x, self.anchors)))
 
     def half_width(self, level: float) -> float:
         """How many deviations either side of a prediction hold this share of the targets."""
@@ -126,3 +127,16 @@ class Uncertainty:
         matrix = self.covariance.between(anchors, anchors)
         matrix[np.diag_indices(len(anchors))] += self.covariance.noise
         return anchors, cholesky(matrix)
+
+
+def _whitening(rows: Floats) -> Floats:
+    """For Mahalanobis distances. The fewer the rows, the less their correlations count."""
+    count, inputs = rows.shape
+    extents = np.ptp(rows, axis=0)
+    scales = 1 / np.where(extents > 0, extents, 1.0)
+    if inputs > _MOST_WHITENED:
+        return scales
+    shares = (rows - rows.mean(axis=0)) * scales
+    variances, axes = np.linalg.eigh(shares.T @ shares / count)
+    ridge = (1e-3 + (inputs / count) ** 2) / 12  # 1/12 is the variance of a uniform input
+    return scales[:, None] * axes / np.sqrt(variances + ridge)

@@ -106,7 +106,7 @@ def test_an_empty_corner_of_the_training_range_is_named():
     assert found.table["warning"][0] == "far from the training rows"
     assert (
         "do not support" in found.warnings[0]
-        and "Near the data, y reaches 0.3" in found.warnings[0]
+        and "Near the data, y reaches 0.2" in found.warnings[0]
     )
 
 
