@@ -19,7 +19,7 @@ from rbfbench.data.settings import DatasetSettings
 from rbfbench.data.table import Table, group_numbers, listing
 from rbfbench.model.columns import Labels, Values, as_floats, filled_down, is_missing
 from rbfbench.model.encoding import Reading
-from rbfbench.model.timeline import Timeline, times_of
+from rbfbench.model.timeline import Timeline, dates_or_numbers
 
 MAX_LEVELS = 1000
 _SPARE_COLUMNS = 50  # that are no inputs, but are searched for dates and repeats
@@ -63,12 +63,14 @@ class TableBuilder:
             self._find_group()
         group, order = self.roles.group, self.roles.order
         ids = {} if group is None else {group: self._complete(group, "group")}
+        times = None if order is None else dates_or_numbers(order, self._complete(order, "order"))
         table = Table(
             inputs=self._inputs(),
             targets=self._targets(),
             ids=ids,
             groups=None if group is None else group_numbers(ids[group]),
-            order=None if order is None else self._ranks(order),
+            order=None if times is None else np.unique(times, return_inverse=True)[1],
+            times=times,
             order_name=order,
             weights=None if roles.weight is None else self._weights(roles.weight),
             own_test=None if own_from is None else kept >= own_from,
@@ -276,9 +278,6 @@ class TableBuilder:
                 f"Correct them, or check {option('weight')}."
             )
         return weights
-
-    def _ranks(self, name: str) -> Ints:
-        return np.unique(times_of(name, self._complete(name, "order")), return_inverse=True)[1]
 
     def _warnings(self, table: Table) -> list[str | None]:
         warnings = []

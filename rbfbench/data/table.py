@@ -34,6 +34,7 @@ class Table:
     weights: Floats | None = None
     unscored: np.ndarray | None = None  # true for own test rows that training has in effect seen
     order_name: str | None = None  # the column that `order` ranks
+    times: np.ndarray | None = None  # its values, as numbers or dates
     records: Ints | None = None  # with lags, rows are in time order and this numbers unbroken runs
     clock: Clock | None = None  # with lags, the order column
 
@@ -56,6 +57,7 @@ class Table:
             ids={name: values[rows] for name, values in self.ids.items()},
             groups=taken(self.groups),
             order=taken(self.order),
+            times=taken(self.times),
             own_test=taken(self.own_test),
             angles=taken(self.angles),
             weights=taken(self.weights),
@@ -87,6 +89,7 @@ class Table:
             ids=ids,
             groups=next(map(group_numbers, ids.values()), groups),
             order=order,
+            times=None,
             angles=angles,
             weights=weights,
             records=records,

@@ -88,6 +88,12 @@ class Timeline(NamedTuple):
 
 def times_of(name: str, values: Values) -> Floats:
     """An order column as numbers. Dates, also those written like 20240131, become seconds."""
+    times = dates_or_numbers(name, values)
+    return seconds(times) if times.dtype.kind == "M" else times
+
+
+def dates_or_numbers(name: str, values: Values) -> np.ndarray:
+    """An order column as dates, or else as the numbers that it holds."""
     if not isinstance(values, Labels):
         if not holds_day_numbers(values):
             return values
@@ -100,7 +106,7 @@ def times_of(name: str, values: Values) -> Floats:
             "Write them as numbers, or as dates like 2024-01-31, or set --order "
             "(dataset.order) to none."
         )
-    return seconds(readings[0])
+    return readings[0]
 
 
 def holds_day_numbers(values: Floats) -> bool:

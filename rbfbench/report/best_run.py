@@ -142,7 +142,7 @@ def best_run(view: View, combinations: list[int]) -> BestRun | None:
 
 def _order(view: View, combination: int) -> pd.Series | None:
     name = view.entries[combination].settings.get("dataset.order")
-    if name in view.sample(combination):
-        return view.sample(combination)[name]
-    ranks = view.results.sample_order(combination) if name else None
-    return None if ranks is None else ranks.rename(f"place in the order of {name}")
+    order = view.results.sample_order(combination) if name else None
+    if order is None:
+        return None
+    return order.rename(f"place in the order of {name}" if order.dtype.kind == "i" else name)

@@ -218,19 +218,17 @@ class Results:
         return pd.DataFrame(stored["columns"], index=stored["rows"])
 
     def sample_order(self, combination: int) -> "pd.Series | None":
-        """The ranks of the rows of `sample` in the order column, if there is one."""
+        """The order column for the rows of `sample`, if there is one.
+
+        It holds dates or floats; or, with a test file, whole numbers that are only ranks.
+        """
         import pandas as pd
 
         stored = self._sample(combination)
-        return pd.Series(stored["order"], index=stored["rows"]) if stored.get("order") else None
-
-    def plugin_sources(self) -> list[PluginSource]:
-        """The text of the study's plugin files. Reading it runs nothing."""
-        if not (name := self.manifest.plugin_sources):
-            return []
-        path = folder.find_stored(self.directory, folder.sample_path(Path(), name))
-        with self._reading(path):
-            return list(map(PluginSource.model_validate, unpack(path)["files"]))
+        if not (order := stored.get("order")):
+            return None
+        values = pd.to_datetime(order, format="ISO8601") if isinstance(order[0], str) else order
+        return pd.Series(values, index=stored["rows"])
 
     def _sample(self, combination: int) -> dict[str, Any]:
         name = self.manifest.combinations[combination].sample

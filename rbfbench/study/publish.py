@@ -131,4 +131,6 @@ def _write_sample(dataset: Dataset, trial: Trial, path: Path) -> None:
     frame = dataset.frame(rows, trial.seed, trial.run)
     order = None if dataset.source.order is None else dataset.source.order[rows].tolist()
     stored = {"rows": rows.tolist(), "columns": frame.to_dict("list"), "order": order}
+    if (times := dataset.source.times) is not None:
+        stored["order"] = times[rows].astype(str if times.dtype.kind == "M" else float).tolist()
     write_atomic(path, pack(stored))

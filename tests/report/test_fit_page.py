@@ -91,6 +91,7 @@ def test_ordered_data_get_their_errors_over_time(tmp_path):
     frame = inputs(60, 2).assign(day=days, y=lambda rows: rows.x0)
     view = fitted(tmp_path, frame, True)
     assert "errors_over_time" in figures(view) and "later by day" in answer(view)
+    assert findings_of(view).run.predictions[0].order.max() == pd.Timestamp(days[-1])
 
 
 @pytest.mark.parametrize("factor", [1, 4])

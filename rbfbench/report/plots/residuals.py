@@ -93,7 +93,8 @@ def over_time(targets: Sequence[Predictions], rows_are: str) -> Iterator[Plot]:
         f"The error (predicted less actual) over time, on {rows_are}. A drift away from zero means "
         f"that the model is going out of date.{_note(targets)}"
     )
-    panels = [(each.target, (each, each.order)) for each in targets if each.order is not None]
+    orders = [(each, each.order) for each in targets if each.order is not None]
+    panels = [(each.target, (each, order)) for each, order in orders if order.nunique() > 1]
     return in_panels("errors_over_time", caption, panels, draw, columns=1, aspect=0.3, wide=True)
 
 
