@@ -29,11 +29,12 @@ def _function(settings: DatasetSettings) -> Dataset:
     points = settings.points or BUILT_IN[name].points or 0
     sample = series.sample if settings.lags else partial(functions.sample, horizon=settings.horizon)
     draw = partial(sample, name, points, settings.noise, settings.held_out == "own")
-    table = draw(np.random.default_rng(0))
+    plugin = BUILT_IN[name].sample  # evaluated once, here; its noise is added as a table's is
+    table = plugin(points, settings.held_out == "own") if plugin else draw(np.random.default_rng(0))
     task = "regression" if table.classes is None else "classification"
     if settings.task not in (None, task):
         raise InputError(f"{name} is a {task} problem; remove dataset.task.")
-    fresh = settings.noise or name in functions.DRAWN_PER_RUN
+    fresh = not plugin and (settings.noise or name in functions.DRAWN_PER_RUN)
     return Dataset(settings, table, redraw=draw if fresh else None)
 
 

@@ -16,14 +16,13 @@ from rbfbench.data.settings import Power, TransformSetting
 from rbfbench.data.spikes import usual_range
 from rbfbench.data.table import Table
 from rbfbench.model.columns import Labels, as_floats
-from rbfbench.model.encoding import Category, Classes, Encoding, Number
+from rbfbench.model.encoding import IGNORED_SCALE, Category, Classes, Encoding, Number
 from rbfbench.model.network import NetworkSettings
 from rbfbench.model.transforms import Transform
 
 _EXPONENTS = {"log": 0.0, "sqrt": 0.5}
 _REACH = 1000.0  # a named transform is exact up to this factor beyond the training values
 _WIDE = 1e4  # the ratio of a column's ends from which centering costs its small values digits
-_IGNORED = 1e30  # a scale under which no value moves a row, and that float32 still holds
 
 
 class Shifts(NamedTuple):
@@ -85,7 +84,7 @@ def fit_encoding(
 
 def _final_input(column: Number, shifts: Shifts, more_rows_follow: bool) -> Number:
     if _is_constant(column.low, column.high) and not more_rows_follow:
-        return replace(column, offset=column.low, scale=_IGNORED, transform=None)
+        return replace(column, offset=column.low, scale=IGNORED_SCALE, transform=None)
     return column if shifts.inputs else replace(column, offset=0.0)
 
 
@@ -117,7 +116,7 @@ def described(
     """What training is told of an encoding's `inputs` or `targets`."""
     return tuple(
         Column(True, -c.offset / c.scale, c.scale, _asked(transform, c.name) == "auto")
-        if isinstance(c, Number) and c.scale != _IGNORED
+        if isinstance(c, Number) and c.scale != IGNORED_SCALE
         else Column(number=False)
         for c in columns
         for _ in range(c.width)

@@ -66,7 +66,7 @@ class FileSettings(Settings):
 
 class _Source(Settings):
     name: str | None = None
-    """A built-in data set, as shown by `rbfbench list`."""
+    """A built-in data set or a plugin's, as shown by `rbfbench list`."""
     path: str | None = None
     """A table, a folder of images or an .npz file, relative to the config file."""
 
@@ -167,7 +167,7 @@ class DatasetSettings(FileSettings, _Source):
     def _built_in(cls, name: str | None) -> str | None:
         if name is not None and name not in BUILT_IN:
             remedy = "for a file use `path`" if "." in name else suggest(name, BUILT_IN)
-            raise ValueError(f"unknown data set '{name}'; {remedy}")
+            raise ValueError(f"unknown data set '{name}'; {remedy} (your own needs --plugin FILE)")
         return name
 
     @field_validator("test", mode="before")
@@ -237,7 +237,8 @@ class DatasetSettings(FileSettings, _Source):
     @property
     def finds_split(self) -> bool:
         """Whether the rows themselves may decide how they are split and which are scored."""
-        return self.path is not None and self.train_poses is None and self.lags is None
+        users = self.name is None or BUILT_IN[self.name].frame is not None
+        return users and self.train_poses is None and self.lags is None
 
     @property
     def label(self) -> str:

@@ -14,7 +14,8 @@ from rbfbench.data.images import Album, open_album, pixel_columns
 from rbfbench.data.overlap import without_seen_rows
 from rbfbench.data.read import open_sheet
 from rbfbench.data.read.matching import Matched
-from rbfbench.data.read.sheet import MAX_CELLS, option
+from rbfbench.data.read.records import open_frame
+from rbfbench.data.read.sheet import MAX_CELLS, Sheet, option
 from rbfbench.data.records import in_time_order
 from rbfbench.data.settings import DatasetSettings
 from rbfbench.data.table import Remarks, Table, listing
@@ -56,8 +57,14 @@ def _sheet_table(path: Path, settings: DatasetSettings) -> tuple[Table, Remarks]
     if settings.name == "digits" and settings.target is None and settings.task is None:
         settings = settings.model_copy(update={"task": "classification"})
     targets = settings.target if isinstance(settings.target, list) else [settings.target]
-    with open_sheet(path, settings, [t for t in targets if isinstance(t, str)]) as sheet:
+    if settings.name and (make := BUILT_IN[settings.name].frame):
+        frame = make()
+        sheet = Sheet(settings.name, outputs=frame.attrs.get("targets", []))
+        open_frame(sheet, frame)
         table = TableBuilder(sheet, settings).build()
+    else:
+        with open_sheet(path, settings, [t for t in targets if isinstance(t, str)]) as sheet:
+            table = TableBuilder(sheet, settings).build()
     if settings.name == "abalone" and "sex" not in settings.categorical:
         table = replace(table, codes=_ABALONE_CODES)
     if settings.classes:

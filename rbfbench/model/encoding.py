@@ -33,6 +33,10 @@ class Cause(StrEnum):
     MISSING = "missing"
 
 
+# The scale of an input that has no effect. It stands for infinity, which JSON lacks.
+IGNORED_SCALE = 1e30
+
+
 @dataclass(frozen=True)
 class Number:
     """A numeric column, scaled as `(value - offset) / scale` after its transform, if any."""
@@ -286,7 +290,7 @@ def _scaled(raw: np.ndarray, columns: Sequence[Number]) -> Floats:
             name = columns[infinite.argmax()].name
             raise InputError(f"The column '{name}' holds an infinite value; remove it.")
         np.copyto(x, fill - offset, where=np.isnan(x))
-    x /= scale
+    x /= np.where(scale == IGNORED_SCALE, np.inf, scale)
     return x
 
 

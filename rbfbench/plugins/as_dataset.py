@@ -58,7 +58,8 @@ def dataset(function: Callable[..., Any] | None = None, /, **ranges: Ranges) -> 
             f"give each input of {function.__name__} a range, as in @dataset(x=(0, 1)): {error}"
         ) from None
     if not boxes:
-        return DatasetPlugin(function.__name__, BuiltIn(about, frame=lambda: _frame(function)))
+        frame = functools.partial(_frame, function)
+        return DatasetPlugin(function.__name__, BuiltIn(about, series=True, frame=frame))
     sample = functools.partial(_sample, function, boxes)
     return DatasetPlugin(function.__name__, BuiltIn(about, _POINTS, True, "minmax", sample=sample))
 

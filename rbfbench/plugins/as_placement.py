@@ -22,7 +22,7 @@ class PlacementPlugin(Plugin, WidthRule):
     def place(self, samples: Samples, network: NetworkSettings, rng: np.random.Generator) -> Placed:
         x, y = samples.x.copy(), samples.y.copy()
         result = self.call(rng, x=x, y=y, units=network.units, rng=rng)
-        inputs, units = x.shape[1], None if self.sizes_itself else network.units
+        inputs, units = x.shape[1], None if self.sizes_itself else int(network.units)
         try:
             centers, widths = result if isinstance(result, tuple) else (result, None)
             centers = np.asarray_chkfinite(centers, np.float64, "C").reshape(units or -1, inputs)

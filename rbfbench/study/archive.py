@@ -82,11 +82,14 @@ def pack(directory: Path, out: Path) -> list[str]:
     written = _rewritten(results, places, sources)
     written |= {f"{_PLUGINS}/{each.name}": each.text.encode("latin-1") for each in sources}
     try:
-        with replacing_output(out, notes) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+        with (
+            replacing_output(out, notes) as scratch,
+            zipfile.ZipFile(scratch, "w", strict_timestamps=False) as archive,
+        ):
             for name, content in written.items():
                 archive.writestr(_member(name), content)
             for name, path in (*_stored(results), *_inputs(places)):
-                archive.writestr(_member(name), path.read_bytes())
+                archive.write(path, name, zipfile.ZIP_DEFLATED)
     except OSError as error:
         raise InputError(f"Could not write {out}: {error}.") from error
     return notes

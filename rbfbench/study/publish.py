@@ -91,7 +91,7 @@ def _write_models(plan: Plan, contest: Contest, out: Path, manifest: Manifest) -
         error = plan.rows[key]["error"] or None
         manifest.refit = Refit(combination=plan.refit.combination, trial=key, error=error)
         best = None if error else plan.refit
-    _save_model(plan, results, "model.json", best, winner and winner.slot)
+    _save_model(plan, results, "model.json", best, winner.slot if winner else None)
 
 
 def _saved(winner: Winner | None) -> SavedTrial | None:

@@ -14,8 +14,13 @@ def test_a_constant_input_has_no_effect(read, clean, model_of, scale, value):
     model = model_of(prepared, width=float(prepared.samples.x.std()))
     model = replace(model, sum=replace(model.network, normalized=False))
     usual, moved = (clean.assign(volts=volts) for volts in (value, 1200.0))
-    np.testing.assert_allclose(model.predict(moved), model.predict(usual), rtol=1e-12)
+    np.testing.assert_allclose(model.predict(moved, warn=False), model.predict(usual), rtol=1e-12)
     assert all("volts outside" in flag for flag in Doubts(model.encoding).flags(moved, len(moved)))
+
+
+def test_nor_has_one_that_differs_only_by_rounding(read, clean):
+    frame = clean.assign(volts=[0.3, 0.1 + 0.2] * 20)
+    assert not read(frame, target="strength").prepare(0, 1).samples.x[:, -1].any()
 
 
 def test_spikes_are_named_and_left_out_of_the_training_range(read, clean):

@@ -137,6 +137,11 @@ def test_a_table(load, returned, inputs, targets):
     assert (table.inputs, table.targets, len(table)) == (inputs.split(), targets.split(), 30)
 
 
+def test_a_table_can_be_a_series(load):
+    source = "@dataset\ndef mine(): t = np.arange(80); return {'u': np.sin(t), 'y': np.cos(t)}"
+    assert load(source, lags=2).split(0, 1)[1].tolist() == list(range(64, 80))
+
+
 def test_a_test_function_has_points_noise_and_a_clean_test_set(load):
     source = "@dataset(t=(2, 3), x=[(0, 1), (-5, 5)])\ndef mine(t, x): return t * x.sum(axis=1)"
     prepared = load(source, points=400, noise=0.5).prepare(0, 1)

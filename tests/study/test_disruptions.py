@@ -77,7 +77,7 @@ def test_a_failure_is_told_at_once_counted_and_retried(lab, cue, message, jobs):
     assert list(trials["status"]) == ["failed"] * 2 + ["ok"] * 4
     assert message in trials["error"][0]
     assert outcome.results.best(0) is None
-    assert "3,2,ok,,3,10,32,8," in (lab.out / "trials.csv").read_text()
+    assert "3,2,ok,,3,10,40,0," in (lab.out / "trials.csv").read_text()
     told = [event for event in lab.heard.events if event[0] == "failed"]
     assert {label for _, label, _ in told} == {"optimizer.tag=1, run 1", "optimizer.tag=1, run 2"}
     lab.clear_cues()

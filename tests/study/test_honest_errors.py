@@ -52,7 +52,7 @@ def test_folds_are_scored_together_and_each_target_alone(run):
     results = Results.open(run(QUICK, frame, target=["y", "z"], folds=5).directory)
     predicted = np.zeros((43, 2))
     for record in map(results.record, results.trials["trial"]):
-        predicted[record.test_rows] = record.model.predict(frame.iloc[record.test_rows])
+        predicted[record.test_rows] = record.model.predict(frame.iloc[record.test_rows], warn=False)
     (pooled,) = results.runs.to_dict("records")
     for target, errors in (frame[["y", "z"]] - predicted).items():
         squared = np.mean(errors**2)
@@ -110,14 +110,14 @@ def test_without_a_bias_the_model_holds_no_constant(run):
     frame = pd.DataFrame({"x": x, "y": 7 * np.exp(-((x - 4) ** 2) / 2)})
     study = run({"network": {"units": 1, "bias": False}, "penalty": 0}, frame, test=0)
     assert study.trials["train_rmse"][0] < 1e-4
-    assert study.model.predict([1e3])[0] == pytest.approx(0, abs=1e-12)
+    assert study.model.predict([1e3], warn=False)[0] == pytest.approx(0, abs=1e-12)
 
 
 def test_nor_does_its_linear_term(run):
     frame = pd.DataFrame({"x": np.linspace(50, 60, 30)}).assign(y=lambda f: 2 * f["x"])
     network = {"units": 1, "bias": False, "linear": True}
     model = run(QUICK | {"network": network}, frame, test=0).model
-    np.testing.assert_allclose(model.predict([[0], [-100]]), [0, -200], atol=1e-3)
+    np.testing.assert_allclose(model.predict([[0], [-100]], warn=False), [0, -200], atol=1e-3)
 
 
 def test_noise_can_be_swept_over_tables_and_functions_together(run):

@@ -1,6 +1,7 @@
-"""The built-in data sets by name. Nothing here loads one."""
+"""The built-in data sets, and those of plugins, by name. Nothing here loads one."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
 
 Scale = Literal["none", "minmax", "standard", "shared"]
 
@@ -12,6 +13,8 @@ class BuiltIn(NamedTuple):
     scale: Scale | None = None
     series: bool = False  # it has a form in time, which `dataset.lags` asks for
     lags: tuple[tuple[str, int], ...] = ()  # the default, for a set with no other form
+    frame: Callable[[], Any] | None = None  # makes a plugin's table, as a DataFrame
+    sample: Callable[[int, bool], Any] | None = None  # a plugin's Table: points, with a test set
 
 
 BUILT_IN = {
