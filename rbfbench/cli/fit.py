@@ -76,6 +76,14 @@ class Problem:
             help="For gaps in inputs: median, down or ignore; or COLUMN=HOW, repeated.",
         ),
     ] = None
+    transform: Annotated[
+        list[str] | None,
+        Option(
+            "--transform",
+            metavar="HOW",
+            help="auto (the default) or none; or COLUMN=log, sqrt, power or an exponent, repeated.",
+        ),
+    ] = None
 
 
 @options.grouped

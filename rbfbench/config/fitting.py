@@ -56,8 +56,10 @@ def _value(name: str, typed: Any) -> Node:
         return document.parse(typed, option)
     if name == "lags":
         return _lags(typed)
-    if name == "fill":
-        typed = _fill(typed)
+    if name in ("fill", "transform"):
+        typed = _by_column(typed, option)
+    if name == "transform" and isinstance(typed, dict):  # an exponent is a number
+        typed = {column: document.parse(how, option).value for column, how in typed.items()}
     if name == "missing" and typed == ["none"]:
         typed = "none"
     return document.wrap(typed, option)
@@ -76,9 +78,9 @@ def _lags(choices: list[str]) -> Node:
     return node
 
 
-def _fill(choices: list[str]) -> str | dict[str, str]:
+def _by_column(choices: list[str], option: str) -> str | dict[str, str]:
     if all("=" in choice for choice in choices):
         return dict(choice.rsplit("=", 1) for choice in choices)
     if len(choices) > 1:
-        raise InputError("--fill takes one choice for all columns, or COLUMN=HOW for each.")
+        raise InputError(f"{option} takes one choice for all columns, or COLUMN=HOW for each.")
     return choices[0]

@@ -81,7 +81,7 @@ def _content(model: Model, form: str, name: str, float32: bool) -> bytes:
 
         return graph(model)
     if form == "excel":
-        from rbfbench.export.workbook import workbook
+        from rbfbench.export.excel import workbook
 
         return workbook(model)[:-2]  # the length of the comment, which the seal gives
     from rbfbench.export.source import source

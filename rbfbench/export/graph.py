@@ -10,7 +10,7 @@ from onnx import TensorProto, helper, numpy_helper
 from rbfbench import __version__
 from rbfbench.core.arrays import Floats
 from rbfbench.core.expression import Expression
-from rbfbench.export.formulas import X, decoded, forward, response
+from rbfbench.export.equations import X, decoded, forward, response
 from rbfbench.model.columns import typed
 from rbfbench.model.encoding import Category, Encoding, Number
 from rbfbench.model.model import Model

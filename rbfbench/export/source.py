@@ -12,8 +12,8 @@ import numpy as np
 from rbfbench import __version__
 from rbfbench.core.errors import InputError
 from rbfbench.core.expression import Expression
-from rbfbench.export import formulas
-from rbfbench.export.formulas import Syntax
+from rbfbench.export import equations
+from rbfbench.export.equations import Syntax
 from rbfbench.export.precision import needs_double
 from rbfbench.model.columns import typed
 from rbfbench.model.model import Model
@@ -78,7 +78,7 @@ def source(model: Model, language: str, name: str, float32: bool = False) -> str
         marks=[mark for mark in encoding.reading.missing_numbers if np.isfinite(mark)],
         labels=typed(encoding.classes.labels) if encoding.classes else None,
         assign=written.assign,
-        formulas=formulas,
+        equations=equations,
     )
 
 

@@ -59,7 +59,12 @@ class Doubts:
                 for name in names[:_MOST_NAMED]
             )
             return f"{start} {examples}{more}. The training rows' mix of categories stands in."
-        listed = " or ".join(f"'{name}'" for name in names[:_MOST_NAMED]) + more
+        *first, last = (f"'{name}'" for name in names[:_MOST_NAMED])
+        listed = (
+            ", ".join([*first, last]) + more
+            if more or not first
+            else f"{', '.join(first)} or {last}"
+        )
         if cause is Cause.MISSING:
             return f"{start} {listed} is missing. A typical training value stands in."
         return f"{start} {listed} is outside the training range, so the model extrapolates."

@@ -195,6 +195,13 @@ class Encoding:
             undo_slopes(tuple(t.transform for t in self.targets), outputs * scale + offset) * scale
         )
 
+    def error_units(self, y: Floats) -> list[float]:
+        """What an RMSE of 1 on these scaled targets is in each one's own units. Under a transform
+        this holds to first order, for errors that are alike in all rows."""
+        if not any(target.transform for target in self.targets):
+            return [target.scale for target in self.targets]
+        return np.sqrt(np.mean(self.target_slopes(y) ** 2, axis=0)).tolist()
+
     def encode(self, data: Any) -> Floats:
         """Network inputs from a DataFrame or dict (by name) or from an array (by position)."""
         numbers = self.numbers

@@ -62,28 +62,23 @@ def _verdict(line: dict, key: str) -> str:
 
 
 def scores(scored: Scored) -> ReportTable:
-    """A row for each score, with its value now and when the model was tested."""
-    parts = []
-    for _, line in scored.table.iterrows():
-        now = line.drop("target").dropna()
-        names = [name for name in now.index if not name.startswith("test_")]
-        before = {name: now.get(f"test_{name}") for name in names}
-        if scored.model.origin and scored.model.origin.test_scores:
-            before["rows"] = scored.model.origin.test_rows
-        columns = {
-            "target": line["target"],
-            "score": [score_words(name).replace("out of", "rows out of") for name in names],
-            "now": pd.Series(list(now[names]), dtype=object),
-            "when tested": pd.Series(list(before.values()), dtype=object),
-        }
-        parts.append(pd.DataFrame(columns))
+    """For each target a row of its scores now, and one of those when the model was tested."""
+    origin, lines = scored.model.origin, []
+    for line in scored.table.to_dict("records"):
+        now = {name: value for name, value in line.items() if not name.startswith("test_")}
+        lines.append({"target": line["target"], "when": "now"} | now)
+        if origin and (before := origin.test_scores.get(line["target"])):
+            lines.append(
+                {"target": line["target"], "when": "tested", "rows": origin.test_rows} | before
+            )
+    frame = pd.DataFrame(lines, dtype=object).dropna(axis=1, how="all")
     caption = f"The model on {scored.data}, beside the test scores that its file records."
     if not scored.model.encoding.classes:
         caption += (
             " The bias is the mean of predicted less actual values, and the coverage is the share "
             f"of rows inside the {100 * LEVEL:.0f} % interval."
         )
-    return ReportTable("scores", caption, pd.concat(parts).dropna(axis=1, how="all"), keys=2)
+    return ReportTable("scores", caption, frame, titles={n: score_words(n) for n in frame}, keys=2)
 
 
 def warnings(scored: Scored) -> list[str]:

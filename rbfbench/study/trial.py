@@ -168,7 +168,7 @@ def _as_saved(model: Model) -> Model:
 def _in_own_units(trained: Trained, dataset: Dataset, prepared: Prepared) -> Trained:
     if dataset.classification or not validates_in_own_units(dataset):
         return trained
-    return _validated_in(prepared.encoding.targets[0].scale, trained)
+    return _validated_in(prepared.encoding.error_units(prepared.samples.y)[0], trained)
 
 
 def _costs(model: Model, trained: Trained) -> dict[str, Any]:

@@ -56,7 +56,10 @@ class Trained:
         self, encoding: Encoding, rows: Ints, targets: Floats
     ) -> tuple[Selection, ...]:
         """In the user's terms, given each sample's place among their `rows` and its raw targets."""
-        found, units = [], [target.scale for target in encoding.targets] or [1.0]
+        found, units = [], [1.0]
+        if encoding.targets and self.selections:
+            columns = dict(zip(encoding.target_names, targets.T, strict=True))
+            units = encoding.error_units(encoding.encode_targets(columns))
         for output, each in enumerate(self.selections):
             at = sorted(each.outliers, key=rows.__getitem__)
             places, values = tuple(rows[at].tolist()), tuple(targets[at, output].tolist())

@@ -50,3 +50,16 @@ def test_from_runs_to_intervals_scores_and_the_best_design(cli, fitted):
     cli(*shlex.split("optimize m --suggest 3 --within gap=2.. --fix fin=pin --out next.csv"))
     assert pd.read_csv("next.csv").eval("gap >= 2 and fin == 'pin'").tolist() == [True] * 3
     assert "INPUT=VALUE" in cli(*shlex.split("optimize m --minimize loss --fix gap"), status=2).err
+
+
+def test_named_transforms_are_stored_and_errors_keep_their_units(cli):
+    rng = np.random.default_rng(0)
+    load = rng.uniform(1, 4, 150)
+    frame = pd.DataFrame({"load": load, "life": 1e4 / load * np.exp(rng.normal(0, 0.05, 150))})
+    frame.to_csv("life.csv", index=False)
+    options = "--transform life=log --transform load=-0.5 --units 2 --test 0.3 --out m --jobs 1"
+    cli("fit", "life.csv", *options.split())
+    encoding, trial = rbfbench.load("m").encoding, pd.read_csv("m/trials.csv").iloc[0]
+    assert (encoding.inputs[0].transform.power, encoding.targets[0].transform.power) == (-0.5, 0)
+    noise = 0.05 * np.mean(frame["life"] ** 2) ** 0.5
+    assert trial[["validation_error", "test_rmse"]].tolist() == pytest.approx([noise] * 2, rel=0.3)

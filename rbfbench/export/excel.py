@@ -16,7 +16,7 @@ from openpyxl.worksheet.formula import ArrayFormula
 from rbfbench import __version__
 from rbfbench.core.errors import InputError
 from rbfbench.core.expression import Expression
-from rbfbench.export import formulas
+from rbfbench.export import equations
 from rbfbench.model.encoding import Category, Number
 from rbfbench.model.groups import Group
 from rbfbench.model.model import Model
@@ -25,7 +25,7 @@ _MOST_COLUMNS = 16_384  # of a sheet in Excel
 _READY_ROWS, _READY_CELLS = 100, 20_000  # the most rows, and cells, that come with formulas
 _ROW = "§"  # stands for the row's own number in a formula
 _FUNCTIONS = {"exp": "EXP({})", "log": "LN({})", "sqrt": "SQRT({})"}
-_SCALAR = formulas.Syntax(
+_SCALAR = equations.Syntax(
     _FUNCTIONS | {"maximum": "MAX({},{})", "minimum": "MIN({},{})"}, lambda v: repr(v).upper()
 )
 # MAX and MIN would reduce an array to one number.
@@ -118,7 +118,7 @@ def _number(
     gaps = [f'{cell}=""', *(f"{cell}={_SCALAR.number(m)}" for m in marks if np.isfinite(m))]
     fill, low, high = map(_SCALAR.number, (column.fill, column.low, column.high))
     value = build.step(f"{column.name} filled", f"IF(OR({','.join(gaps)}),{fill},{cell}+0)")
-    encoded = build.mapped(f"{column.name} encoded", formulas.encoded(column), value)
+    encoded = build.mapped(f"{column.name} encoded", equations.encoded(column), value)
     return [encoded], f"OR({value}<{low},{value}>{high})"
 
 
@@ -147,7 +147,9 @@ def _group(build: _Builder, group: Group, title: str, x: list[str]) -> list[str]
     """The cell of each of the group's outputs."""
     network, inputs = group.network, len(group.inputs)
     pairs = zip(group.inputs, group.transforms or (None,) * inputs, strict=True)
-    z = _span([build.mapped(f"{title} input {k + 1}", formulas.forward(t), x[k]) for k, t in pairs])
+    z = _span(
+        [build.mapped(f"{title} input {k + 1}", equations.forward(t), x[k]) for k, t in pairs]
+    )
     responses = total = ""
     if network.units:
         radial = network.basis_function.radial
@@ -163,7 +165,7 @@ def _group(build: _Builder, group: Group, title: str, x: list[str]) -> list[str]
         nearest = ""
         if network.normalized:
             nearest = build.step(f"{title} nearest", f"MIN({argument})", array=True)
-        responses = _ARRAY.inline(formulas.response(network), argument, nearest=nearest)
+        responses = _ARRAY.inline(equations.response(network), argument, nearest=nearest)
         if network.normalized:
             total = "/" + build.step(f"{title} total", f"SUM({responses})", array=True)
     cells = []
@@ -180,7 +182,7 @@ def _group(build: _Builder, group: Group, title: str, x: list[str]) -> list[str]
 
 
 def _results(build: _Builder, model: Model, sums: list[str]) -> list[_Step]:
-    values = [_SCALAR.inline(*pair) for pair in zip(formulas.decoded(model), sums, strict=True)]
+    values = [_SCALAR.inline(*pair) for pair in zip(equations.decoded(model), sums, strict=True)]
     names = [f"predicted_{name}" for name in model.encoding.target_names]
     if (classes := model.encoding.classes) is None:
         return list(map(_Step, names, values))
