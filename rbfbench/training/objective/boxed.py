@@ -22,6 +22,8 @@ class Boxed(Search):
     objective : Objective
     from_placed : bool
         Whether the search starts at the placed network, if there is one.
+    start_range : (low, high), optional
+        A range that the user has asked to start in, which the weights' default box then holds.
 
     Attributes
     ----------
@@ -31,7 +33,12 @@ class Boxed(Search):
         The ranges that were taken from the data, by array.
     """
 
-    def __init__(self, objective: Objective, from_placed: bool) -> None:
+    def __init__(
+        self,
+        objective: Objective,
+        from_placed: bool,
+        start_range: tuple[float, float] | None = None,
+    ) -> None:
         task, network = objective.task, objective.task.network
         self.objective, self.constraints = objective, task.constraints
         parts = {name: getattr(network.layout, name) for name in network.arrays}
@@ -43,6 +50,10 @@ class Boxed(Search):
         start = objective.start if from_placed else None
         ranges = population_ranges(network, task.samples, task.bounds, holds_own=start is not None)
         self.default_ranges = {name: ranges[name] for name in self.parts if name in ranges}
+        for name, ends in self.default_ranges.items():
+            if start_range is not None and name != "widths":
+                low, high = start_range
+                self.default_ranges[name] = Box(ends.low.clip(max=low), ends.high.clip(min=high))
         if "simplex" in self.constraints.weights:
             ones = np.ones(network.weights.size)
             self.default_ranges["weights"] = Box(0 * ones, ones)

@@ -7,6 +7,8 @@ from pydantic import Field
 
 from rbfbench.core.settings import PublishedMethod, Range
 from rbfbench.training.objective.bounds import Box
+from rbfbench.training.objective.boxed import Boxed
+from rbfbench.training.objective.network_cost import Objective
 from rbfbench.training.objective.search import Search
 from rbfbench.training.optimizers.ga import Breeding
 from rbfbench.training.optimizers.population import Iterations, PopulationOptimizer, Size
@@ -44,6 +46,9 @@ class Hbiacm(Breeding, SwarmSettings, PublishedMethod, PopulationOptimizer):
     @property
     def own_evaluations(self) -> int:
         return self.population * self.iterations
+
+    def boxed(self, objective: Objective) -> Boxed:
+        return Boxed(objective, self.start != "random", self.start_range)
 
     def spend(self, search: Search, rng: np.random.Generator) -> None:
         from rbfbench.kernels.genetic import advance_hybrid, new_hybrid

@@ -78,8 +78,12 @@ class PopulationOptimizer(Optimizer):
     def unused(self, budget: Budget) -> set[str]:
         return {"iterations", "evaluations"} if budget.sets_length else set()
 
+    def boxed(self, objective: Objective) -> Boxed:
+        """The objective within the box that this optimizer searches."""
+        return Boxed(objective, from_placed=self.start != "random")
+
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
-        ledger, boxed = objective.ledger, Boxed(objective, from_placed=self.start != "random")
+        ledger, boxed = objective.ledger, self.boxed(objective)
         search = Projected(boxed) if self.project else boxed
         for name, box in boxed.default_ranges.items():
             if name == "widths" or not self.project:  # solved weights are free

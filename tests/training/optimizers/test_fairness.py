@@ -14,7 +14,9 @@ from rbfbench.training.train import train
 
 POPULATIONS = ["pso", "ga", "hbiacm", "de", "lshade", "cmaes"]
 REGRESSION = [
-    name for name in BUILT_IN if not data.load(data.DatasetSettings(name=name)).classification
+    name
+    for name, built_in in BUILT_IN.items()
+    if not (built_in.lags or data.load(data.DatasetSettings(name=name)).classification)
 ]
 PLUGIN = """
 from rbfbench.plugins import optimizer
@@ -103,6 +105,13 @@ def test_placed_weights_that_cancel_do_not_blow_up_the_box():
     assert "weights_high" not in exact.chosen
     for name in POPULATIONS:
         assert costs("sinc", name, 2, **recipe).max() < samples_of("sinc").y.std()
+
+
+def test_a_presets_start_range_is_not_cut_by_the_default_box():
+    samples, recipe = samples_of("three_peaks"), {"network": {"units": 3}, "strategy": 1}
+    assert trained(samples, optimizer="hbiacm", **recipe).chosen["bias_low"] > -1
+    preset = trained(samples, optimizer={"name": "hbiacm", "preset": "paper"}, **recipe)
+    assert preset.chosen["bias_low"] == -1
 
 
 def test_free_weights_may_leave_the_box():
