@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 
+from rbfbench.report.predictions import LEVEL
 from rbfbench.report.summary import higher_is_better
 from rbfbench.report.view import View
 from rbfbench.report.vocabulary import score_words
@@ -32,7 +33,7 @@ def warnings(view: View) -> list[str]:
         "With errors: scaled, errors are not in the target's own units{}.": scaled,
     }
     texts = [text.format(_which(view, numbers)) for text, numbers in found.items() if numbers]
-    return [*texts, *_beaten(view), *_unmeasured(view), *unfairness(view)]
+    return [*texts, *_beaten(view), *_narrow_intervals(view), *_unmeasured(view), *unfairness(view)]
 
 
 def unfairness(view: View) -> list[str]:
@@ -83,6 +84,22 @@ def _loses(view: View, combination: int, metric: str, baseline: str) -> bool:
     if math.isclose(own, other, rel_tol=_LEVEL_WITH_LINE if baseline == "linear" else 1e-6):
         return baseline == "constant"
     return own < other if higher_is_better(metric) else own > other
+
+
+def _narrow_intervals(view: View) -> Iterator[str]:
+    """Of a single model, if its coverage is short by more than chance or a few points."""
+    if view.axes or not view.any_finished:
+        return
+    done = view.finished(0)
+    rows = done["test_rows"].sum() / done["run"].nunique()
+    lowest = LEVEL - max(0.05, 3 * math.sqrt(LEVEL * (1 - LEVEL) / max(1, rows)))
+    targets = view.entries[0].data.targets
+    columns = {target: view.for_target(0, "test_coverage", target) for target in targets}
+    if short := [t for t, column in columns.items() if view.value(0, f"{column}_mean") < lowest]:
+        yield (
+            f"The intervals of {listed(short)} held far fewer than {100 * LEVEL:.0f} % of the "
+            "held-out rows, so they are too narrow for new rows of that kind."
+        )
 
 
 def _unmeasured(view: View) -> Iterator[str]:

@@ -12,6 +12,7 @@ from rbfbench.report import diagnostics, influence, style, trust
 from rbfbench.report.findings import findings_of
 from rbfbench.report.plots import candidates, residuals
 from rbfbench.report.predictions import ClassPredictions, Predictions, suits_logarithms
+from rbfbench.report.view import View
 
 FIT = SOLVED | {"network": {"units": 20, "width": 3}, "refit": True, "linear_baseline": True}
 
@@ -141,6 +142,9 @@ def test_the_default_model_gets_its_interval_and_the_candidates_that_it_blends(t
     inside = np.mean((found.lower <= found.actual) & (found.actual <= found.upper))
     assert f"held {100 * inside:.0f} % of the held-out rows" in answer(view)
     assert "candidates" in figures(view) and "convergence" not in figures(view)
+    assert "too narrow" not in warnings(view)
+    summary = view.summary.assign(test_coverage_mean=0.6)
+    assert "too narrow" in warnings(View(view.results, summary))
     saved = view.record(view.results.manifest.refit.trial)
     with style.applied():
         axes = next(candidates.plots(view.saved_record(0))).figure.axes[0]

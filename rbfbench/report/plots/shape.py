@@ -43,7 +43,7 @@ def plots(run: BestRun) -> Iterator[Plot]:
 
 def _curves(run: BestRun, x: Number) -> Iterator[Plot]:
     marks, rows = np.linspace(x.low, x.high, 500), thinned(run.sample, _MOST_DOTS)
-    curves = run.model.predict(marks).reshape(len(marks), -1)
+    curves = run.model.predict(marks, warn=False).reshape(len(marks), -1)
     names = run.model.encoding.target_names
 
     def draw(axes: Any, target: int) -> None:
@@ -79,7 +79,7 @@ def surface(function: Callable[[Floats], Floats], inputs: list[Number], name: st
 
 def model_surface(model: Model, target: int = 0) -> Figure:
     def heights(points: Floats) -> Floats:
-        return model.predict(points).reshape(len(points), -1)[:, target]
+        return model.predict(points, warn=False).reshape(len(points), -1)[:, target]
 
     return surface(heights, numeric_inputs(model), model.encoding.target_names[target])
 
