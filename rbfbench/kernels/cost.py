@@ -1,8 +1,8 @@
 """The squared error of many parameter vectors on the same rows, in float32.
 
 A unit's argument is linear in the inputs and their squares. Multiplied out, it is one dot product
-with those columns, which halves the arithmetic. That cancels digits for a very narrow
-unit, and then the plain formula is used.
+with those columns, which halves the arithmetic. That cancels digits for a very narrow unit, and
+then the plain formula is used.
 
 The rows are the outer loop. Each block is read once and serves every point whose sum is still below
 its ceiling, so stopping a sum early costs no mispredicted branch.
@@ -16,15 +16,7 @@ from numpy.typing import NDArray
 from rbfbench.core.arrays import Floats, Reals
 from rbfbench.kernels.formulas import GAIN, is_radial
 from rbfbench.kernels.jit import bare_kernel, inline
-from rbfbench.kernels.lanes import (
-    Vector,
-    aligned,
-    item,
-    load,
-    muladd,
-    splat,
-    total,
-)
+from rbfbench.kernels.lanes import Vector, aligned, item, load, muladd, splat, total
 from rbfbench.kernels.layer import (
     Rows,
     Shape,

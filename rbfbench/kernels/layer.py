@@ -84,28 +84,24 @@ def activate(shape: Shape, theta: Reals, h: Reals, slopes: Reals | None) -> tupl
     Returns the units' weighted sum for the first output, and the factor that normalizes it, `h` and
     `slopes`.
     """
-    first = splat(h, 0)
-    if not shape.normalized:
-        for unit in range(shape.units):
-            argument = load(h, unit)
-            response = value(shape.basis, argument, argument)
-            if slopes is not None:
-                store(slopes, unit, slope(shape.basis, argument, argument))
-            store(h, unit, response)
-            first = muladd(response, item(theta, shape.weights_at + unit * shape.outputs), first)
-        return first, splat(h, 1)
-    nearest, whole = load(h, 0), splat(h, 0)
-    for unit in range(1, shape.units):
-        nearest = maximum(nearest, load(h, unit))  # GAIN is negative
+    basis, normalized = shape.basis, shape.normalized
+    first, whole, nearest = splat(h, 0), splat(h, 0), splat(h, -math.inf)
+    for unit in range(shape.units if normalized else 0):
+        nearest = maximum(load(h, unit), nearest)  # GAIN is negative
     for unit in range(shape.units):
         argument = load(h, unit)
-        response = relative_value(shape.basis, argument, nearest)
-        if slopes is not None:
-            store(slopes, unit, relative_slope(shape.basis, argument, nearest))
+        if normalized:
+            response = relative_value(basis, argument, nearest)
+            whole += response
+        else:
+            response = value(basis, argument, nearest)
+        if slopes is not None and normalized:
+            store(slopes, unit, relative_slope(basis, argument, nearest))
+        elif slopes is not None:
+            store(slopes, unit, slope(basis, argument, nearest))
         store(h, unit, response)
         first = muladd(response, item(theta, shape.weights_at + unit * shape.outputs), first)
-        whole += response
-    return first, 1 / whole
+    return first, 1 / whole if normalized else splat(h, 1)
 
 
 @inline

@@ -74,7 +74,7 @@ def test_a_sum_stops_at_its_ceiling_and_not_before():
     assert whole / 4 <= batch.sums(point, np.array([whole / 4])) < whole / 2
 
 
-def test_sums_run_on_from_tile_to_tile_of_many_rows():
+def test_sums_over_many_rows_stop_at_their_own_ceilings():
     rng = np.random.default_rng(3)
     networks = [references.random_network(rng, "classical", False, 3, 9, 1) for _ in range(3)]
     samples = Samples(rng.random((40_000, 9)), rng.random((40_000, 1)))
@@ -87,3 +87,28 @@ def test_sums_run_on_from_tile_to_tile_of_many_rows():
     whole = batch.to_sum(batch(points))
     stopped = batch.sums(batch.to_frame(points), whole * [0.1, 0.6, 2]) / whole
     np.testing.assert_allclose(stopped, [0.1, 0.6, 1], atol=0.005)
+
+
+def test_a_sum_does_not_depend_on_the_other_points_of_its_batch():
+    rng = np.random.default_rng(4)
+    network = references.random_network(rng, "classical", units=10)
+    batch = BatchCost(network, Samples(rng.random((200, 2)), rng.random((200, 1))), np.zeros(51), 0)
+    points = batch.to_frame(rng.uniform(1e-3, 1, (150, 51)))  # some too narrow to multiply out
+    ceilings = batch.sums(points, np.full(150, np.inf)) * rng.uniform(0, 2, 150)
+    alone = [batch.sums(points[i : i + 1], ceilings[i : i + 1])[0] for i in range(150)]
+    np.testing.assert_array_equal(batch.sums(points, ceilings), alone)
+
+
+def test_sorting_the_rows_changes_no_cost_and_stops_sums_sooner():
+    rng = np.random.default_rng(5)
+    network, x = references.random_network(rng, "classical", linear=True), rng.random((640, 2))
+    y = (
+        references.predict(network, x) + (np.arange(640) >= 608)[:, None]
+    )  # only the last block errs
+    samples = Samples(x, y, weights=rng.uniform(0.5, 1.5, 640))
+    batch = BatchCost(network, samples, np.zeros(network.parameters), 0)
+    point = batch.to_frame(network.flatten()[None])
+    whole = batch.sums(point, np.array([np.inf]))
+    batch.put_worst_rows_first(point[0])
+    assert batch.sums(point, np.array([np.inf])) == pytest.approx(whole, rel=1e-5)
+    assert batch.sums(point, np.array([1e-30])) == pytest.approx(whole, rel=1e-5)

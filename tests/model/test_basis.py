@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from rbfbench.core.samples import Samples
+from rbfbench.kernels import derivatives
 from rbfbench.model.basis import BASES
 from rbfbench.model.network import NetworkSettings
 from rbfbench.training.objective.batch import BatchCost
@@ -95,6 +96,26 @@ def test_the_gradient_of_the_cost(basis, seed, penalty):
     expected = differences(objective.cost, objective.start)
     found = objective.gradient(objective.start)[1]
     np.testing.assert_allclose(found, expected, atol=1e-6 * (1 + abs(expected).max()))
+
+
+@pytest.mark.parametrize("basis", ["matern32", "thin_plate", "sigmoid"])
+@settings(max_examples=10)
+@given(st.integers(0, 10**6))
+def test_the_gauss_newton_matrix(basis, seed):
+    scaled = objective_of(*drawn(basis, seed)).scaled
+    q, samples = scaled.from_point(scaled.start), scaled.samples
+
+    def residuals(q):
+        errors = references.predict(scaled.network_at(q), samples.x) - samples.y
+        return (errors * np.sqrt(samples.weights)[:, None]).ravel()
+
+    jacobian, normal = differences(residuals, q), derivatives.make_normal(len(q))
+    tile = derivatives.make_tile(scaled.shape, np.float64)
+    derivatives.normal_equations(scaled.shape, q, scaled.rows(np.float64), 0, tile, normal)
+    expected = jacobian.T @ np.column_stack([jacobian, residuals(q)])
+    found = np.column_stack([np.tril(normal.matrix[: len(q), : len(q)]), normal.vector])
+    expected[:, :-1] = np.tril(expected[:, :-1])
+    np.testing.assert_allclose(found, expected, atol=1e-6 * abs(expected).max())
 
 
 @pytest.mark.parametrize("basis", ["exponential", "thin_plate"])

@@ -48,3 +48,13 @@ def test_wrong_number_of_inputs_is_refused():
     network = references.random_network(np.random.default_rng(0), "reduced")
     with pytest.raises(ValueError, match="rows of 2 inputs"):
         network.predict(np.zeros((3, 5)))
+
+
+def test_thousands_of_units_that_share_a_width_per_input():
+    rng = np.random.default_rng(0)
+    network = references.random_network(rng, "classical", units=3000, inputs=3)
+    network, x = replace(network, widths=network.widths[:1]), rng.random((40, 3))
+    np.testing.assert_allclose(network.predict(x), references.predict(network, x), atol=1e-11)
+    step = np.array([0, 1e-6, 0])
+    change = references.predict(network, x + step) - references.predict(network, x - step)
+    np.testing.assert_allclose(network.gradient(x)[:, :, 1], change / 2e-6, atol=1e-6)
