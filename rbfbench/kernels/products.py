@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils, codegen, config
 
@@ -13,6 +14,14 @@ from rbfbench.kernels.lanes import Lanes, as_lanes, build_muladd
 # AVX-512 has the registers for six running sums on float32 lanes; other CPUs have room for two.
 _ASKED: str | None = config.CPU_FEATURES  # type: ignore[attr-defined]
 _MANY_REGISTERS = "+avx512f" in (codegen.get_host_cpu_features() if _ASKED is None else _ASKED)
+
+
+def _keep_rolled(module: ir.Module, last_block: ir.Block) -> None:
+    """Unrolling a loop of a few turns only adds tests. LLVM's loop metadata refers to itself."""
+    disable = module.add_metadata(["llvm.loop.unroll.disable"])
+    loop = ir.MDValue(module, [], name=str(len(module.metadata)))
+    loop.operands = loop, disable
+    last_block.terminator.set_metadata("llvm.loop", loop)
 
 
 def _rows_at_once(count: int) -> Callable[..., Any]:
@@ -42,6 +51,8 @@ def _rows_at_once(count: int) -> Callable[..., Any]:
             for start, whole in zip(starts, sums, strict=True):
                 term = entry(start, loop.index)
                 builder.store(build_muladd(builder, x, term, builder.load(whole)), whole)
+            body = builder.block
+        _keep_rolled(builder.module, body)
         for row, whole in zip(rows, sums, strict=True):
             builder.store(builder.load(whole), run(out, row), align=4)
 
