@@ -2,7 +2,7 @@
 
 A unit's argument is linear in the inputs and their squares. Multiplied out, it is one dot product
 with those columns, which halves the arithmetic. That cancels digits for a very narrow unit, and
-then the plain formula is used.
+such a unit is computed again by the plain formula.
 
 The rows are the outer loop. Each block is read once and serves every point whose sum is still below
 its ceiling, so stopping a sum early costs no mispredicted branch.
@@ -14,14 +14,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rbfbench.core.arrays import Floats, Reals
-from rbfbench.kernels.formulas import GAIN, is_radial
+from rbfbench.kernels.basis import GAIN, is_radial
 from rbfbench.kernels.jit import bare_kernel, inline
-from rbfbench.kernels.lanes import Vector, aligned, item, load, muladd, splat, total
-from rbfbench.kernels.layer import (
+from rbfbench.kernels.lanes import Vector, aligned, item, load, muladd, splat, store, total
+from rbfbench.kernels.network import (
     Rows,
     Shape,
     activate,
-    fill_arguments,
+    argument_of,
     fill_gains,
     first_width,
     polynomial,
@@ -40,7 +40,7 @@ class Scratch(NamedTuple):
     theta: Reals  # the flat parameters; a point replaces their tail
     gains: Reals
     terms: Reals  # per unit, its argument's factors: of each column of x, and then of 1
-    multiplied: NDArray[np.bool_]  # whether the terms are small enough to use
+    narrow: NDArray[np.bool_]  # whether any unit's terms are too large to use
     active: NDArray[np.uintp]  # the points whose sums still grow
     h: Reals
 
@@ -52,7 +52,7 @@ def new_scratch(shape: Shape, theta: Reals) -> Scratch:
         theta=np.tile(theta.astype(np.float32), (points, 1)),
         gains=np.empty((points, shape.weights_at - shape.widths_at), np.float32),
         terms=np.zeros((points, padded, shape.inputs + shape.width_columns + 1), np.float32),
-        multiplied=np.empty(points, np.bool_),
+        narrow=np.empty(points, np.bool_),
         active=np.empty(points, np.uintp),
         h=aligned((padded,), np.float32),
     )
@@ -79,8 +79,8 @@ def _penalty(shape: Shape, theta: Reals, ridge: Reals) -> float:
 
 @inline
 def _multiply_out(shape: Shape, theta: Reals, gains: Reals, terms: Reals) -> bool:
-    """Fill `terms`, and tell whether they are small enough to use."""
-    inputs, usable = shape.inputs, True
+    """Fill one point's `terms`, and tell whether any are too large to use."""
+    inputs, narrow = shape.inputs, False
     for unit in range(shape.units):
         row, center, width = terms[unit], theta[unit * inputs :], first_width(shape, unit)
         constant = np.float32(0)
@@ -101,8 +101,8 @@ def _multiply_out(shape: Shape, theta: Reals, gains: Reals, terms: Reals) -> boo
                 constant += gain * center[k] * center[k]
                 row[k] = -(gain + gain) * center[k]
         row[-1] = constant
-        usable &= bool(constant > -_LARGEST_TERM)
-    return usable
+        narrow |= not constant > -_LARGEST_TERM
+    return narrow
 
 
 @inline
@@ -133,7 +133,7 @@ def sum_squares(
 
     `rows.x` has been through `fill_squares`.
     """
-    thetas, gains, terms, multiplied, active, h = scratch
+    thetas, gains, terms, narrow, active, h = scratch
     tail = shape.size - points.shape[1]
     for first in range(0, len(points), len(active)):
         count = min(len(active), len(points) - first)
@@ -144,7 +144,7 @@ def sum_squares(
                 theta[np.uintp(tail + j)] = point[j]
             running[i], active[i] = _penalty(shape, theta, ridge), i
             fill_gains(shape, theta, gains[i])
-            multiplied[i] = _multiply_out(shape, theta, gains[i], terms[i])
+            narrow[i] = _multiply_out(shape, theta, gains[i], terms[i])
         for block in range(len(rows.x)):
             before, count = count, 0
             for i in range(before):
@@ -152,11 +152,12 @@ def sum_squares(
                 count += not running[slot] >= ceiling[slot]
             if count == 0:
                 break
+            x = rows.x[block]
             for i in range(count):
                 slot = active[i]
                 theta = thetas[slot]
-                if multiplied[slot]:
-                    fill_products(terms[slot], rows.x[block], h)
-                else:
-                    fill_arguments(shape, theta, gains[slot], rows.x, block * rows.x.shape[1], h)
+                fill_products(terms[slot], x, h)
+                for unit in range(shape.units if narrow[slot] else 0):
+                    if not terms[slot, unit, -1] > -_LARGEST_TERM:
+                        store(h, unit, argument_of(shape, theta, gains[slot], x, 0, unit))
                 running[slot] += total(_squared_errors(shape, theta, h, rows, block))

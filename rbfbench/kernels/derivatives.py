@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rbfbench.core.arrays import Floats, Reals
+from rbfbench.kernels.basis import is_radial
 from rbfbench.kernels.dense import add_products
-from rbfbench.kernels.formulas import is_radial
 from rbfbench.kernels.jit import bare_kernel, inline, summing_kernel
 from rbfbench.kernels.lanes import LANES, Vector, aligned, item, load, muladd, splat, store, total
-from rbfbench.kernels.layer import (
+from rbfbench.kernels.network import (
     Rows,
     Shape,
     activate,

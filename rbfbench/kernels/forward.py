@@ -7,10 +7,10 @@ import numpy as np
 
 from rbfbench.core import cores
 from rbfbench.core.arrays import Floats, read_only
-from rbfbench.kernels.formulas import is_radial
+from rbfbench.kernels.basis import is_radial
 from rbfbench.kernels.jit import bare_kernel, inline
-from rbfbench.kernels.lanes import LANES, aligned, item, load, muladd, splat, store
-from rbfbench.kernels.layer import (
+from rbfbench.kernels.lanes import LANES, SPEEDUP, aligned, item, load, muladd, splat, store
+from rbfbench.kernels.network import (
     Shape,
     activate,
     fill_arguments,
@@ -118,5 +118,6 @@ def _run(
         scratch = np.empty(shape.weights_at - shape.widths_at), *lanes
         kernel(shape, theta, rows[part], out[part], scratch, *options)
 
-    cores.share(task, len(rows), len(rows) * work, max(LANES, cores.items_per_call(work)))
+    step = max(LANES, cores.items_per_call(work))
+    cores.share(task, len(rows), len(rows) * work / SPEEDUP, step)
     return out

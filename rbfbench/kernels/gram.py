@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rbfbench.core.arrays import Floats
-from rbfbench.kernels.formulas import GAIN, slope, value
+from rbfbench.kernels.basis import GAIN, slope, value
 from rbfbench.kernels.jit import inline, kernel
 from rbfbench.kernels.lanes import LANES, Vector, item, load, muladd, splat, store, total
 

@@ -20,6 +20,7 @@ from rbfbench.core.arrays import Reals
 from rbfbench.kernels.jit import intrinsic
 
 LANES = 32
+SPEEDUP = 4  # of a network's kernels on lanes, over the multiply-adds that `cores.share` counts
 
 Vector = Any  # the annotation of a Lanes value inside a kernel
 

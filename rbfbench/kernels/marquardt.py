@@ -9,7 +9,7 @@ from rbfbench.core.arrays import Floats
 from rbfbench.kernels.dense import box_step
 from rbfbench.kernels.derivatives import Normal, Tile, normal_equations
 from rbfbench.kernels.jit import bare_kernel, kernel
-from rbfbench.kernels.layer import Rows, Shape
+from rbfbench.kernels.network import Rows, Shape
 
 _WINDOW = 5  # iterations over which progress is judged
 _HORIZON = 50  # iterations at that rate within which `to_beat` must be in reach

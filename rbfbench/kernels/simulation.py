@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rbfbench.core.arrays import Floats, Ints
-from rbfbench.kernels.formulas import GAIN, is_radial, relative_value, slope, value
+from rbfbench.kernels.basis import GAIN, is_radial, relative_value, slope, value
 from rbfbench.kernels.jit import bare_kernel, inline, summing_kernel
 from rbfbench.kernels.lanes import LANES, aligned, load, muladd, splat, store, total
-from rbfbench.kernels.layer import Shape
+from rbfbench.kernels.network import Shape
 
 _WORK_PER_CALL = 500_000_000  # about 0.1 s, after which Python can notice Ctrl-C
 _TILE = 2048  # rows of the Jacobian that are held at once

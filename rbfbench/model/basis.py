@@ -81,7 +81,7 @@ class Basis:
     @cached_property
     def kernel_token(self) -> Any:
         """The value that stands for this basis in a kernel's arguments. Loads numba."""
-        from rbfbench.kernels.formulas import Formulas, basis_token
+        from rbfbench.kernels.basis import Formulas, basis_token
 
         relative = self.relative.value, self.relative.slope
         return basis_token(Formulas(self.value, self.slope, *relative, self.radial))

@@ -11,10 +11,10 @@ from rbfbench.core.arrays import Floats
 from rbfbench.core.samples import Samples
 from rbfbench.core.settings import Settings, suggest
 from rbfbench.model.basis import BASES, Basis, basis_named
-from rbfbench.model.layout import Layout
+from rbfbench.model.parameters import Layout
 
 if TYPE_CHECKING:
-    from rbfbench.kernels.layer import Shape
+    from rbfbench.kernels.network import Shape
 
 Variant = Literal["classical", "reduced", "simplified", "sigmoid"]
 MAX_UNITS = 100_000  # that a placement may store
@@ -187,7 +187,7 @@ class Network:
         return replace(self, **arrays)
 
     def kernel_shape(self) -> "Shape":
-        from rbfbench.kernels.layer import Shape
+        from rbfbench.kernels.network import Shape
 
         token, normalized = self.basis_function.kernel_token, bool(self.normalized and self.units)
         sizes = *self.centers.shape, self.weights.shape[1], *self.widths.shape

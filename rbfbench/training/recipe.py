@@ -6,8 +6,8 @@ from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import Settings
-from rbfbench.model.layout import Layout
 from rbfbench.model.network import NetworkSettings
+from rbfbench.model.parameters import Layout
 from rbfbench.training.objective.bounds import Bounds
 from rbfbench.training.objective.constraints import Constraints
 from rbfbench.training.objective.ledger import Budget

@@ -38,7 +38,7 @@ def test_parameter_counts_are_the_papers():
 
 def test_threads_do_not_change_predictions():
     rng = np.random.default_rng(0)
-    network, x = references.random_network(rng, "reduced", units=20), rng.random((20_001, 2))
+    network, x = references.random_network(rng, "reduced", units=20), rng.random((40_001, 2))
     with cores.use(2):
         shared = network.predict(x)
     np.testing.assert_array_equal(shared, network.predict(x))

@@ -15,7 +15,7 @@ from rbfbench.core.arrays import Floats, Ints, Reals, read_only
 from rbfbench.core.samples import Samples
 from rbfbench.kernels.blocks import fill_blocks
 from rbfbench.kernels.lanes import LANES, aligned
-from rbfbench.kernels.layer import Rows
+from rbfbench.kernels.network import Rows
 from rbfbench.model.network import Network
 
 

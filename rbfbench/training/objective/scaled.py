@@ -10,8 +10,8 @@ from rbfbench.core import cores
 from rbfbench.core.arrays import Floats
 from rbfbench.core.samples import Samples
 from rbfbench.kernels import derivatives
-from rbfbench.kernels.lanes import LANES
-from rbfbench.kernels.layer import Rows
+from rbfbench.kernels.lanes import LANES, SPEEDUP
+from rbfbench.kernels.network import Rows
 from rbfbench.model.network import Network
 from rbfbench.training.objective.frame import NetworkFrame
 from rbfbench.training.objective.search import Search
@@ -116,7 +116,7 @@ class Gradient:
     def __init__(self, scaled: Scaled, dtype: Any) -> None:
         shape, rows, step = scaled.shape, scaled.rows(dtype), _PART_ROWS // LANES
         self._shape, self._ridge = shape, scaled.ridge
-        self._work = rows.mask.size * scaled.network.work
+        self._work = rows.mask.size * scaled.network.work / SPEEDUP
         self._parts = [
             Rows(*(array[first : first + step] for array in rows))
             for first in range(0, len(rows.x), step)

@@ -74,7 +74,7 @@ def test_gradient_matches_differences_of_the_cost(variant, normalized, shape, st
 
 @pytest.mark.parametrize(("variant", "normalized"), references.KINDS)
 def test_float32_gradient_is_close_and_the_same_on_two_threads(variant, normalized):
-    objective = problem(variant, normalized, (5, 4, 2, 20_001))
+    objective = problem(variant, normalized, (5, 4, 2, 70_001))
     scaled = objective.scaled
     q = scaled.from_point(objective.start)
     (loss, slope), (exact_loss, exact_slope) = scaled.fast(q), scaled.exact(q)

@@ -54,7 +54,7 @@ def basis_token(formulas: Formulas) -> Any:
     return token_class()
 
 
-class _Term(NamedTuple):
+class _Multiple(NamedTuple):
     """`factor * vector`, or with no vector a number. Constant factors cost nothing until needed."""
 
     factor: float
@@ -66,11 +66,11 @@ class _Emitter:
 
     def __init__(self, builder: Any, element: Any, reach_zero: bool) -> None:
         self._builder, self._element, self._reach_zero = builder, element, reach_zero
-        self.operations: dict[str, Callable[..., _Term]] = {
-            "number": _Term,
+        self.operations: dict[str, Callable[..., _Multiple]] = {
+            "number": _Multiple,
             "add": self._add,
-            "subtract": lambda a, b: self._add(a, _Term(-b.factor, b.vector)),
-            "negative": lambda a: _Term(-a.factor, a.vector),
+            "subtract": lambda a, b: self._add(a, _Multiple(-b.factor, b.vector)),
+            "negative": lambda a: _Multiple(-a.factor, a.vector),
             "multiply": self._multiply,
             "divide": self._divide,
             "maximum": self._on_vectors(build_maximum),
@@ -81,7 +81,7 @@ class _Emitter:
             "sqrt": self._sqrt,
         }
 
-    def vector(self, term: _Term) -> Any:
+    def vector(self, term: _Multiple) -> Any:
         factor = constant(self._element, term.factor)
         if term.vector is None:
             return factor
@@ -89,34 +89,34 @@ class _Emitter:
             return term.vector
         return self._builder.fmul(term.vector, factor, flags=["contract"])
 
-    def _on_vectors(self, build: Callable[..., Any]) -> Callable[..., _Term]:
-        return lambda *terms: _Term(1.0, build(self._builder, *map(self.vector, terms)))
+    def _on_vectors(self, build: Callable[..., Any]) -> Callable[..., _Multiple]:
+        return lambda *terms: _Multiple(1.0, build(self._builder, *map(self.vector, terms)))
 
-    def _add(self, a: _Term, b: _Term) -> _Term:
+    def _add(self, a: _Multiple, b: _Multiple) -> _Multiple:
         builder = self._builder
         if a.vector and b.vector and a.factor == -b.factor:
-            return _Term(a.factor, builder.fsub(a.vector, b.vector, flags=["contract"]))
-        return _Term(1.0, builder.fadd(self.vector(a), self.vector(b), flags=["contract"]))
+            return _Multiple(a.factor, builder.fsub(a.vector, b.vector, flags=["contract"]))
+        return _Multiple(1.0, builder.fadd(self.vector(a), self.vector(b), flags=["contract"]))
 
-    def _multiply(self, a: _Term, b: _Term) -> _Term:
+    def _multiply(self, a: _Multiple, b: _Multiple) -> _Multiple:
         if a.vector and b.vector:
             product = self._builder.fmul(a.vector, b.vector, flags=["contract"])
-            return _Term(a.factor * b.factor, product)
-        return _Term(a.factor * b.factor, a.vector or b.vector)
+            return _Multiple(a.factor * b.factor, product)
+        return _Multiple(a.factor * b.factor, a.vector or b.vector)
 
-    def _divide(self, a: _Term, b: _Term) -> _Term:
+    def _divide(self, a: _Multiple, b: _Multiple) -> _Multiple:
         if b.vector is None:
-            return _Term(a.factor / b.factor, a.vector)
-        return _Term(1 / b.factor, self._builder.fdiv(self.vector(a), b.vector))
+            return _Multiple(a.factor / b.factor, a.vector)
+        return _Multiple(1 / b.factor, self._builder.fdiv(self.vector(a), b.vector))
 
-    def _exp(self, a: _Term) -> _Term:
-        power = self.vector(_Term(a.factor * LOG2_E, a.vector))
-        return _Term(1.0, build_exp2(self._builder, power, self._reach_zero))
+    def _exp(self, a: _Multiple) -> _Multiple:
+        power = self.vector(_Multiple(a.factor * LOG2_E, a.vector))
+        return _Multiple(1.0, build_exp2(self._builder, power, self._reach_zero))
 
-    def _sqrt(self, a: _Term) -> _Term:
+    def _sqrt(self, a: _Multiple) -> _Multiple:
         builder = self._builder
         root = a.vector and build_call(builder, "sqrt", build_call(builder, "fabs", a.vector))
-        return _Term(math.sqrt(abs(a.factor)), root)
+        return _Multiple(math.sqrt(abs(a.factor)), root)
 
 
 def _formula(field: str) -> Callable[..., Any]:
@@ -129,7 +129,7 @@ def _formula(field: str) -> Callable[..., Any]:
             # A polynomial in r would blow the floor of exp up again.
             reach_zero = basis.formulas.value.operation != "exp"
             emitter = _Emitter(builder, values[1].type.element, reach_zero)
-            x, least = (_Term(1 / GAIN, vector) for vector in values[1:])
+            x, least = (_Multiple(1 / GAIN, vector) for vector in values[1:])
             return emitter.vector(formula(x, emitter.operations, nearest=least))
 
         return argument(basis, argument, nearest), lower

@@ -9,7 +9,7 @@ import math
 from typing import Any, NamedTuple
 
 from rbfbench.core.arrays import Reals
-from rbfbench.kernels.formulas import GAIN, is_radial, relative_slope, relative_value, slope, value
+from rbfbench.kernels.basis import GAIN, is_radial, relative_slope, relative_value, slope, value
 from rbfbench.kernels.jit import inline
 from rbfbench.kernels.lanes import Vector, item, load, maximum, muladd, splat, store
 
@@ -56,25 +56,29 @@ def first_width(shape: Shape, unit: int) -> int:
 
 
 @inline
+def argument_of(shape: Shape, theta: Reals, gains: Reals, x: Reals, row: int, unit: int) -> Vector:
+    """r², or for a unit that is not radial `centers . x + widths`; times GAIN."""
+    center, width = unit * shape.inputs, first_width(shape, unit)
+    whole = splat(x, 0)
+    if not is_radial(shape.basis):
+        for k in range(shape.inputs):
+            whole = muladd(load(x, row + k), item(theta, center + k), whole)
+        return (whole + item(theta, shape.widths_at + unit)) * GAIN
+    if shape.width_columns == 1:
+        for k in range(shape.inputs):
+            distance = load(x, row + k) - item(theta, center + k)
+            whole = muladd(distance, distance, whole)
+        return whole * item(gains, width)
+    for k in range(shape.inputs):
+        distance = (load(x, row + k) - item(theta, center + k)) * item(gains, width + k)
+        whole = muladd(distance, distance, whole)
+    return 0 - whole
+
+
+@inline
 def fill_arguments(shape: Shape, theta: Reals, gains: Reals, x: Reals, row: int, h: Reals) -> None:
     for unit in range(shape.units):
-        center, width = unit * shape.inputs, first_width(shape, unit)
-        whole = splat(x, 0)
-        if not is_radial(shape.basis):
-            for k in range(shape.inputs):
-                whole = muladd(load(x, row + k), item(theta, center + k), whole)
-            whole = (whole + item(theta, shape.widths_at + unit)) * GAIN
-        elif shape.width_columns == 1:
-            for k in range(shape.inputs):
-                distance = load(x, row + k) - item(theta, center + k)
-                whole = muladd(distance, distance, whole)
-            whole *= item(gains, width)
-        else:
-            for k in range(shape.inputs):
-                distance = (load(x, row + k) - item(theta, center + k)) * item(gains, width + k)
-                whole = muladd(distance, distance, whole)
-            whole = 0 - whole
-        store(h, unit, whole)
+        store(h, unit, argument_of(shape, theta, gains, x, row, unit))
 
 
 @inline
