@@ -17,6 +17,7 @@ from rbfbench.core.errors import InputError
 from rbfbench.core.files import replacing_output
 from rbfbench.results import Entry, Manifest, Results, folder
 from rbfbench.results.manifest import NAME, PluginSource
+from rbfbench.results.packing import DAMAGED, unpack
 from rbfbench.study import identity
 
 _INPUTS, _PLUGINS = "inputs", "plugins"
@@ -75,7 +76,7 @@ def pack(directory: Path, out: Path) -> list[str]:
         raise InputError("The archive is a zip file; give --out a name ending in .zip.")
     results, notes = Results.open(directory), list[str]()
     places = _data_files(results)
-    sources = results.plugin_sources()
+    sources = _stored_sources(results)
     if results.manifest.plugins and not sources:
         names = ", ".join(results.manifest.plugins)
         notes.append(f"The folder does not hold the source of {names}; send that as well.")
@@ -93,6 +94,16 @@ def pack(directory: Path, out: Path) -> list[str]:
     except OSError as error:
         raise InputError(f"Could not write {out}: {error}.") from error
     return notes
+
+
+def _stored_sources(results: Results) -> list[PluginSource]:
+    if not (name := results.manifest.plugin_sources):
+        return []
+    path = folder.find_stored(results.directory, folder.sample_path(Path(), name))
+    try:
+        return list(map(PluginSource.model_validate, unpack(path)["files"]))
+    except DAMAGED as error:
+        raise InputError(f"{path} is missing or damaged. Run the study again.") from error
 
 
 def _member(name: str) -> zipfile.ZipInfo:

@@ -1,4 +1,4 @@
-"""format1/ was written by the first release. Never regenerate it: add a folder for a new format."""
+"""format1/ and format2/ are samples of released formats. Never regenerate them: add a folder."""
 
 import shutil
 from pathlib import Path
@@ -49,3 +49,21 @@ def test_a_missing_trial_is_named(stored):
     results = Results.open(stored)
     with pytest.raises(InputError, match="Run the study again"):
         results.record(results.best()["trial"])
+
+
+def test_version_2_opens_whole(tmp_path):
+    stored = shutil.copytree(Path(__file__).with_name("format2"), tmp_path / "format2")
+    results = Results.open(stored)
+    assert list(results.runs["method"]) == ["placed", "blend", "ridge"]
+    assert (results.best_by(), results.model_row["train_rows"]) == ("extra_fits", 18)
+    for combination, run in results.runs.iterrows():
+        keys = results.trials["trial"][results.trials["combination"] == combination]
+        errors = []
+        for record in map(results.record, keys):
+            actual, predicted = record.held_out
+            errors += list(predicted - actual)
+            if run["method"] != "ridge":
+                rows = results.sample(combination).loc[record.test_rows]
+                np.testing.assert_allclose(record.model.predict(rows, warn=False), predicted[:, 0])
+        assert np.sqrt(np.mean(np.square(errors))) == pytest.approx(run["test_rmse"])
+    assert list(report.build(results).summary["failed"]) == [0, 0, 0]
