@@ -13,7 +13,7 @@ from rbfbench.core.errors import InputError
 from rbfbench.core.held_out import pooled_scores
 from rbfbench.model.model import Model
 from rbfbench.results import folder
-from rbfbench.results.manifest import DataInfo, Label, Manifest, PluginSource
+from rbfbench.results.manifest import DataInfo, Label, Manifest
 from rbfbench.results.packing import DAMAGED, unpack
 from rbfbench.results.pooling import pool_folds
 from rbfbench.results.ranking import best_trial

@@ -13,6 +13,7 @@ import numpy as np
 from rbfbench import plugins
 from rbfbench.core.errors import InputError, TrainingError
 from rbfbench.core.held_out import HeldOut
+from rbfbench.core.metrics import rare_class
 from rbfbench.core.seeds import Stream, spawned
 from rbfbench.data import Dataset
 from rbfbench.data.dataset import Prepared
@@ -216,8 +217,11 @@ def _chosen(settings: dict[str, float]) -> dict[str, float]:
 def _loss(row: Row, dataset: Dataset) -> float | None:
     """The share of wrong classes, or the mean squared error, on the held-out rows. Several targets
     count in their standard deviations, so that the largest cannot drown the others."""
-    if dataset.classification:
-        return 1 - row["test_accuracy"]
+    if (classes := dataset.source.classes) is not None:
+        # Accuracy overlooks a rare class.
+        precision = row.get("test_average_precision")
+        rare = precision is not None and rare_class(classes.counts()) is not None
+        return 1 - (precision if rare else row["test_accuracy"])
     if row["test_rmse"] is None or len(dataset.targets) == 1:
         return row["test_rmse"] and row["test_rmse"] ** 2
     errors = [(row[f"test_rmse_{t}"], row[f"constant_train_rmse_{t}"]) for t in dataset.targets]

@@ -89,6 +89,16 @@ def test_drawn_sizes_are_validated_too(run):
     assert study.model.units == study.trials["units"].min()
 
 
+def test_with_a_rare_class_the_model_that_finds_it_is_saved(run):
+    frame = noisy_line(600)
+    failed = (frame["a"] > 0.7) & (np.random.default_rng(1).random(600) < 0.15)
+    config = QUICK | {"network": {"units": 1}, "sweep": {"network.width": [1e-4, 1.0]}}
+    frame = frame.assign(y=np.where(failed, "failed", "fine"), a=np.exp(8 * frame["a"]))
+    study = run(config, frame, inputs="a")
+    assert study.trials["test_accuracy"].nunique() == 1
+    assert Results.open(study.directory).best()["network.width"] == 1.0
+
+
 def test_the_test_rows_choose_nothing(run, tmp_path):
     config, errors = OVERFIT | {"sweep": {"network.units": [2, 4]}}, set()
     for seed in (1, 2):
