@@ -8,7 +8,7 @@ from sklearn.metrics import root_mean_squared_error as rmse
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import scale
 
-from experiments.benchmarks.harness import Row, timed
+from experiments.benchmarks.harness import NO_LIBRARY, Row, timed
 from experiments.benchmarks.patterns import place
 from rbfbench.core.samples import Samples
 from rbfbench.training.placement.bugmann import Bugmann
@@ -56,4 +56,4 @@ def _bugmann(samples, epochs):
     ours = timed(lambda: place(method, samples, width=width, normalized=True), 3)
     theirs = timed(lambda: learn(samples, width, True, None, epochs, np.random.default_rng(0)))
     work = f"bugmann, {epochs} epochs, {_size(samples)}"
-    return Row(work, ours, "NumPy", theirs, must_reach=1, note=f"{units} units")
+    return Row(work, ours, NO_LIBRARY, theirs, must_reach=1, note=f"{units} units")

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
+NO_LIBRARY = "no library; our NumPy version"  # the peer of a method that no package offers
+
 
 @dataclass(frozen=True)
 class Row:

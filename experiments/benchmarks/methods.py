@@ -6,6 +6,7 @@ Each cell gives both sides the same work on the same fresh data, and every core.
 from collections.abc import Iterator
 
 import numpy as np
+import skfuzzy
 from scipy.optimize import minimize
 from sklearn.cluster import KMeans
 from sklearn.linear_model import LinearRegression
@@ -83,15 +84,20 @@ def clustering(name, rows, inputs, units):
                 break
         return centers
 
-    def theirs():
-        kmeans = KMeans(units, max_iter=100, random_state=0)
-        centers = fuzzy_centers() if name == "fcm" else kmeans.fit(x).cluster_centers_
-        LinearRegression().fit(rbf_kernel(x, centers, gamma=3 / inputs), y)
+    def regression(find_centers):
+        return lambda: LinearRegression().fit(rbf_kernel(x, find_centers(), gamma=3 / inputs), y)
 
+    kmeans = KMeans(units, max_iter=100, random_state=0)
+    finders = {"scikit-learn's KMeans": lambda: kmeans.fit(x).cluster_centers_}
+    if name == "fcm":
+        finders = {
+            "scikit-fuzzy": lambda: skfuzzy.cmeans(x.T, units, 2, 1e-3, 100, seed=0)[0],
+            "NumPy c-means (faster than scikit-fuzzy)": fuzzy_centers,
+        }
+    peers = {f"{peer} + regression": regression(find) for peer, find in finders.items()}
     settings = {"units": units, "strategy": 1, "optimizer": "least_squares", "placement": name}
-    peer = "NumPy c-means" if name == "fcm" else "scikit-learn's KMeans"
     label = f"{name} + least squares, {size(x, units)}"
-    return side_by_side(label, lambda: fitted(x, y, **settings), {f"{peer} + regression": theirs})
+    return side_by_side(label, lambda: fitted(x, y, **settings), peers)
 
 
 def prediction(rows, inputs):

@@ -13,7 +13,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.preprocessing import minmax_scale, scale
 from threadpoolctl import ThreadpoolController
 
-from experiments.benchmarks.harness import Row, Solo, peak_megabytes, timed
+from experiments.benchmarks.harness import NO_LIBRARY, Row, Solo, peak_megabytes, timed
 from rbfbench.core import cores
 from rbfbench.core.samples import Samples
 from rbfbench.model.network import NetworkSettings
@@ -98,7 +98,7 @@ def _grnn_ga():
     return Row(
         "GRNN-GA, 1,797 digits, 10 per class, 30 x 50",
         ours,
-        "NumPy, float32, precomputed distances",
+        NO_LIBRARY,
         theirs,
         must_reach=5,
         note=f"pool accuracy {right:.3f} against {1 - wrong[0] / len(x):.3f}",

@@ -1,4 +1,4 @@
-"""DE, a genetic algorithm and CMA-ES in evosax and in fcmaes. Each trial returns the best RMSE."""
+"""Population optimizers from evosax and fcmaes."""
 
 import functools
 
@@ -27,6 +27,10 @@ def _evosax_search(name, work, form):
         kind = algorithms.Sep_CMA_ES if len(low) > 200 else algorithms.CMA_ES
         method = kind(cmaes_members(len(low)), solution)
         settings = method.default_params.replace(std_init=0.2)
+    elif name == "random":
+        draw = functools.partial(jax.random.uniform, shape=solution.shape)
+        method = algorithms.RandomSearch(MEMBERS, solution, draw)
+        settings = method.default_params
     elif name == "de":
         method = algorithms.DifferentialEvolution(MEMBERS, solution)
         weights = {"differential_weight_min": 0.5, "differential_weight_max": 1.0}
@@ -50,7 +54,7 @@ def _evosax_search(name, work, form):
             return method.tell(telling, points, cost(points), state, settings)[0]
 
         first = jax.random.uniform(key, (method.population_size, len(low)))
-        start = (first[0],) if name == "cmaes" else (first, cost(first))
+        start = (first[0],) if name in ("cmaes", "random") else (first, cost(first))
         state = method.init(key, *start, settings)
         return jax.lax.fori_loop(1, evaluations // method.population_size, step, state).best_fitness
 
@@ -58,6 +62,7 @@ def _evosax_search(name, work, form):
 
 
 def evosax_trial(name, work, seed, evaluations, form, generator):
+    """The best RMSE."""
     import jax
 
     return float(

@@ -1,4 +1,4 @@
-"""DE, the GA and CMA-ES at equal evaluations on one core: ours, evosax and fcmaes."""
+"""Population optimizers at equal evaluations on one core: ours, evosax, fcmaes and mealpy."""
 
 import functools
 import itertools
@@ -16,13 +16,14 @@ from experiments.benchmarks.population_peers import MEMBERS, evosax_trial, fcmae
 from experiments.benchmarks.swarm import named_work
 from experiments.benchmarks.swarm_peers import BOUNDS
 from rbfbench import data, plugins
+from rbfbench.core import shipped
 from rbfbench.core.samples import Samples
 from rbfbench.training.recipe import Recipe
 from rbfbench.training.train import train
 
 SEEDS = range(3)
 EVALUATIONS = {"grid": 100_000, "wide": 10_000}
-NAMES = {"de": "DE", "ga": "GA", "cmaes": "CMA-ES"}
+NAMES = {"de": "DE", "ga": "GA", "cmaes": "CMA-ES", "random": "random search"}
 PROBLEMS = ["three_peaks", "sinc", "hermite", "mackey_glass", "auto_mpg", "boston"]
 # What `median_error` gave on those with release 0.1.0, whose DE was SciPy's and whose CMA-ES was
 # the cmaes package's.
@@ -77,15 +78,26 @@ def speed(problem):
     for name, label in NAMES.items():
         ours, error = race(functools.partial(trial, name, work), evaluations)
         peers = {"evosax": (fastest_evosax(name, work, evaluations), 3)}
-        if name != "ga":
+        if name in ("de", "cmaes"):
             peers["fcmaes on our cost"] = functools.partial(trial, fcmaes(method=name), work), 1
         for peer, (run, target) in peers.items():
             theirs, their_error = race(run, evaluations)
             note = f"median RMSE {error:.4f} against {their_error:.4f}"
             yield Row(f"{label}, {size}", ours, peer, theirs, "s", target, note)
-    for name in "pso", "hbiacm", "lshade", "random":
-        seconds, error = race(functools.partial(trial, name, work), evaluations)
-        yield Solo(f"{name}, {size}", seconds, note=f"median RMSE {error:.4f}")
+    seconds, error = race(functools.partial(trial, "hbiacm", work), evaluations)
+    yield Solo(f"HBIACM, {size}", seconds, note=f"median RMSE {error:.4f}")
+
+
+def lshade(evaluations=10_000):
+    plugins.load([shipped.CONFIGS / "plugins" / "mealpy_optimizers.py"])
+    work, peer = named_work("grid"), {"name": "mealpy_algorithm", "algorithm": "L_SHADE"}
+    (ours, error), (theirs, their_error) = (
+        race(functools.partial(trial, optimizer, work), evaluations)
+        for optimizer in ({"name": "lshade", "population": MEMBERS}, peer)
+    )
+    label = f"L-SHADE, N = 8, 441 rows x 2, {evaluations:,} evaluations"
+    note = f"median RMSE {error:.4f} against {their_error:.4f}"
+    return Row(label, ours, "mealpy on our cost", theirs, "s", 1, note)
 
 
 def median_error(name, problem):
@@ -116,7 +128,7 @@ def _on_one_core():
     """In a new process, since JAX sizes its pool of threads when it is first used."""
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     with threadpool_limits(1):
-        return [*speed("grid"), *speed("wide"), *errors(), *plugin_calls()]
+        return [*speed("grid"), *speed("wide"), lshade(), *errors(), *plugin_calls()]
 
 
 def measure() -> Iterator[Row | Solo]:

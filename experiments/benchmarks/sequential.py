@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg.blas import dsymv, dsyr
 from threadpoolctl import threadpool_limits
 
-from experiments.benchmarks.harness import Row, Solo, timed
+from experiments.benchmarks.harness import NO_LIBRARY, Row, Solo, timed
 from rbfbench import data
 from rbfbench.data.settings import DatasetSettings
 from rbfbench.model.network import Network
@@ -137,7 +137,7 @@ def _race(work: str, settings: dict, rows: tuple, repeats: int, must_reach: floa
     # On long streams GAP-RBF amplifies rounding, through its choice of the nearest unit.
     gap = abs(peer.predict(x) - results["ours"].predict(x)).max()
     note = f"{results['ours'].units} and {peer.units} units; outputs differ by up to {gap:.1g}"
-    return Row(work, times[0], "NumPy, one BLAS thread", times[1], "s", must_reach, note)
+    return Row(work, times[0], NO_LIBRARY, times[1], "s", must_reach, note)
 
 
 def _stream(settings: dict, rows: int) -> Learner:

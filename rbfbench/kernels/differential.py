@@ -102,7 +102,7 @@ def advance_evolution(evolution: Evolution, spent: int, planned: int, key: np.ui
         worst = max(worst, parents.costs[i])
     if worst - parents.costs[best] <= _COLLAPSED * abs(parents.costs[best]):
         return 0
-    weight = least + (most - least) * uniform(key, 0)
+    weight = least + (most - least) * np.float64(uniform(key, 0))
     for i in range(size):
         drawn[0], key = i, next_key(key)
         _draw_others(drawn, 1, size, key)
