@@ -11,8 +11,9 @@ import pandas as pd
 from rbfbench.core.arrays import Floats
 from rbfbench.model.model import Model
 from rbfbench.report.dynamics import is_dynamic
-from rbfbench.report.predictions import LEVEL, ClassPredictions, Predictions, thinned
+from rbfbench.report.predictions import ClassPredictions, Predictions, thinned
 from rbfbench.report.view import View
+from rbfbench.use.outputs import LEVEL
 
 _MOST_TRAINING_ROWS = 2000
 

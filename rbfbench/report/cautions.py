@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable, Iterator
 
-from rbfbench.report.predictions import LEVEL
 from rbfbench.report.summary import higher_is_better
 from rbfbench.report.view import View
 from rbfbench.report.vocabulary import score_words
 from rbfbench.report.wording import listed
+from rbfbench.use.outputs import LEVEL
 
 _NAMED = 3  # combinations listed in one warning
 _LEVEL_WITH_LINE = 0.01  # a linear model that is ahead by less is no cause for a warning

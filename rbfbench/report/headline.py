@@ -6,11 +6,12 @@ import numpy as np
 
 from rbfbench.report import dynamics, trust
 from rbfbench.report.best_run import BestRun
-from rbfbench.report.predictions import LEVEL, ClassPredictions, Predictions, spans_decades
+from rbfbench.report.predictions import ClassPredictions, Predictions, spans_decades
 from rbfbench.report.summary import parse_score
 from rbfbench.report.view import View
 from rbfbench.report.vocabulary import score_words
 from rbfbench.report.wording import counted, listed, rounded
+from rbfbench.use.outputs import LEVEL
 
 _MOST_TARGETS = 6
 _MOST_RANGES = 4

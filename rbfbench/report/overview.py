@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from rbfbench.report.dynamics import is_dynamic
-from rbfbench.report.predictions import LEVEL, ClassPredictions, Predictions, spans_decades
+from rbfbench.report.predictions import ClassPredictions, Predictions, spans_decades
 from rbfbench.report.summary import parse_score
 from rbfbench.report.tables import ReportTable
 from rbfbench.report.view import View
 from rbfbench.report.vocabulary import score_words
 from rbfbench.report.wording import even, label_cell, rounded
+from rbfbench.use.outputs import LEVEL
 
 _SCORES = ("rmse", "mae", "r2", "accuracy", "balanced_accuracy", "f1", "auc")
 _COSTS = ("units", "parameters", "on_bounds", "evaluations", "seconds")

@@ -11,8 +11,6 @@ from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.metrics import rare_class
 from rbfbench.model.columns import Labels
 
-LEVEL = 0.9  # of the intervals that reports show
-
 Rows = TypeVar("Rows", pd.DataFrame, np.ndarray)
 
 

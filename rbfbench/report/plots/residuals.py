@@ -9,8 +9,9 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 from rbfbench.report import style
 from rbfbench.report.plots.panels import in_panels
-from rbfbench.report.predictions import LEVEL, Predictions, thinned, thinning_note
+from rbfbench.report.predictions import Predictions, thinned, thinning_note
 from rbfbench.report.style import Plot, wrapped
+from rbfbench.use.outputs import LEVEL
 
 _MOST_DOTS = 2000
 _MOST_BARS = 150  # more intervals would hide the dots
