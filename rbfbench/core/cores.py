@@ -3,6 +3,8 @@
 import contextlib
 import functools
 import os
+import sys
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
@@ -24,6 +26,13 @@ def available() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def can_fork() -> bool:
+    """A fork starts in milliseconds and shares the data, but inherits the locks of other threads.
+    Those of this module are idle between trials."""
+    others = set(threading.enumerate()) - {threading.current_thread()}
+    return sys.platform == "linux" and all(thread.name.startswith("rbfbench") for thread in others)
 
 
 def limit_blas() -> None:

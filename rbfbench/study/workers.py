@@ -10,7 +10,6 @@ import multiprocessing
 import os
 import signal
 import sys
-import threading
 import time
 import warnings
 from collections import deque
@@ -29,13 +28,6 @@ _NEAR_THE_END = 10  # trials left for each worker
 _PIPES_PER_WAIT = 60  # Windows cannot wait on more than 63 at once
 
 _kept: list["_Worker"] | None = None  # idle workers, inside `keep_workers`
-
-
-def _can_fork() -> bool:
-    """A fork starts in milliseconds and shares the data, but inherits the locks of other threads.
-    Those of `cores` are idle between trials."""
-    others = set(threading.enumerate()) - {threading.current_thread()}
-    return sys.platform == "linux" and all(thread.name.startswith("rbfbench") for thread in others)
 
 
 @contextlib.contextmanager
@@ -81,7 +73,7 @@ def _death(exit_code: int) -> Done:
 
 class _Worker:
     def __init__(self, datasets: dict[str, Dataset]) -> None:
-        fork = _can_fork()
+        fork = cores.can_fork()
         inherited = datasets if fork else {}
         kind = multiprocessing.get_context("fork") if fork else multiprocessing.get_context("spawn")
         self.pipe, theirs = kind.Pipe()
