@@ -40,7 +40,7 @@ class Scratch(NamedTuple):
     theta: Reals  # the flat parameters; a point replaces their tail
     gains: Reals
     terms: Reals  # per unit, its argument's factors: of each column of x, and then of 1
-    narrow: NDArray[np.bool_]  # whether any unit's terms are too large to use
+    narrow: NDArray[np.uintp]  # the number of units whose terms are too large to use, then those
     active: NDArray[np.uintp]  # the points whose sums still grow
     h: Reals
 
@@ -52,7 +52,7 @@ def new_scratch(shape: Shape, theta: Reals) -> Scratch:
         theta=np.tile(theta.astype(np.float32), (points, 1)),
         gains=np.empty((points, shape.weights_at - shape.widths_at), np.float32),
         terms=np.zeros((points, padded, shape.inputs + shape.width_columns + 1), np.float32),
-        narrow=np.empty(points, np.bool_),
+        narrow=np.empty((points, shape.units + 1), np.uintp),
         active=np.empty(points, np.uintp),
         h=aligned((padded,), np.float32),
     )
@@ -78,9 +78,11 @@ def _penalty(shape: Shape, theta: Reals, ridge: Reals) -> float:
 
 
 @inline
-def _multiply_out(shape: Shape, theta: Reals, gains: Reals, terms: Reals) -> bool:
-    """Fill one point's `terms`, and tell whether any are too large to use."""
-    inputs, narrow = shape.inputs, False
+def _multiply_out(
+    shape: Shape, theta: Reals, gains: Reals, terms: Reals, narrow: NDArray[np.uintp]
+) -> None:
+    """Fill one point's `terms` and `narrow`."""
+    inputs, count = shape.inputs, 0
     for unit in range(shape.units):
         row, center, width = terms[unit], theta[unit * inputs :], first_width(shape, unit)
         constant = np.float32(0)
@@ -101,8 +103,10 @@ def _multiply_out(shape: Shape, theta: Reals, gains: Reals, terms: Reals) -> boo
                 constant += gain * center[k] * center[k]
                 row[k] = -(gain + gain) * center[k]
         row[-1] = constant
-        narrow |= not constant > -_LARGEST_TERM
-    return narrow
+        if not constant > -_LARGEST_TERM:
+            count += 1
+            narrow[np.uintp(count)] = unit
+    narrow[0] = count
 
 
 @inline
@@ -144,7 +148,7 @@ def sum_squares(
                 theta[np.uintp(tail + j)] = point[j]
             running[i], active[i] = _penalty(shape, theta, ridge), i
             fill_gains(shape, theta, gains[i])
-            narrow[i] = _multiply_out(shape, theta, gains[i], terms[i])
+            _multiply_out(shape, theta, gains[i], terms[i], narrow[i])
         for block in range(len(rows.x)):
             before, count = count, 0
             for i in range(before):
@@ -157,7 +161,7 @@ def sum_squares(
                 slot = active[i]
                 theta = thetas[slot]
                 fill_products(terms[slot], x, h)
-                for unit in range(shape.units if narrow[slot] else 0):
-                    if not terms[slot, unit, -1] > -_LARGEST_TERM:
-                        store(h, unit, argument_of(shape, theta, gains[slot], x, 0, unit))
+                for place in range(np.intp(narrow[slot, 0])):
+                    unit = np.intp(narrow[slot, np.uintp(place + 1)])
+                    store(h, unit, argument_of(shape, theta, gains[slot], x, 0, unit))
                 running[slot] += total(_squared_errors(shape, theta, h, rows, block))
