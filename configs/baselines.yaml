@@ -5,7 +5,7 @@ datasets:
   iris: {name: iris, test: 0.4}
   three peaks: {name: three_peaks, points: 150, noise: 0.02}
 methods:
-  RBF: {network: {variant: classical}}
+  RBF: {network: {basis: auto}}
   linear: {baseline: linear}
   k-NN: {baseline: knn}
   SVM: {baseline: svr}

@@ -2,7 +2,7 @@
 dataset: {name: auto_mpg, test: 100}
 runs: 5
 methods:
-  RBF: {network: {variant: classical}}
+  RBF: {network: {basis: auto}}
   linear: {baseline: linear}
   SVR: {baseline: svr}
 sweep:
