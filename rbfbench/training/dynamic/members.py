@@ -13,18 +13,12 @@ from rbfbench.model.network import Network
 from rbfbench.training.dynamic.descent import WIDEST, Prior, descend
 from rbfbench.training.dynamic.linear import is_stable, linear_network
 from rbfbench.training.dynamic.records import Fold, Records
+from rbfbench.training.dynamic.structures import Structure
 
 _FIRST_STEPS = 8  # at each horizon
-_MOST_STEPS = 50  # at the last one
+_FIRST_ROWS, _PIECES = 1500, 10  # that the short runs cover, from so many parts of the fold
+_MOST_STEPS = 50  # at the last horizon
 _PATIENCE, _GAIN = 5, 0.98  # in so many steps the held-out error must fall by this factor
-
-
-class Structure(NamedTuple):
-    """What a candidate model is made of."""
-
-    lags: Lags
-    units: int
-    integrating: bool = False  # it adds to the targets' last values, which it otherwise ignores
 
 
 class Member(NamedTuple):
@@ -86,16 +80,22 @@ def _stable_arx(
     return linear_network(coefficients), missed
 
 
-def refined(member: Member, lags: Lags, fold: Fold, horizons: tuple[int | None, ...]) -> Member:
+def refined(member: Member, lags: Lags, fold: Fold, briefly: bool = False) -> Member:
     """Descend on ever longer runs. Keep the network that simulates the held-out stretch best.
 
     Short runs give the descent on long ones a good start. That goes on for as long as it pays.
+    `briefly` takes only a few steps on the long ones.
     """
     network, steps = member.network, 0
-    for horizon in horizons:
-        descent = descend(fold.records, lags, network, member.prior, Runs.over(fold.train, horizon))
+    *short, long = fold.records.horizons
+    pieces = np.array_split(fold.train, _PIECES)
+    few = np.concatenate([piece[: _FIRST_ROWS // _PIECES] for piece in pieces])
+    stages = [] if briefly else [(Runs.over(few, horizon), _FIRST_STEPS) for horizon in short]
+    stages.append((Runs.over(fold.train, long), _FIRST_STEPS if briefly else _MOST_STEPS))
+    for runs, most in stages:
+        descent = descend(fold.records, lags, network, member.prior, runs)
         errors = [member.error]
-        for network in islice(descent, _MOST_STEPS if horizon == horizons[-1] else _FIRST_STEPS):
+        for network in islice(descent, most):
             if (error := fold.error(lags, network)) < member.error:
                 member = member._replace(network=network, error=error)
             errors.append(member.error)

@@ -1,7 +1,9 @@
 """The search for a dynamic model: candidates of several orders and sizes, judged by simulation."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -9,28 +11,31 @@ import numpy as np
 from rbfbench.core import clock, cores
 from rbfbench.core.arrays import Ints
 from rbfbench.core.errors import TrainingError
-from rbfbench.model.lags import Lags, Regressor
+from rbfbench.model.lags import Lags
 from rbfbench.model.network import Network
 from rbfbench.training.dynamic import linear
-from rbfbench.training.dynamic.members import Member, Structure, averaged, refined, start
+from rbfbench.training.dynamic.members import Member, averaged, refined, start
 from rbfbench.training.dynamic.records import STRETCHES, Fold, Records, folds, pooled
+from rbfbench.training.dynamic.structures import Structure, integrating, with_slopes
 from rbfbench.training.objective.ledger import Budget
 
 _SEARCH_VALUES = 6000  # rows times targets on which candidates are compared
-_UNITS = 6  # of a member, at first
 _MOST_PARAMETERS = 600  # of a member: a step costs their square
 _MOST_ASKED = 3000  # parameters of a network whose size is given
-_WORTHWHILE = 1.1  # the ratio of errors by which more units must beat fewer, or none
+_WORTHWHILE = 1.1  # the ratio of errors by which a larger model must beat a smaller
 _NEAR = 1.25  # candidates within this ratio of the best error are averaged
+_SHORT_LIST = 1.5
 _MOST_AVERAGED = 4
+_HELD_OUT, _TRAINING = attrgetter("model.error"), attrgetter("model.training_error")
 
 
 class Identified(NamedTuple):
-    """A dynamic model, with its free-run error on the held-out stretches, in scaled units."""
+    """A dynamic model, with its free-run errors in scaled units."""
 
     lags: Lags
     network: Network
-    error: float
+    error: float  # on the held-out stretches
+    training_error: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,25 +85,19 @@ class Search:
     def choose_lags(self) -> Lags:
         """The plain lags of the candidate that simulates best."""
         self._try_orders()
-        lags = self._leaders()[0].structure.lags
+        lags = min(self.tried.values(), key=_HELD_OUT).structure.lags
         return Lags.of([lags.of_signal(s) for s in range(self._records.signals.shape[1])])
 
     def identify(self) -> Identified:
         """The average of the best candidates, or the linear model where that is about as good."""
         self._try_orders()
-        best = self._leaders()[0]
-        while all(leader.structure.units for leader in self._leaders()):
-            larger = self._try(best.structure._replace(units=2 * best.structure.units))
-            if larger.model.error * _WORTHWHILE >= best.model.error:
-                break
-            best = larger
+        self._try_more_units()
         leaders = self._leaders()
+        if math.isinf(leaders[0].model.error):
+            raise TrainingError("every model diverged on the held-out stretches")
         if len(self._rows) > _SEARCH_VALUES // len(self._records.targets):
-            return self._on_all_rows(leaders[0])
-        parts = [(leader.structure.lags, leader.members) for leader in leaders]
-        blends = (self._judged(parts[:count], self._folds) for count in range(len(leaders), 0, -1))
-        limit = _WORTHWHILE * leaders[0].model.error
-        blend = next(b for b in blends if b.error <= limit and b.network.units <= self._max_units)
+            return self._on_all_rows(leaders[0]).model
+        blend = self._blend(leaders)
         plain = [c.model for c in leaders if not c.structure.units]
         return plain[0] if plain and plain[0].error <= linear.AS_GOOD * blend.error else blend
 
@@ -112,44 +111,50 @@ class Search:
                 f"{units} units on these lags have {size:,} parameters, and at most "
                 f"{_MOST_ASKED:,} can be fitted to a simulation; use fewer units or lags"
             )
-        trained = self._train(structure, members, self._folds, self._records.horizons)
+        members = self._train(structure, members, self._folds).members
         whole = Fold(self._records, self._rows, self._rows)
-        best = min(trained.members, key=lambda member: whole.error(structure.lags, member.network))
-        return Identified(structure.lags, best.network, pooled([m.error for m in trained.members]))
+        errors = [whole.error(structure.lags, member.network) for member in members]
+        best, held_out = members[np.argmin(errors)], pooled([member.error for member in members])
+        return Identified(structure.lags, best.network, held_out, min(errors))
 
     def _try_orders(self) -> None:
         records = self._records
         arx = self._given or linear.best_orders(records, self._folds).lags(records)
         self._try(Structure(arx, 0))
-        forms = [self._with_slopes]
+        forms = [with_slopes]
         # A pole whose time constant rivals the record's length may be an integrator.
         fitted = linear.LeastSquares(records, arx, self._folds[0].train).fit(arx)
         if linear.spectral_radius(records, arx, fitted) > 1 - 10 / len(self._folds[0].train):
-            forms.append(self._integrating)
-            self._try(self._integrating(arx)._replace(units=0))
+            forms.append(integrating)
+            self._try(integrating(records, arx)._replace(units=0))
         for form in forms:
-            self._try(form(arx))
+            self._try(form(records, arx))
             errors: list[float] = []
             for order in () if self._given else (2, 4, 8, 16):
-                if order > 8 and errors[-1] > min(errors[:-1]):
+                # On many rows the last order is costly, so it must look promising.
+                if 8 < order < self._longest and errors[-1] * _WORTHWHILE > min(errors[:-1]):
                     break
                 orders = linear.Orders(*[min(order, self._longest)] * 2)
-                errors.append(self._try(form(orders.lags(records))).model.error)
+                errors.append(self._try(form(records, orders.lags(records))).model.error)
 
-    def _with_slopes(self, lags: Lags) -> Structure:
-        """Add each target's latest change, too small beside its level for a unit to see."""
-        targets = [t for t in self._records.targets if {1, 2} <= {*lags.of_signal(t)}]
-        slopes = [Regressor(target, 1, difference=True) for target in targets]
-        return Structure(Lags((*lags.regressors, *slopes)), _UNITS)
+    def _try_more_units(self) -> None:
+        """Double those of the smallest good candidate for as long as that pays."""
+        good = _within(self._leaders(), _WORTHWHILE, _HELD_OUT)
+        best = min(good, key=lambda candidate: candidate.model.network.parameters)
+        while all(leader.structure.units for leader in self._leaders()):
+            larger = self._try(best.structure._replace(units=2 * best.structure.units))
+            if larger.model.error * _WORTHWHILE >= best.model.error:
+                break
+            best = larger
 
-    def _integrating(self, lags: Lags) -> Structure:
-        """The same past as each target's last value and its changes, if its lags have no gaps."""
-        regressors = [r for r in lags.regressors if r.signal not in self._records.targets]
-        for target in self._records.targets:
-            if not (own := lags.of_signal(target)) or own[-1] != len(own):
-                return self._with_slopes(lags)
-            regressors += [Regressor(target, 1), *(Regressor(target, k, True) for k in own[:-1])]
-        return Structure(Lags(tuple(regressors)), _UNITS, integrating=True)
+    def _blend(self, leaders: list[_Candidate]) -> Identified:
+        """The average of as many of the first as do not spoil one another, within `max_units`."""
+        for count in range(len(leaders), 1, -1):
+            blend = _judged([(c.structure.lags, c.members) for c in leaders[:count]], self._folds)
+            worst = max(map(_HELD_OUT, leaders[:count]))
+            if blend.error <= worst and blend.network.units <= self._max_units:
+                return blend
+        return leaders[0].model
 
     def _try(self, structure: Structure) -> _Candidate:
         per_unit = 2 * len(structure.lags.regressors) + len(self._records.targets)
@@ -157,69 +162,66 @@ class Search:
             structure.units, max(1, _MOST_PARAMETERS // per_unit), self._max_units / STRETCHES
         )
         structure = structure._replace(units=int(units))
-        seconds, evaluations = (
-            self._budget.seconds or math.inf,
-            self._budget.evaluations or math.inf,
-        )
-        if self.tried and (clock.now() - self._started > seconds or self.evaluations > evaluations):
-            return self._leaders()[0]
         if structure not in self.tried:
+            late = clock.now() - self._started > (self._budget.seconds or math.inf)
+            if self.tried and (late or self.evaluations > (self._budget.evaluations or math.inf)):
+                return min(self.tried.values(), key=_HELD_OUT)
             members = [start(structure, fold, self._rng) for fold in self._folds]
-            self._train(structure, members, self._folds, self._records.horizons)
+            self.tried[structure] = self._train(structure, members, self._folds)
         return self.tried[structure]
 
-    def _on_all_rows(self, candidate: _Candidate) -> Identified:
+    def _on_all_rows(self, candidate: _Candidate) -> _Candidate:
         """Carry on training a candidate that the search has shown only part of the rows."""
         structure, whole = candidate.structure, folds(self._records, self._rows)
         members = [
             member._replace(error=fold.error(structure.lags, member.network))
             for member, fold in zip(candidate.members, whole, strict=True)
         ]
-        return self._train(structure, members, whole, self._records.horizons[-1:]).model
+        trained = self._train(structure, members, whole, briefly=True)
+        return trained if math.isfinite(trained.model.error) else candidate
 
     def _train(
-        self,
-        structure: Structure,
-        members: list[Member],
-        on: list[Fold],
-        horizons: tuple[int | None, ...],
+        self, structure: Structure, members: list[Member], on: list[Fold], briefly: bool = False
     ) -> _Candidate:
-        members = [*members]
-
         def task(part: slice) -> None:
             for k in range(len(on))[part]:
-                members[k] = refined(members[k], structure.lags, on[k], horizons)
+                members[k] = refined(members[k], structure.lags, on[k], briefly)
 
         cores.share(task, len(on), len(self._rows) * members[0].network.parameters ** 2)
         self.evaluations += sum(m.steps * (1 + m.network.parameters) for m in members)
-        model = self._judged([(structure.lags, members)], on)
-        self.tried[structure] = _Candidate(structure, members, model)
-        return self.tried[structure]
-
-    def _judged(self, candidates: list[tuple[Lags, list[Member]]], on: list[Fold]) -> Identified:
-        """All their members as one model. On each stretch it is judged by those that have not
-        trained there; the whole must be stable, and answers for its own error if that is larger."""
-        by_fold = [
-            [(lags, members[k].network) for lags, members in candidates] for k in range(len(on))
-        ]
-        error = pooled([f.error(*averaged(models)) for f, models in zip(on, by_fold, strict=True)])
-        lags, network = averaged([model for models in by_fold for model in models])
-        rows = np.concatenate([fold.held_out for fold in on])
-        own = Fold(self._records, rows, rows).error(lags, network)
-        stable = linear.is_stable(self._records, lags, network)
-        return Identified(lags, network, max(error, own) if stable else math.inf)
+        return _Candidate(structure, members, _judged([(structure.lags, members)], on))
 
     def _leaders(self) -> list[_Candidate]:
-        """The candidates that are near the best, best first."""
+        """The candidates to average, best first."""
         ranked = sorted(self.tried.values(), key=lambda candidate: candidate.model.error)
         # A model that ignores the level is the safer one where a record drifts to new levels.
-        close = [c for c in ranked if c.model.error <= _WORTHWHILE * ranked[0].model.error]
-        best = next((c for c in close if c.structure.integrating), ranked[0])
-        near = [
-            candidate
-            for candidate in ranked
-            if candidate.model.error <= _NEAR * best.model.error
-            # An average of models that integrate and models that do not would do neither well.
-            and candidate.structure.integrating == best.structure.integrating
-        ]
+        # An average of it and one that does not would do neither well.
+        kind = any(c.structure.integrating for c in _within(ranked, _WORTHWHILE, _HELD_OUT))
+        ranked = [candidate for candidate in ranked if candidate.structure.integrating == kind]
+        near = _within(ranked, _NEAR, _HELD_OUT)
+        if all(candidate.structure.units for candidate in near):
+            # Units clearly pay. A member that has never seen a stretch must extrapolate there,
+            # which counts against rich candidates more than their average deserves. So the held-out
+            # error only draws up a short list, and the average's error on all rows ranks that.
+            near = _within(_within(ranked, _SHORT_LIST, _HELD_OUT), _NEAR, _TRAINING)
         return near[:_MOST_AVERAGED]
+
+
+def _within(
+    candidates: list[_Candidate], ratio: float, error: Callable[[_Candidate], float]
+) -> list[_Candidate]:
+    """Those within a ratio of the least error, best first."""
+    ranked = sorted(candidates, key=error)
+    return [candidate for candidate in ranked if error(candidate) <= ratio * error(ranked[0])]
+
+
+def _judged(candidates: list[tuple[Lags, list[Member]]], on: list[Fold]) -> Identified:
+    """All their members as one model. On each stretch it is judged by those that have not trained
+    there. The whole must be stable, and answers for its training error if that is larger."""
+    by_fold = [[(lags, members[k].network) for lags, members in candidates] for k in range(len(on))]
+    error = pooled([f.error(*averaged(models)) for f, models in zip(on, by_fold, strict=True)])
+    lags, network = averaged([model for models in by_fold for model in models])
+    records, rows = on[0].records, np.concatenate([fold.held_out for fold in on])
+    stable = linear.is_stable(records, lags, network)
+    own = Fold(records, rows, rows).error(lags, network) if stable else math.inf
+    return Identified(lags, network, max(error, own), own)
