@@ -143,6 +143,8 @@ class Search:
         best = min(good, key=lambda candidate: candidate.model.network.parameters)
         while all(leader.structure.units for leader in self._leaders()):
             larger = self._try(best.structure._replace(units=2 * best.structure.units))
+            if larger.model.error > best.model.error:  # or its training error could still rank it
+                del self.tried[larger.structure]
             if larger.model.error * _WORTHWHILE >= best.model.error:
                 break
             best = larger
