@@ -12,6 +12,8 @@ from rbfbench.training.auto.folds import about_as_good, rmse
 from rbfbench.training.auto.probabilities import calibrate, softmax
 
 _WORTH_DOUBLING = 0.003  # the share of the error that twice the units must save
+_MARGIN = 0.005  # by which a smaller blend may be worse
+_TEMPERING = 0.75  # 0 is plain least squares; at 1, all hard rows count alike
 _LEAST_WEIGHT = 0.05  # a smaller one is more likely to be chance than to help
 
 
@@ -21,9 +23,11 @@ class Blend:
     def __init__(self, candidates: Sequence[Candidate]) -> None:
         self.candidates, self.validation = list(candidates), candidates[0].validation
         held = self.validation.held
-        roots = np.sqrt(held.row_weights)[:, None]
-        errors = np.column_stack([((c.held_out - held.y) * roots).ravel() for c in candidates])
-        self.weights = _on_simplex(errors)
+        errors = np.stack([c.held_out - held.y for c in candidates], axis=-1)
+        # Otherwise the few rows that all candidates miss by far would set the weights alone.
+        hardness = np.sqrt(np.square(errors).mean(axis=(1, 2)))
+        says = np.sqrt(held.row_weights) / (hardness + np.median(hardness) + 1e-150) ** _TEMPERING
+        self.weights = _on_simplex((errors * says[:, None, None]).reshape(-1, len(candidates)))
         self.members = [(c, float(w)) for c, w in zip(candidates, self.weights, strict=True) if w]
 
     @cached_property
@@ -86,9 +90,9 @@ def grown(blend: Blend, most_units: int) -> Iterator[Blend]:
     while growing := [(c, w) for c, w in blend.members if c not in settled]:
         member = max(growing, key=lambda pair: pair[1])[0]
         settled.append(member)
-        if blend.validation.exhausted or blend.units + member.units > most_units:
+        if blend.validation.exhausted or not member.larger:
             continue
-        if member.larger:
+        if blend.units - member.units + member.larger.units <= most_units:
             yield (larger := blend.swapped(member, member.larger))
             if larger.error < (1 - _WORTH_DOUBLING) * blend.error:
                 blend = larger
@@ -98,7 +102,7 @@ def shrunk(best: Blend, most_units: int) -> Iterator[Blend]:
     """Ever smaller blends, by dropping or halving the member that costs least, until one is within
     the limit and no longer about as good as `best`."""
     blend = best
-    while blend.units > most_units or about_as_good(blend.squares, best.squares):
+    while blend.units > most_units or about_as_good(blend.squares, best.squares, _MARGIN):
         members = [member for member, _ in blend.members if member.units]
         options = [blend.swapped(c, c.smaller) for c in members if c.smaller]
         options += [blend.swapped(c, None) for c in members if len(blend.candidates) > 1]
@@ -108,7 +112,7 @@ def shrunk(best: Blend, most_units: int) -> Iterator[Blend]:
 
 
 def smallest(blends: list[Blend]) -> Blend:
-    """The fewest units whose error plus one standard error is within 1 % of the best."""
+    """The fewest units whose error plus one standard error is within 0.5 % of the best."""
     best = min(blends, key=lambda blend: blend.error)
-    good = [b for b in blends if b is best or about_as_good(b.squares, best.squares)]
+    good = [b for b in blends if b is best or about_as_good(b.squares, best.squares, _MARGIN)]
     return min(good, key=lambda blend: (blend.units, blend.error))

@@ -18,7 +18,6 @@ from rbfbench.training.recipe import Recipe
 
 _MOST_ROWS = 50_000  # a sample of this size chooses for larger data
 _HELD_ROWS = 600
-_ABOUT_AS_GOOD = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,11 +82,11 @@ def rmse(squares: Floats) -> float:
     return math.sqrt(squares.mean())
 
 
-def about_as_good(squares: Floats, best: Floats) -> bool:
-    """Whether an RMSE, plus a standard error of the difference, is within 1 % of the best."""
+def about_as_good(squares: Floats, best: Floats, margin: float) -> bool:
+    """Whether an RMSE, plus a standard error of the difference, is within this share of the best."""
     differences = squares - best
     doubt = differences.std() / math.sqrt(len(differences))
-    return bool(differences.mean() + doubt <= 2 * _ABOUT_AS_GOOD * best.mean())
+    return bool(differences.mean() + doubt <= 2 * margin * best.mean())
 
 
 def reported_error(outputs: Floats, samples: Samples) -> float:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from rbfbench.core.arrays import Floats
+from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.samples import Samples
 from rbfbench.model.covariance import Covariance, Term
 from rbfbench.model.groups import Group, GroupSum
@@ -54,7 +54,7 @@ def calibrated(
     ]
     sizes, noisiness = abs(errors) / np.concatenate(deviations), None
     if len(sizes) >= _ROWS_PER_UNIT * _UNITS_ALONG_PREDICTION and sizes.any():
-        noisiness, sizes = _noisiness(whole.covariance, validation.held.x, held_out, sizes)
+        noisiness, sizes = _noisiness(whole.covariance, validation.held, held_out, sizes)
     factor = math.sqrt(np.mean(sizes**2)) or 1.0
     ranks = np.unique(np.linspace(0, len(sizes) - 1, _MOST_LEVELS).round().astype(int))
     levels, quantiles = (ranks + 1) / (len(sizes) + 1), np.sort(sizes)[ranks] / factor
@@ -84,11 +84,11 @@ def _local_means(values: Floats, coordinates: Floats, size: int) -> Floats:
 
 
 def _noisiness(
-    covariance: Covariance, x: Floats, predicted: Floats, sizes: Floats
-) -> tuple[GroupSum, Floats]:
+    covariance: Covariance, held: Samples, predicted: Floats, sizes: Floats
+) -> tuple[GroupSum | None, Floats]:
     """Gaussian units, on the inputs and on the prediction, that follow the logarithm of the errors'
-    sizes; and each size over what the other rows expect of it."""
-    term, transforms = covariance.terms[0], covariance.transforms
+    sizes, if that pays in cross-validation; and each size over what other rows expect of it."""
+    x, term, transforms = held.x, covariance.terms[0], covariance.transforms
     z = covariance.coordinates(x)
     centers = _local_means(z, z, max(_ROWS_PER_UNIT, -(-len(x) // _MOST_UNITS)))
     reach = math.sqrt(np.median(cdist(z, centers, "sqeuclidean").min(axis=1))) or 1.0
@@ -100,9 +100,16 @@ def _noisiness(
         _group(marks[:, None], spans[:, None], (x.shape[1],), ()),
     ]
     inputs = np.column_stack([x, predicted])
-    responses = [group.network.hidden(group.seen(inputs)) for group in unweighted]
-    weights, ratios = _gamma_regression(np.hstack(responses), sizes)
-    parts = zip(unweighted, np.split(weights[:, None], [len(centers)]), strict=True)
+    design = np.hstack([group.network.hidden(group.seen(inputs)) for group in unweighted])
+    logs, fifths = np.empty(len(x)), _fifths(held)
+    for fifth in range(5):
+        others = fifths != fifth
+        logs[~others] = design[~others] @ _gamma_regression(design[others], sizes[others])
+    ratios = sizes * np.exp(-logs)
+    if math.log(ratios.mean()) + logs.mean() > math.log(sizes.mean()):  # Laplace's likelihood
+        return None, sizes
+    weights = np.split(_gamma_regression(design, sizes)[:, None], [len(centers)])
+    parts = zip(unweighted, weights, strict=True)
     groups = (replace(g, network=replace(g.network, weights=part)) for g, part in parts)
     return GroupSum(tuple(groups)), ratios
 
@@ -112,16 +119,23 @@ def _group(centers: Floats, widths: Floats, inputs: tuple[int, ...], transforms:
     return Group(network, inputs, (0,), transforms)
 
 
-def _gamma_regression(design: Floats, sizes: Floats) -> tuple[Floats, Floats]:
-    """Weights with `E(sizes) = c exp(design @ weights)`, by penalized Fisher scoring; and the
-    leave-one-out values of `sizes / exp(design @ weights)`."""
+def _fifths(held: Samples) -> Ints:
+    """Which of five parts each row is in. Errors are alike within a group, or a stretch of time."""
+    if held.groups is not None:
+        return np.unique(held.groups, return_inverse=True)[1] % 5
+    places = np.arange(len(held)) if held.order is None else held.order.argsort().argsort()
+    return 5 * places // len(held)
+
+
+def _gamma_regression(design: Floats, sizes: Floats) -> Floats:
+    """The weights in `E(sizes) = c exp(design @ weights)`, by penalized Fisher scoring."""
+    if not sizes.any():
+        return np.zeros(design.shape[1])
     design = np.column_stack([design, np.ones(len(design))])
     penalty = np.append(np.full(design.shape[1] - 1, _PRIOR_DEVIATION**-2), 0.0)
     inverse = np.linalg.inv(design.T @ design + np.diag(penalty))
     weights = np.append(np.zeros(len(penalty) - 1), math.log(sizes.mean()))
-    for _ in range(20):
+    for _ in range(12):
         excess = sizes * np.exp(-design @ weights) - 1
         weights += np.clip(inverse @ (design.T @ excess - penalty * weights), -0.5, 0.5)
-    leverages = np.vecdot(design @ inverse, design)
-    left_out = design[:, :-1] @ weights[:-1] - leverages / (1 - leverages) * excess
-    return weights[:-1], sizes * np.exp(-left_out)
+    return weights[:-1]

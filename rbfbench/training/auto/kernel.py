@@ -18,33 +18,29 @@ from rbfbench.training.kriging.family import Family, Form, Part
 from rbfbench.training.kriging.solve import merged, on_every_row, on_some_rows
 from rbfbench.training.selection import Structure
 
+FEW_ROWS = 120
+
 _SMOOTH, _ROUGH = Part("gaussian"), Part("exponential", width=3.0)
 _TWO_SCALES = Part("gaussian", width=2.0), Part("gaussian", width=0.5, variance=0.01)
 _ADDITIVE = Part("gaussian", additive=True, variance=0.1)
 
-# Each list begins with the pilot, and goes on in the order of usefulness.
-FEW_ROWS = (
-    Form((_SMOOTH,), powers=True),
-    Form((Part("matern52"),), powers=True),
-    Form((_ROUGH,), powers=True),
-    Form((_SMOOTH,)),
-    Form(_TWO_SCALES, powers=True),
-    Form((*_TWO_SCALES, _ADDITIVE), powers=True),
-    Form((_SMOOTH, _ADDITIVE)),
-    Form(_TWO_SCALES),
-    Form((_SMOOTH, _ADDITIVE), powers=True),
-)
-MANY_ROWS = (
-    Form((Part("matern32"),), powers=True),
-    Form((_ROUGH,), powers=True),
-    Form((_SMOOTH,), powers=True),
-)
-_FEW = 400  # rows
-_MOST_CELLS = 1_000_000  # in the matrices of all forms' terms together; later forms are skipped
+# Each form, with the most rows for which it is tried. The first that suits is the pilot.
+FORMS = {
+    Form((_SMOOTH,), powers=True): math.inf,
+    Form((Part("matern52"),), powers=True): math.inf,
+    Form((_ROUGH,), powers=True): math.inf,
+    Form((_SMOOTH,), noise_free=True): 256,
+    Form(_TWO_SCALES, powers=True): 256,
+    Form((*_TWO_SCALES, _ADDITIVE), powers=True): 400,
+    Form((_ROUGH, _ADDITIVE), powers=True): 1000,
+    Form((_SMOOTH, _ADDITIVE)): FEW_ROWS,
+    Form((*_TWO_SCALES, _ADDITIVE)): FEW_ROWS,
+    Form(_TWO_SCALES): FEW_ROWS,
+}
 _MOST_WIDTHS = 100  # with more inputs than this, or than half the rows, they share one width
-_VALIDATED = 4  # the likeliest forms
-_PLAUSIBLE, _PLAUSIBLE_PER_ROW = 10.0, 0.2  # how far behind in log likelihood those may be
+_PLAUSIBLE, _PLAUSIBLE_PER_ROW = 15.0, 0.2  # how far a form may trail in log likelihood
 _FIRST_CENTERS, _FEWEST_CENTERS = 1024, 4
+_EXACT_IS_QUICKER = 4.6  # than twice the centers, up to this many rows for each center
 _MOST_ROWS = 30_000  # to which the weights are fitted
 
 
@@ -109,7 +105,10 @@ class Kernel(Candidate):
 
     @cached_property
     def larger(self) -> "Kernel | None":
-        return self._with(2 * self.centers) if self.centers < self._distinct_rows else None
+        if self.centers >= (rows := self._distinct_rows):
+            return None
+        quicker = rows <= _EXACT_IS_QUICKER * min(self.centers, _FIRST_CENTERS)
+        return self._with(rows if quicker else 2 * self.centers)
 
     @cached_property
     def smaller(self) -> "Kernel | None":
@@ -127,8 +126,8 @@ def forms(samples: Samples, bias: bool) -> list[Form]:
     powers = not shared and any(column.free for column in samples.inputs)
     suited = [
         replace(form, bias=bias, shared_width=shared, powers=form.powers and powers)
-        for form in (FEW_ROWS if rows <= _FEW else MANY_ROWS)
-        if not (_ADDITIVE in form.parts and (shared or inputs == 1))
+        for form, most_rows in FORMS.items()
+        if rows <= most_rows and not (_ADDITIVE in form.parts and (shared or inputs == 1))
     ]
     return list(dict.fromkeys(suited))
 
@@ -146,7 +145,7 @@ def pilot(form: Form, samples: Samples, allowance: Allowance) -> Estimate:
 
 def estimate(form: Form, samples: Samples, like: Estimate, allowance: Allowance) -> Estimate:
     """On the same blocks. Few rows have many local optima, so there each form starts afresh."""
-    start = like if len(like.blocks) > 1 else None
+    start = like if len(like.blocks) > 1 and not form.noise_free else None
     return _search(Family(form, samples), like.blocks, start, allowance)
 
 
@@ -158,17 +157,13 @@ def _search(family: Family, blocks: list, like: Estimate | None, allowance: Allo
 
 
 def kernel_candidates(first: Kernel, others: list[Form]) -> list[Kernel]:
-    """The likeliest forms, in that order."""
+    """The pilot and the other forms that are plausible, the likeliest first."""
     validation, found = first.validation, [first.estimate]
-    inputs, cells = validation.sample.x.shape[1], 0
     for form in others:
-        if validation.exhausted or cells > _MOST_CELLS:
-            break
-        found.append(estimate(form, validation.sample, first.estimate, validation.allowance))
-        if _ADDITIVE in form.parts:
-            cells += inputs * sum(len(block) ** 2 for block in first.estimate.blocks)
+        if not validation.exhausted:
+            found.append(estimate(form, validation.sample, first.estimate, validation.allowance))
     found.sort(key=lambda each: each.minimum.loss)
     rows = sum(map(len, first.estimate.blocks)) * validation.sample.y.shape[1]
     worst = found[0].minimum.loss + max(_PLAUSIBLE, _PLAUSIBLE_PER_ROW * rows)
-    plausible = [each for each in found[:_VALIDATED] if not each.minimum.loss > worst]
+    plausible = [each for each in found if not each.minimum.loss > worst]
     return [first if each is first.estimate else Kernel(each, validation) for each in plausible]

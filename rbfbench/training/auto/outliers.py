@@ -12,7 +12,7 @@ from rbfbench.training.kriging.estimation import BLOCK_ROWS, Estimate, neighborh
 
 _FEWEST_ROWS = 12
 _MOST = 1 / 3  # of the rows
-_SUSPICIOUS_GAP, _CLEAR_GAP = 1.5, 3.0  # ratios of one error to the next smaller
+_GAP, _CLEAR_GAP = 1.5, 3.0  # ratios of one error to the next smaller
 _GROSS = 2.0  # standard deviations of the other rows' targets
 _OFTEN = 0.05  # a target that is 0 in more of the rows has 0 for an ordinary value
 
@@ -20,17 +20,15 @@ _OFTEN = 0.05  # a target that is 0 in more of the rows has 0 for an ordinary va
 def find_outliers(samples: Samples, first: Estimate, allowance: Allowance) -> Ints:
     """The rows whose targets no neighbor explains, and whose errors stand apart from all others.
 
-    Suspects lie beyond a gap among the leave-one-out errors under `first`. The covariance is then
-    estimated without them. Outliers still lie beyond a gap, and their typical error is gross:
-    farther above all others than a heavy tail or a sharp peak would leave.
+    Suspects lie beyond a gap, among the targets or among the leave-one-out errors under `first`.
+    The covariance is then estimated without them. Outliers still lie beyond a gap, and their
+    typical error is gross: farther above all others than a heavy tail or a sharp peak would put it.
     """
     y, none = samples.y[:, 0], np.empty(0, np.int64)
     if len(samples) < _FEWEST_ROWS:
         return none
-    errors = _leave_one_out(first.covariance, samples, none)
-    ranked = np.argsort(-errors, kind="stable")[: 1 + int(_MOST * len(y))]
-    larger, smaller = errors[ranked[:-1]], errors[ranked[1:]]
-    suspects = ranked[: _last(larger > np.maximum(_SUSPICIOUS_GAP * smaller, y.std()))]
+    together = _leave_one_out(first.covariance, samples, none)
+    suspects = np.union1d(*(_beyond_a_gap(e, y.std()) for e in (together, abs(y - np.median(y)))))
     suspects = suspects[~_ordinary_zeros(samples)[suspects]]
     if not len(suspects):
         return none
@@ -46,7 +44,14 @@ def find_outliers(samples: Samples, first: Estimate, allowance: Allowance) -> In
     gaps = np.maximum(_CLEAR_GAP, np.sqrt(smaller / (np.median(errors) + 1e-6 * y.std())))
     medians = larger[np.arange(len(larger)) // 2]  # of the errors up to each
     gross = medians > np.maximum(gaps * smaller, _GROSS * clean.y.std())
-    return np.sort(suspects[: _last(gross & (larger > _SUSPICIOUS_GAP * smaller))])
+    found = np.sort(suspects[: _last(gross & (larger > _GAP * smaller))])
+    # Rows that predict each other are a regime of their own.
+    return found if len(found) and np.median(together[found] / errors[found]) > 0.5 else none
+
+
+def _beyond_a_gap(errors: Floats, least: float) -> Ints:
+    ranked = np.argsort(-errors, kind="stable")[: 1 + int(_MOST * len(errors))]
+    return ranked[: _last(errors[ranked[:-1]] > np.maximum(_GAP * errors[ranked[1:]], least))]
 
 
 def _last(flags: np.ndarray) -> int:
@@ -65,7 +70,7 @@ def _leave_one_out(covariance: Covariance, samples: Samples, ignored: Ints) -> F
 
     Rasmussen and Williams (2006), eq. 5.12, with a constant for each neighborhood.
     """
-    noise = np.full(len(samples), covariance.noise)
+    noise = covariance.noise / samples.row_weights
     noise[ignored] = 1e8 * (covariance.variance + covariance.noise)
     x, errors = covariance.seen(samples.x), np.empty(len(samples))
     for rows in neighborhoods(covariance.coordinates(samples.x), BLOCK_ROWS):
@@ -74,4 +79,4 @@ def _leave_one_out(covariance: Covariance, samples: Samples, ignored: Ints) -> F
         sums = inverse.sum(axis=0)
         inverse -= np.outer(sums, sums / sums.sum())
         errors[rows] = abs(inverse @ samples.y[rows, 0] / inverse.diagonal())
-    return errors
+    return errors * np.sqrt(np.minimum(samples.row_weights, 1))

@@ -1,6 +1,7 @@
 """`network.basis: auto`: try candidates, blend them by validation, and deliver a small blend."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from rbfbench.training.auto.probabilities import calibrate
 from rbfbench.training.auto.ridge import Ridge
 from rbfbench.training.auto.sizing import SIZES
 from rbfbench.training.kriging.estimation import Estimate
+from rbfbench.training.kriging.family import Form
 from rbfbench.training.selection import Selection, Tried
 
 DEFAULT_MOST_UNITS = 5000  # for each target
@@ -41,21 +43,36 @@ class Delivered:
 
 @dataclass(frozen=True)
 class _Scale:
-    """A scale for the target, and the quick candidates on it."""
+    """A scale for the target, and the candidates on it that are quick to fit."""
 
     transform: Transform | None
     pilot: Kernel
-    blend: Blend
+    forms: list[Form]  # but for the pilot's
 
     @classmethod
-    def of(cls, transform: Transform | None, first: Estimate, validation: Validation) -> "_Scale":
-        form = first.family.form
+    def of(
+        cls, transform: Transform | None, first: Estimate, forms: list[Form], validation: Validation
+    ) -> "_Scale":
         if transform:
             validation = validation.changed(lambda s: replace(s, y=applied((transform,), s.y)))
-            first = kernel.estimate(form, validation.sample, first, validation.allowance)
-        pilot = Kernel(first, validation)
-        # A line through the middle of the data would bring a constant back.
-        return cls(transform, pilot, Blend([pilot, Ridge(validation)] if form.bias else [pilot]))
+            first = kernel.estimate(
+                first.family.form, validation.sample, first, validation.allowance
+            )
+        return cls(transform, Kernel(first, validation), forms)
+
+    @cached_property
+    def kernels(self) -> list[Kernel]:
+        return kernel.kernel_candidates(self.pilot, self.forms)
+
+    @cached_property
+    def linear(self) -> list[Candidate]:
+        """None without a bias, since a line through the middle of the data has a constant."""
+        return [Ridge(self.pilot.validation)] if self.pilot.estimate.family.form.bias else []
+
+    def trial_blend(self) -> Blend:
+        """Enough to compare two scales."""
+        few = len(self.pilot.validation.sample) <= kernel.FEW_ROWS
+        return Blend([*(self.kernels if few else [self.pilot]), *self.linear])
 
     def shift(self, blend: Blend) -> float:
         if not self.transform:
@@ -79,13 +96,12 @@ def deliver(samples: Samples, most_units: int, bias: bool, allowance: Allowance)
         validation = Validation.of(samples, allowance)
         first = kernel.pilot(first_form, validation.sample, allowance)
 
-    scales = [_Scale.of(None, first, validation)]
+    scale = _Scale.of(None, first, other_forms, validation)
     if transform := target.likeliest_transform(first, allowance):
-        scales.append(_Scale.of(transform, first, validation))
-    scale = min(scales, key=lambda each: rmse(validation.squares(each.undone(each.blend))))
+        both = scale, _Scale.of(transform, first, other_forms, validation)
+        scale = min(both, key=lambda s: rmse(validation.squares(s.undone(s.trial_blend()))))
 
-    kernels = kernel.kernel_candidates(scale.pilot, other_forms)
-    candidates: list[Candidate] = [*kernels, *scale.blend.candidates[1:]]
+    candidates = [*scale.kernels, *scale.linear]
     if _suits_networks(validation.sample) and not validation.exhausted:
         candidates.append(_tuned_networks(scale.pilot))
     tried = _sizes(Blend(candidates), scale.pilot, most_units)
@@ -99,7 +115,7 @@ def deliver(samples: Samples, most_units: int, bias: bool, allowance: Allowance)
         return Delivered(
             _shifted(blend.on_all_rows(), offsets), selection, error, None, temperature
         )
-    shift, lead = scale.shift(blend), kernels[0]
+    shift, lead = scale.shift(blend), scale.kernels[0]
     covariances = [each.scaled_covariance() for each in (*lead.estimates, lead.estimate)]
     held_out = blend.held_out[:, 0] + shift
     uncertainty = calibrated(blend.validation, held_out, covariances, selection.holds_inputs)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rbfbench.core.arrays import Floats
 from rbfbench.core.samples import Samples
 from rbfbench.model.groups import GroupSum
 from rbfbench.model.network import Network
@@ -29,21 +30,33 @@ class Ridge(Candidate):
 
 
 def ridge(samples: Samples) -> GroupSum:
-    """A network with no units. The inputs are standardized for the penalty."""
+    """A network with no units.
+
+    The penalty measures the slopes on standardized inputs or, if that does better, in the inputs'
+    own units. Those suit a spectrum, whose empty channels standardizing would amplify.
+    """
     weights, inputs = samples.row_weights, samples.x.shape[1]
     x_mean, y_mean = (weights @ values / weights.sum() for values in (samples.x, samples.y))
-    spreads = np.where(np.ptp(samples.x, axis=0) > 0, samples.x.std(axis=0), np.inf)
-    roots = np.sqrt(weights)[:, None]
-    x, y = (samples.x - x_mean) / spreads * roots, (samples.y - y_mean) * roots
+    roots, varies = np.sqrt(weights)[:, None], np.ptp(samples.x, axis=0) > 0
+    x, y = (samples.x - x_mean) * roots, (samples.y - y_mean) * roots
+    own_units = np.array([column.scale for column in samples.inputs] or 1.0)
+    scalings = 1 / np.where(varies, samples.x.std(axis=0), np.inf), varies * own_units
+    fits = [(*_by_leave_one_out(x * each, y, weights), each) for each in scalings]
+    _, slopes, scaling = min(fits, key=lambda fit: fit[0])
+    slopes *= scaling[:, None]
+    nothing = np.empty((0, inputs)), np.ones((1, 1)), np.empty((0, y.shape[1]))
+    return GroupSum.of(Network("simplified", *nothing, y_mean - x_mean @ slopes, linear=slopes))
+
+
+def _by_leave_one_out(x: Floats, y: Floats, weights: Floats) -> tuple[float, Floats]:
+    """The least sum of squared errors over the penalties, and its slopes, for centered columns."""
     left, sizes = principal_components(x)
     along, squared = left.T @ y, sizes[:, None] ** 2
     penalties = _PENALTIES * squared.max(initial=0)
     kept = squared / (squared + penalties)  # (components, penalties)
     free = np.maximum(1 - np.square(left) @ kept - (weights / weights.sum())[:, None], 1e-9)
-    errors = sum(
-        np.square((y[:, [m]] - left @ (kept * along[:, [m]])) / free).sum(axis=0)
-        for m in range(y.shape[1])
-    )
-    slopes = x.T @ (left @ (along / (squared + penalties[np.argmin(errors)]))) / spreads[:, None]
-    nothing = np.empty((0, inputs)), np.ones((1, 1)), np.empty((0, y.shape[1]))
-    return GroupSum.of(Network("simplified", *nothing, y_mean - x_mean @ slopes, linear=slopes))
+    errors = np.zeros(len(penalties))
+    for m in range(y.shape[1]):
+        errors += np.square((y[:, [m]] - left @ (kept * along[:, [m]])) / free).sum(axis=0)
+    errors[free.mean(axis=0) < 1e-6] = np.inf  # all but interpolated, where this is 0 / 0
+    return errors.min(), x.T @ (left @ (along / (squared + penalties[errors.argmin()])))

@@ -191,7 +191,11 @@ class Sizing:
         }.items():
             self.curves[curve] = np.column_stack([sizes, errors])
         best = min(tried, key=lambda each: each.error)
-        good = (f for f in tried if f.error <= self.exact or about_as_good(f.squares, best.squares))
+        good = (
+            f
+            for f in tried
+            if f.error <= self.exact or about_as_good(f.squares, best.squares, _GAIN)
+        )
         return next(good, best)
 
     def _while_gaining(self, sequence: Iterable[FoldFits]) -> list[FoldFits]:

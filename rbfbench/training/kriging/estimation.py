@@ -19,7 +19,7 @@ _MOST_BLOCKS = 24
 _TOLERANCE = 2.5e-4  # of the loss per row; about the share by which the RMSE would change
 _MOST_EVALUATIONS = 100
 _REFIT_EVALUATIONS = 5
-_START_WIDTHS = np.log([3.0, 1.0, 0.3, 0.1])  # as factors on the typical ones
+_START_WIDTHS = np.log([3.0, 1.0, 0.4, 0.2, 0.1])  # as factors on the typical ones
 _START_RIDGES = np.log([5e-2, 1e-6])
 
 
@@ -88,7 +88,7 @@ def _starts(family: Family) -> Floats:
     starts = np.tile(family.typical, (len(_START_RIDGES), len(_START_WIDTHS), 1))
     starts[:, :, family.widths[0]] += _START_WIDTHS[:, None]
     starts[:, :, family.ridge] = _START_RIDGES[:, None, None]
-    return starts.reshape(-1, len(family.typical))
+    return np.unique(starts.reshape(-1, len(family.typical)), axis=0)
 
 
 def start_like(family: Family, other: Estimate) -> Floats:

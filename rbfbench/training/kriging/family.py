@@ -11,7 +11,7 @@ from rbfbench.core.samples import Column, Samples
 from rbfbench.model.covariance import Covariance, Term
 from rbfbench.model.transforms import Transform
 
-JITTER = 1e-13  # the least noise, as a share of the variance; float64 can factor no less
+JITTER = 1e-14  # the least noise, as a share of the variance; float64 can factor no less
 
 
 class Prior(NamedTuple):
@@ -22,7 +22,7 @@ class Prior(NamedTuple):
 
 
 _LOG_WIDTHS = Prior(1.5, 2.0)
-_LOG_VARIANCES = Prior(2.0, 3.0)
+_LOG_VARIANCES = Prior(1.0, 4.0)
 _LOG_RIDGE, _TYPICAL_LOG_RIDGE = Prior(8.0), -5.0
 _POWERS = Prior(1.0)  # around 1, which changes nothing
 
@@ -43,6 +43,7 @@ class Form:
     parts: tuple[Part, ...]
     powers: bool = False  # a Box-Cox power for each input that may have one
     target_power: bool = False
+    noise_free: bool = False  # the ridge is 0, so it cannot call hard targets noise
     shared_width: bool = False  # one for all inputs, which then have no powers
     bias: bool = True
     linear: bool = False
@@ -110,7 +111,7 @@ class Family:
             self.widths.append(add(1 if self.form.shared_width else inputs, width, _LOG_WIDTHS))
             variance = math.log(part.variance / terms)
             self.variances.append(add(terms if number else 0, variance, _LOG_VARIANCES))
-        self.ridge = add(1, _TYPICAL_LOG_RIDGE, _LOG_RIDGE)
+        self.ridge = add(int(not self.form.noise_free), _TYPICAL_LOG_RIDGE, _LOG_RIDGE)
         self.powers = add(len(self.powered), 1.0, _POWERS)
         self.target_power = add(int(self.form.target_power), 1.0, _POWERS)
         self.typical, covariance = np.array(means), np.zeros((len(means), len(means)))
@@ -139,7 +140,7 @@ class Family:
                 zip(self.widths, self.variances, strict=True)
             )
         ]
-        return Point(x, x_slopes, y, y_slopes, power, parts, sizes[self.ridge.start])
+        return Point(x, x_slopes, y, y_slopes, power, parts, sizes[self.ridge].sum())
 
     def standardized(self, theta: Floats) -> tuple[Covariance, Floats]:
         """A member of the family as it sees the standardized inputs, and those inputs. That is all

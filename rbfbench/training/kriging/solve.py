@@ -14,6 +14,7 @@ from rbfbench.model.network import Network
 from rbfbench.training.kriging.polynomial import Polynomial
 
 _CHUNK_CELLS = 2_000_000
+_JITTER = 1e-12
 _NEGLIGIBLE = 1e-3  # a variance, as a share of the noise's
 
 
@@ -45,22 +46,32 @@ def on_every_row(
 
 def on_some_rows(covariance: Covariance, samples: Samples, bias: bool, centers: int) -> GroupSum:
     """Units on the first rows only, fitted to all rows: the subset of regressors of Rasmussen and
-    Williams (2006), eq. 8.14."""
-    x, roots = covariance.seen(samples.x), np.sqrt(samples.row_weights)[:, None]
-    terms, step = centers + bias, max(1, _CHUNK_CELLS // centers)
-    gram, right = np.zeros((terms, terms), order="F"), np.zeros((terms, samples.y.shape[1]))
-    gram[:centers, :centers] = covariance.noise * covariance.between(x[:centers], x[:centers])
-    for first in range(0, len(x), step):
+    Williams (2006), eq. 8.14.
+
+    It is ridge regression on the units' responses, whitened by the centers' own covariance.
+    Without that, the normal equations would lose all digits to wide units.
+    """
+    x, weights = covariance.seen(samples.x), samples.row_weights
+    own = covariance.between(x[:centers], x[:centers])
+    own[np.diag_indices(centers)] += _JITTER * covariance.variance
+    whitening = lapack.dtrtri(cholesky(own), lower=True, overwrite_c=True)[0]
+    y_mean = weights @ samples.y / weights.sum() * bias
+    targets = np.column_stack([samples.y - y_mean, np.ones(len(x))]) * np.sqrt(weights)[:, None]
+    gram, products = np.zeros((centers, centers), order="F"), np.zeros((centers, targets.shape[1]))
+    for first in range(0, len(x), step := max(1, _CHUNK_CELLS // centers)):
         rows = slice(first, first + step)
-        design = np.ones((len(x[rows]), terms))
-        design[:, :centers] = covariance.between(x[rows], x[:centers])
-        design *= roots[rows]
-        blas.dsyrk(1.0, design.T, beta=1.0, c=gram, overwrite_c=True)
-        right += design.T @ (roots[rows] * samples.y[rows])
-    gram = np.triu(gram) + np.triu(gram, 1).T
-    gram[np.diag_indices(terms)] *= 1 + 1e-13  # the rounding error of its sums
-    weights = cho_solve((cholesky(gram), True), right, check_finite=False)
-    return _sum(covariance, x[:centers], weights[:centers], None, weights[-1] if bias else None)
+        design = covariance.between(x[rows], x[:centers])
+        design *= targets[rows, -1:]
+        features = blas.dtrmm(1.0, whitening, design.T, lower=True, overwrite_b=True)
+        blas.dsyrk(1.0, features, beta=1.0, c=gram, overwrite_c=True)
+        products += features @ targets[rows]
+    gram += np.triu(gram, 1).T
+    means = products[:, -1] / weights.sum() * bias
+    blas.dger(-weights.sum(), means, means, a=gram, overwrite_a=True)
+    gram[np.diag_indices(centers)] += covariance.noise
+    solved = cho_solve((cholesky(gram.T), True), products[:, :-1], check_finite=False)
+    units = blas.dtrmm(1.0, whitening, solved, lower=True, trans_a=True)
+    return _sum(covariance, x[:centers], units, None, y_mean - means @ solved if bias else None)
 
 
 def _sum(
@@ -73,6 +84,7 @@ def _sum(
         if groups and len(term.inputs) == 1:
             centers, own = _without_redundant(term, x, weights, covariance.noise)
         centers = np.ascontiguousarray(centers[:, term.inputs])
+        own = np.ascontiguousarray(own)
         network = Network(
             "classical", centers, term.widths[None], term.variance * own, basis=term.basis
         )

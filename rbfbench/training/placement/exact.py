@@ -63,7 +63,8 @@ class Exact(Placement):
         widths = np.full(inputs, network.width or 1.0)
         ridge = None if penalty is None else total * penalty
         if network.width is None or ridge is None:
-            found = _likeliest(samples, network, ridge)
+            # Only the scatter of repeated rows tells the ridge anything more than their mean.
+            found = _likeliest(samples if ridge is None else distinct, network, ridge)
             if ridge is None:
                 ridge, chosen["penalty"] = found.noise, found.noise / total
             if network.width is None:
