@@ -164,11 +164,16 @@ def kfold(samples: Samples, k: int, rng: np.random.Generator) -> list[tuple[Samp
 
 
 def validation_splits(samples: Samples, held_rows: int, rng: np.random.Generator) -> list[Split]:
-    """As many of five folds as it takes to hold out about `held_rows`; in order, the last fifth."""
+    """As many of five folds as it takes to hold out about `held_rows`.
+
+    In order, each trains on the past, so only the latest three have rows enough.
+    """
     blocks = _blocks(samples)
     count = math.ceil(_FOLDS * held_rows / len(samples))
-    if count == 1 or samples.order is not None:
+    if count == 1 or (samples.order is not None and len(blocks.sizes) < 2 * _FOLDS):
         return [blocks.hold(round(len(samples) / _FOLDS), rng)]
+    if samples.order is not None:
+        return blocks.folds(_FOLDS - 1, rng)[: min(count, 3)]
     return blocks.folds(min(_FOLDS, blocks.most_folds), rng)[:count]
 
 

@@ -29,7 +29,7 @@ class Uncertainty:
     anchors : array of shape (anchors, inputs)
         Where the target is known: some training rows, or the means of groups of them.
     factor : float
-        Makes the held-out errors, over their deviations, have a root mean square of 1.
+        Puts 90 % of the held-out errors within 1.645 deviations, as for a normal distribution.
     noisiness : GroupSum or None
         The logarithm of a further factor that follows the local size of the errors. Its inputs are
         `x` and then the prediction.

@@ -35,7 +35,7 @@ def _units(groups: list[Group]) -> str:
     units = f"{counts} unit{'s' * (by_basis.total() > 1)}" if by_basis else ""
     if any(group.network.linear is not None for group in groups):
         return f"{units} with a linear term" if units else "a linear model with no units"
-    return units
+    return units or "a constant"
 
 
 def _transforms(model: Model, groups: list[Group], output: int) -> str:

@@ -3,21 +3,21 @@
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
-Kind = Literal["kernel", "network", "distilled", "linear"]
+Kind = Literal["kernel", "network", "distilled", "linear", "constant"]
 
 
 @dataclass(frozen=True)
 class Structure:
     """What a candidate is made of."""
 
-    kind: Kind  # units on rows; tuned networks; one taught by the blend; or ridge regression
+    kind: Kind  # units on rows; tuned networks; one taught by the blend; ridge; the mean
     bases: tuple[str, ...] = ()  # one for each scale
     additive: bool = False  # whether each input also has units of its own
     powers: bool = False  # whether it sees the inputs through learned power transforms
 
     def __str__(self) -> str:
-        names = {"network": "tuned network", "distilled": "distilled network", "linear": "linear"}
-        parts = [names[self.kind]] if self.kind in names else [*self.bases]
+        names = {"network": "tuned network", "distilled": "distilled network"}
+        parts = [*self.bases] if self.kind == "kernel" else [names.get(self.kind, self.kind)]
         return " + ".join(parts + ["additive"] * self.additive) + " with powers" * self.powers
 
 

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
+from scipy.optimize import nnls
 
 from rbfbench.core.arrays import Floats
+from rbfbench.core.samples import Samples
 from rbfbench.model.groups import GroupSum
 from rbfbench.training.auto.candidate import Candidate
 from rbfbench.training.auto.folds import about_as_good, rmse
-from rbfbench.training.auto.probabilities import calibrate, softmax
+from rbfbench.training.auto.probabilities import calibrate, softmax, stack
 
 _WORTH_DOUBLING = 0.003  # the share of the error that twice the units must save
 _MARGIN = 0.005  # by which a smaller blend may be worse
@@ -18,16 +20,15 @@ _LEAST_WEIGHT = 0.05  # a smaller one is more likely to be chance than to help
 
 
 class Blend:
-    """The mean of candidates, with the non-negative weights that give the least held-out error."""
+    """The mean of candidates, with the non-negative weights that give the least held-out error;
+    for classes, the least log loss, which heeds a rare class."""
 
     def __init__(self, candidates: Sequence[Candidate]) -> None:
         self.candidates, self.validation = list(candidates), candidates[0].validation
-        held = self.validation.held
-        errors = np.stack([c.held_out - held.y for c in candidates], axis=-1)
-        # Otherwise the few rows that all candidates miss by far would set the weights alone.
-        hardness = np.sqrt(np.square(errors).mean(axis=(1, 2)))
-        says = np.sqrt(held.row_weights) / (hardness + np.median(hardness) + 1e-150) ** _TEMPERING
-        self.weights = _on_simplex((errors * says[:, None, None]).reshape(-1, len(candidates)))
+        held, outputs = self.validation.held, np.stack([c.held_out for c in candidates], axis=-1)
+        weights = stack(outputs, held)[0] if held.classification else _least_squares(outputs, held)
+        weights[weights < min(_LEAST_WEIGHT * weights.sum(), weights.max())] = 0
+        self.weights = weights / weights.sum()
         self.members = [(c, float(w)) for c, w in zip(candidates, self.weights, strict=True) if w]
 
     @cached_property
@@ -67,20 +68,17 @@ class Blend:
         return Blend([c for c in (new if c is old else c for c in self.candidates) if c])
 
 
-def _on_simplex(errors: Floats) -> Floats:
-    """The weights, non-negative with sum 1, that give the columns' sum the least norm."""
-    from scipy.optimize import nnls
-
-    norms = np.linalg.norm(errors, axis=0) + 1e-150
-    usable = np.flatnonzero(np.isfinite(norms))
-    triangle = np.linalg.qr(errors[:, usable] / norms[usable], mode="r")
-    # Minimizing |E w|² + (sum(w) - 1)² gives a multiple of the answer.
-    scales = norms[usable].min() / norms[usable]
-    solution = nnls(np.vstack([triangle, scales]), np.eye(len(triangle) + 1)[-1])[0]
-    weights = np.zeros(len(norms))
-    weights[usable] = solution * scales
-    weights[weights < _LEAST_WEIGHT * weights.sum()] = 0
-    return weights / weights.sum()
+def _least_squares(outputs: Floats, held: Samples) -> Floats:
+    """A multiple of the weights, non-negative with sum 1, that give the least tempered error."""
+    errors = outputs - held.y[:, :, None]
+    # Untempered, the few rows that all candidates miss by far would set the weights alone.
+    hardness = np.sqrt(np.median(np.square(errors), axis=(1, 2)))
+    says = np.sqrt(held.row_weights) / (hardness + np.median(hardness) + 1e-100) ** _TEMPERING
+    errors = (errors * says[:, None, None]).reshape(-1, errors.shape[2])
+    norms = np.linalg.norm(errors, axis=0) + 1e-100
+    triangle, scales = np.linalg.qr(errors / norms, mode="r"), norms.min() / norms
+    # This minimizes |E w|² + (sum(w) - 1)², with E's columns brought to one size.
+    return nnls(np.vstack([triangle, scales]), np.eye(len(triangle) + 1)[-1])[0] * scales
 
 
 def grown(blend: Blend, most_units: int) -> Iterator[Blend]:
@@ -112,7 +110,14 @@ def shrunk(best: Blend, most_units: int) -> Iterator[Blend]:
 
 
 def smallest(blends: list[Blend]) -> Blend:
-    """The fewest units whose error plus one standard error is within 0.5 % of the best."""
+    """The fewest units whose error plus one standard error is within 0.5 % of the best; or none at
+    all, unless the held-out rows show that units do better."""
     best = min(blends, key=lambda blend: blend.error)
-    good = [b for b in blends if b is best or about_as_good(b.squares, best.squares, _MARGIN)]
+    good = [
+        blend
+        for blend in blends
+        if blend is best
+        or about_as_good(blend.squares, best.squares, _MARGIN)
+        or not (blend.units or best.validation.is_clearly_better(best.squares, blend.squares))
+    ]
     return min(good, key=lambda blend: (blend.units, blend.error))

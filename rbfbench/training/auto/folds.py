@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from rbfbench.core import splitting
-from rbfbench.core.arrays import Floats
+from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.samples import Samples
 from rbfbench.model.groups import GroupSum
 from rbfbench.model.network import Network
@@ -18,6 +18,8 @@ from rbfbench.training.recipe import Recipe
 
 _MOST_ROWS = 50_000  # a sample of this size chooses for larger data
 _HELD_ROWS = 600
+_STRETCHES = 12
+_CLEAR = 1.5  # standard errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +58,8 @@ class Validation:
 
     @property
     def rows(self) -> int:
-        """The fewest that a fold trains on."""
-        return min(len(rows) for rows, _ in self.splits)
+        """That a fold trains on, on average."""
+        return sum(len(rows) for rows, _ in self.splits) // len(self.splits)
 
     @property
     def exhausted(self) -> bool:
@@ -77,13 +79,29 @@ class Validation:
         squares = np.square(held_out - self.held.y).mean(axis=1) * weights / weights.mean()
         return np.nan_to_num(squares, nan=np.inf)
 
+    @cached_property
+    def clusters(self) -> Ints:
+        """For each held-out row, the number of the set whose errors are alike: its group, its
+        stretch of time, or itself."""
+        held = self.held
+        if held.groups is not None:
+            return np.unique(held.groups, return_inverse=True)[1]
+        if held.order is None:
+            return np.arange(len(held))
+        return min(_STRETCHES, len(held)) * held.order.argsort().argsort() // len(held)
+
+    def is_clearly_better(self, squares: Floats, other: Floats) -> bool:
+        """Whether its absolute errors are smaller by more than chance, and choosing, explain."""
+        gains = np.bincount(self.clusters, np.sqrt(other) - np.sqrt(squares))
+        return bool(gains.mean() > _CLEAR * gains.std() / math.sqrt(max(1, len(gains) - 1)))
+
 
 def rmse(squares: Floats) -> float:
     return math.sqrt(squares.mean())
 
 
 def about_as_good(squares: Floats, best: Floats, margin: float) -> bool:
-    """Whether an RMSE, plus a standard error of the difference, is within this share of the best."""
+    """Whether an RMSE plus a standard error of the difference is within a share of the best."""
     differences = squares - best
     doubt = differences.std() / math.sqrt(len(differences))
     return bool(differences.mean() + doubt <= 2 * margin * best.mean())

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from rbfbench.core.arrays import Floats, Ints
+from rbfbench.core.arrays import Floats
 from rbfbench.core.samples import Samples
 from rbfbench.model.covariance import Covariance, Term
 from rbfbench.model.groups import Group, GroupSum
@@ -17,6 +17,8 @@ from rbfbench.training.auto.folds import Validation
 from rbfbench.training.kriging.estimation import neighborhoods
 from rbfbench.training.kriging.solve import merged
 
+_FEWEST_FOR_LIKELIHOOD = 8  # distinct rows; with fewer, each fold finds another variance
+_NORMAL_90 = 1.645
 _MOST_ANCHORS = 512
 _MEANS, _FEWEST_IN_A_MEAN = 64, 4  # anchors and their rows, in a model that holds no row
 _ROWS_PER_UNIT, _MOST_UNITS, _UNITS_ALONG_PREDICTION = 25, 32, 6  # of the local factor
@@ -43,7 +45,8 @@ def calibrated(
         Whether the model may hold training inputs.
     """
     errors, sets = held_out - validation.held.y[:, 0], [*validation.training, validation.sample]
-    covariances = covariances or [_plain_covariance(validation.sample, errors)] * len(sets)
+    if covariances is None or len(merged(validation.sample)) < _FEWEST_FOR_LIKELIHOOD:
+        covariances = [_plain_covariance(validation.sample, errors)] * len(sets)
     *folds, whole = (
         Uncertainty(covariance, _anchors(covariance, rows, holds_inputs))
         for covariance, rows in zip(covariances, sets, strict=True)
@@ -54,8 +57,8 @@ def calibrated(
     ]
     sizes, noisiness = abs(errors) / np.concatenate(deviations), None
     if len(sizes) >= _ROWS_PER_UNIT * _UNITS_ALONG_PREDICTION and sizes.any():
-        noisiness, sizes = _noisiness(whole.covariance, validation.held, held_out, sizes)
-    factor = math.sqrt(np.mean(sizes**2)) or 1.0
+        noisiness, sizes = _noisiness(whole.covariance, validation, held_out, sizes)
+    factor = float(np.quantile(sizes, 0.9)) / _NORMAL_90 or 1.0
     ranks = np.unique(np.linspace(0, len(sizes) - 1, _MOST_LEVELS).round().astype(int))
     levels, quantiles = (ranks + 1) / (len(sizes) + 1), np.sort(sizes)[ranks] / factor
     whole = whole.with_reach(validation.sample.x)
@@ -84,11 +87,11 @@ def _local_means(values: Floats, coordinates: Floats, size: int) -> Floats:
 
 
 def _noisiness(
-    covariance: Covariance, held: Samples, predicted: Floats, sizes: Floats
+    covariance: Covariance, validation: Validation, predicted: Floats, sizes: Floats
 ) -> tuple[GroupSum | None, Floats]:
     """Gaussian units, on the inputs and on the prediction, that follow the logarithm of the errors'
     sizes, if that pays in cross-validation; and each size over what other rows expect of it."""
-    x, term, transforms = held.x, covariance.terms[0], covariance.transforms
+    x, term, transforms = validation.held.x, covariance.terms[0], covariance.transforms
     z = covariance.coordinates(x)
     centers = _local_means(z, z, max(_ROWS_PER_UNIT, -(-len(x) // _MOST_UNITS)))
     reach = math.sqrt(np.median(cdist(z, centers, "sqeuclidean").min(axis=1))) or 1.0
@@ -101,7 +104,7 @@ def _noisiness(
     ]
     inputs = np.column_stack([x, predicted])
     design = np.hstack([group.network.hidden(group.seen(inputs)) for group in unweighted])
-    logs, fifths = np.empty(len(x)), _fifths(held)
+    logs, fifths = np.empty(len(x)), 5 * validation.clusters // (validation.clusters.max() + 1)
     for fifth in range(5):
         others = fifths != fifth
         logs[~others] = design[~others] @ _gamma_regression(design[others], sizes[others])
@@ -117,14 +120,6 @@ def _noisiness(
 def _group(centers: Floats, widths: Floats, inputs: tuple[int, ...], transforms: tuple) -> Group:
     network = Network("classical", centers, widths, np.zeros((len(centers), 1)))
     return Group(network, inputs, (0,), transforms)
-
-
-def _fifths(held: Samples) -> Ints:
-    """Which of five parts each row is in. Errors are alike within a group, or a stretch of time."""
-    if held.groups is not None:
-        return np.unique(held.groups, return_inverse=True)[1] % 5
-    places = np.arange(len(held)) if held.order is None else held.order.argsort().argsort()
-    return 5 * places // len(held)
 
 
 def _gamma_regression(design: Floats, sizes: Floats) -> Floats:

@@ -57,8 +57,8 @@ class Kernel(Candidate):
         allowance, form = validation.allowance, estimate.family.form
         if estimates is None:
             estimates = []
-            for _, held in validation.splits:
-                estimates.append(estimate.without(held, allowance.gradients_left()))
+            for train, _ in validation.splits:
+                estimates.append(estimate.on(train, allowance.gradients_left()))
                 allowance.count_gradients(estimates[-1].minimum.evaluations)
         self.estimate, self.estimates, self.centers = estimate, estimates, centers
         bases = tuple(part.basis for part in form.parts if not part.additive)

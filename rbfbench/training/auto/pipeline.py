@@ -20,7 +20,7 @@ from rbfbench.training.auto.kernel import Kernel
 from rbfbench.training.auto.networks import Distilled, TunedNetworks
 from rbfbench.training.auto.outliers import find_outliers
 from rbfbench.training.auto.probabilities import calibrate
-from rbfbench.training.auto.ridge import Ridge
+from rbfbench.training.auto.ridge import Constant, Ridge
 from rbfbench.training.auto.sizing import SIZES
 from rbfbench.training.kriging.estimation import Estimate
 from rbfbench.training.kriging.family import Form
@@ -67,7 +67,8 @@ class _Scale:
     @cached_property
     def linear(self) -> list[Candidate]:
         """None without a bias, since a line through the middle of the data has a constant."""
-        return [Ridge(self.pilot.validation)] if self.pilot.estimate.family.form.bias else []
+        validation, bias = self.pilot.validation, self.pilot.estimate.family.form.bias
+        return [Ridge(validation), Constant(validation)] if bias else []
 
     def trial_blend(self) -> Blend:
         """Enough to compare two scales."""
@@ -153,6 +154,8 @@ def _sizes(start: Blend, pilot: Kernel, most_units: int) -> list[Blend]:
     tried = list(grown(start, max(most_units, DEFAULT_MOST_UNITS)))
     best = min(tried, key=lambda blend: blend.error)
     tried += shrunk(best, most_units)
+    if without_units := [c for c in start.candidates if not c.units]:
+        tried.append(Blend(without_units))
     if smallest(tried).units > most_units and most_units < DEFAULT_MOST_UNITS:
         tuned = next((c for c in best.candidates if isinstance(c, TunedNetworks)), None)
         student = Distilled(best, tuned or _tuned_networks(pilot), min(most_units, SIZES[-1]))

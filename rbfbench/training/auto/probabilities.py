@@ -9,6 +9,7 @@ from rbfbench.core.samples import Samples
 from rbfbench.training.kriging.bfgs import Minimum, minimize
 
 TYPICAL_TEMPERATURE = 0.2  # for outputs that were fitted to 0 and 1
+_PRIOR_DEVIATION = 2.0  # of the offsets, and of the gains' logarithms
 _MOST_ROWS = 20_000
 
 
@@ -21,20 +22,29 @@ def calibrate(outputs: Floats, samples: Samples, offsets: bool = True) -> tuple[
     """The temperature, and an offset for each class, under which
     `softmax((outputs + offsets) / temperature)` makes the samples' classes likeliest.
 
-    A standard normal prior on the offsets' logits, and on the logarithm of the temperature, keeps
-    them finite where the classes separate. Without `offsets`, no row changes its class.
+    Without `offsets`, no row changes its class.
     """
-    rows = slice(None, None, 1 + len(samples) // _MOST_ROWS)
+    (gain,), logits = stack(outputs[:, :, None], samples, offsets)
+    return 1 / gain, logits / gain
+
+
+def stack(outputs: Floats, samples: Samples, offsets: bool = True) -> tuple[Floats, Floats]:
+    """The positive gains and the offsets under which `softmax(outputs @ gains + offsets)` makes the
+    samples' classes likeliest, for `outputs` of shape (rows, classes, candidates).
+
+    Weak normal priors keep them finite where the classes separate.
+    """
+    rows, count = slice(None, None, 1 + len(samples) // _MOST_ROWS), outputs.shape[2]
     outputs, wanted, weights = outputs[rows], samples.y[rows], samples.row_weights[rows, None]
+    flat, typical = outputs.reshape(-1, count), 1 / (count * TYPICAL_TEMPERATURE)
 
     def loss(point: Floats) -> tuple[float, Floats]:
-        logits = outputs * math.exp(point[0]) / TYPICAL_TEMPERATURE
-        probabilities = softmax(logits + point[1:])
+        gains, pull = typical * np.exp(point[:count]), point / _PRIOR_DEVIATION**2
+        probabilities = softmax((flat @ gains).reshape(wanted.shape) + point[count:])
         by_logits = weights * (probabilities - wanted)
-        gradient = np.append(np.vdot(by_logits, logits), by_logits.sum(axis=0) * offsets)
-        surprise = -np.vdot(weights * wanted, np.log(probabilities + 1e-12))
-        return float(surprise + point @ point / 2), gradient + point
+        gradient = np.append(by_logits.ravel() @ flat * gains, by_logits.sum(axis=0) * offsets)
+        surprise = -weights[:, 0] @ np.log(np.vecdot(wanted, probabilities) + 1e-12)
+        return float(surprise + pull @ point / 2), gradient + pull
 
-    point = minimize(loss, Minimum(np.zeros(1 + wanted.shape[1])), 0.01, 50).point
-    temperature = TYPICAL_TEMPERATURE / math.exp(point[0])
-    return temperature, temperature * point[1:]
+    point = minimize(loss, Minimum(np.zeros(count + wanted.shape[1])), 0.01, 60).point
+    return typical * np.exp(point[:count]), point[count:]

@@ -1,4 +1,4 @@
-"""The linear candidate: ridge regression, with its penalty from leave-one-out errors."""
+"""The candidates with no units: ridge regression, and a constant."""
 
 import numpy as np
 
@@ -29,13 +29,41 @@ class Ridge(Candidate):
         return ridge(self.validation.sample)
 
 
+class Constant(Candidate):
+    """The mean. In a blend it shrinks the others, where the folds show that they overfit."""
+
+    def __init__(self, validation: Validation) -> None:
+        super().__init__(Structure("constant"), validation)
+
+    def on_folds(self) -> list[GroupSum]:
+        return [*map(_mean, self.validation.training)]
+
+    @property
+    def units(self) -> int:
+        return 0
+
+    def on_all_rows(self) -> GroupSum:
+        return _mean(self.validation.everything)
+
+
+def _mean(samples: Samples) -> GroupSum:
+    return _without_units(samples, np.average(samples.y, axis=0, weights=samples.weights), None)
+
+
+def _without_units(samples: Samples, bias: Floats, slopes: Floats | None) -> GroupSum:
+    centers, weights = np.empty((0, samples.x.shape[1])), np.empty((0, len(bias)))
+    return GroupSum.of(
+        Network("simplified", centers, np.ones((1, 1)), weights, bias, linear=slopes)
+    )
+
+
 def ridge(samples: Samples) -> GroupSum:
-    """A network with no units.
+    """Ridge regression, with the penalty of the least leave-one-out error.
 
     The penalty measures the slopes on standardized inputs or, if that does better, in the inputs'
     own units. Those suit a spectrum, whose empty channels standardizing would amplify.
     """
-    weights, inputs = samples.row_weights, samples.x.shape[1]
+    weights = samples.row_weights
     x_mean, y_mean = (weights @ values / weights.sum() for values in (samples.x, samples.y))
     roots, varies = np.sqrt(weights)[:, None], np.ptp(samples.x, axis=0) > 0
     x, y = (samples.x - x_mean) * roots, (samples.y - y_mean) * roots
@@ -44,8 +72,7 @@ def ridge(samples: Samples) -> GroupSum:
     fits = [(*_by_leave_one_out(x * each, y, weights), each) for each in scalings]
     _, slopes, scaling = min(fits, key=lambda fit: fit[0])
     slopes *= scaling[:, None]
-    nothing = np.empty((0, inputs)), np.ones((1, 1)), np.empty((0, y.shape[1]))
-    return GroupSum.of(Network("simplified", *nothing, y_mean - x_mean @ slopes, linear=slopes))
+    return _without_units(samples, y_mean - x_mean @ slopes, slopes)
 
 
 def _by_leave_one_out(x: Floats, y: Floats, weights: Floats) -> tuple[float, Floats]:

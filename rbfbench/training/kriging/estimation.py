@@ -44,10 +44,10 @@ class Estimate:
         variance = Likelihood(self.family, self.blocks).variance(self.theta)
         return self.family.covariance(self.theta, variance)
 
-    def without(self, rows: Ints, most_evaluations: float = math.inf) -> "Estimate":
-        """As if these rows had never been seen, so that they can validate it."""
-        kept = np.ones(len(self.family.samples), bool)
-        kept[rows] = False
+    def on(self, rows: Ints, most_evaluations: float = math.inf) -> "Estimate":
+        """As if it had seen only these rows, so that the others can validate it."""
+        kept = np.zeros(len(self.family.samples), bool)
+        kept[rows] = True
         blocks = [block[kept[block]] for block in self.blocks if kept[block].any()]
         if not blocks:
             return replace(self, minimum=self.minimum._replace(evaluations=0))

@@ -122,8 +122,12 @@ def test_validation_keeps_groups_whole_and_holds_out_the_latest_rows():
     splits = Validation.of(replace(bumps(100), groups=rows // 5), allowance).splits
     assert len(splits) == 5
     assert not any(set(training // 5) & set(held // 5) for training, held in splits)
-    ((training, held),) = Validation.of(replace(bumps(100), order=rows), allowance).splits
-    assert training.max() < held.min()
+    splits = Validation.of(replace(bumps(100), order=rows), allowance).splits
+    assert [(training.max(), held.min(), held.max()) for training, held in splits] == [
+        (79, 80, 99),
+        (59, 60, 79),
+        (39, 40, 59),
+    ]
 
 
 def test_max_units_limits_the_size_of_one_network():
