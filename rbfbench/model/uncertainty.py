@@ -39,6 +39,8 @@ class Uncertainty:
         Takes transformed inputs to coordinates in which the training rows spread evenly.
     reach : float
         In those coordinates, how far nearly all training rows lie from the nearest other anchor.
+    set_aside : array of shape (rows, inputs)
+        Training rows that were left out as outliers, if the model holds training inputs.
     """
 
     covariance: Covariance
@@ -49,6 +51,7 @@ class Uncertainty:
     quantiles: Floats | None = None
     whitening: Floats | None = None
     reach: float = 0.0
+    set_aside: Floats | None = None
 
     def deviation(self, x: Floats, predicted: Floats) -> Floats:
         """The standard deviation of the error, noise included, given the predictions (rows,)."""

@@ -26,6 +26,8 @@ from rbfbench.training.recipe import Recipe
 from rbfbench.training.selection import Selection
 from rbfbench.training.steps import place, tune
 
+_MOST_SET_ASIDE = 100  # outliers whose inputs a model remembers
+
 
 @dataclass(frozen=True)
 class Trained:
@@ -114,7 +116,15 @@ def _blend(recipe: Recipe, samples: Samples, rng: np.random.Generator) -> Traine
         validation_error=math.sqrt(np.mean([d.validation_error**2 for d in delivered])),
         chosen={"units": float(whole.units)},
         selections=tuple(d.selection for d in delivered),
-        uncertainty=tuple(d.uncertainty for d in delivered if d.uncertainty),
+        uncertainty=tuple(
+            replace(
+                d.uncertainty, set_aside=samples.x[list(d.selection.outliers)[:_MOST_SET_ASIDE]]
+            )
+            if d.selection.holds_inputs
+            else d.uncertainty
+            for d in delivered
+            if d.uncertainty
+        ),
         temperature=delivered[0].temperature,
     )
 

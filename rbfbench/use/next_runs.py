@@ -20,14 +20,21 @@ _LAST_RESORT = 1e3  # added to the cost of a point that is too near to another
 
 
 def promising(
-    model: Model, goal: Goal, region: Region, runs: Floats, candidates: Floats, count: int
+    model: Model,
+    goal: Goal,
+    region: Region,
+    runs: Floats,
+    outliers: Floats,
+    candidates: Floats,
+    count: int,
 ) -> Floats:
     """Points of the highest expected improvement (Jones, Schonlau and Welch, 1998), times the
     chance of keeping the limits.
 
     Each point counts as run, with its predicted result, before the next is chosen (the kriging
     believer of Ginsbourger, Le Riche and Carraro, 2010). They also keep apart by half the spacing
-    that all runs would have on a grid.
+    that all runs would have on a grid, and as far from the `outliers`, which were run but taught
+    the model nothing.
     """
     spacing = (len(runs) + count) ** (-1 / max(1, region.movable.sum())) / 2
     known = [model.uncertainty[output] for output in goal.outputs]
@@ -36,7 +43,8 @@ def promising(
         done = np.vstack([region.nearest_inside(runs), chosen])
         terms = goal.terms(model.sum.summed(region.encoded(done)))
         best = terms[excess(terms) == 0, 0].min(initial=np.inf)
-        promise = _Promise(model, goal, region, known, best, [(runs, _REPEAT), (chosen, spacing)])
+        shunned = [(runs, _REPEAT), (np.vstack([outliers, chosen]), spacing)]
+        promise = _Promise(model, goal, region, known, best, shunned)
         starts = global_search.starts(region, candidates, promise.cost(candidates), _STARTS)
         slope = global_search.differences(promise.smooth_cost, region)
         points, costs = global_search.descend(promise.cost, slope, starts, region, 25, 1e-3)

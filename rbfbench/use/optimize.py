@@ -109,7 +109,7 @@ def optimize(
     region, outputs = Region.of(model.encoding, within, fix), Outputs(model, level)
     rng = np.random.default_rng(seed)
     with threadpool_limits(1):  # or the result would depend on the number of cores
-        runs = _known_points(model, region)
+        runs = _points(region, [each.anchors for each in model.uncertainty])
         candidates = global_search.samples(region, rng)
         if suggest is not None:
             points = _suggested(model, goal, region, runs, candidates, suggest)
@@ -136,7 +136,9 @@ def _suggested(
     best = inside[best_of(goal.terms(model.sum.summed(region.encoded(inside))))]
     shares = np.geomspace(0.01, 0.5, len(candidates) // 8)[:, None] * region.is_number
     around = best + shares * (candidates[: len(shares)] - best)
-    return promising(model, goal, region, runs, np.vstack([around, candidates]), count)
+    outliers = _points(region, [each.set_aside for each in model.uncertainty])
+    candidates = np.vstack([around, candidates])
+    return promising(model, goal, region, runs, outliers, candidates, count)
 
 
 def _best(outputs: Outputs, goal: Goal, region: Region, candidates: Floats) -> Optimum:
@@ -187,21 +189,21 @@ def _supported(model: Model, goal: Goal, region: Region, points: Floats) -> np.n
     return model.uncertainty[goal.outputs[0]].supports(region.encoded(points))
 
 
-def _known_points(model: Model, region: Region) -> Floats:
-    """The training rows, or for a large table means of them. A model without intervals has none."""
-    anchors = [each.anchors for each in model.uncertainty] or [np.empty((0, model.encoding.width))]
-    return region.points(model.encoding.decode_inputs(np.unique(np.vstack(anchors), axis=0)))
+def _points(region: Region, parts: Sequence[Floats | None]) -> Floats:
+    """The distinct points of some sets of encoded rows."""
+    x = np.vstack([np.empty((0, region.encoding.width)), *(p for p in parts if p is not None)])
+    return region.points(region.encoding.decode_inputs(np.unique(x, axis=0)))
 
 
 def _centers(model: Model, region: Region, rng: np.random.Generator) -> Floats:
     """Points on the centers of units, where narrow peaks lie that random points would miss."""
-    parts = [np.empty((0, model.encoding.width))]
+    parts = []
     for group in model.groups:
         if group.network.units and group.network.basis_function.radial:
             centers = rng.permutation(group.network.centers)[: 4000 // len(model.groups)]
             parts.append(region.encoded(region.sample(len(centers), rng)))
             parts[-1][:, group.inputs] = undone(group.transforms, centers)
-    return region.points(model.encoding.decode_inputs(np.vstack(parts)))
+    return _points(region, parts)
 
 
 def _range_warnings(model: Model, region: Region, points: Floats) -> list[str]:

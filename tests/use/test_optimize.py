@@ -4,6 +4,7 @@ import pytest
 from scipy import integrate, stats
 from scipy import optimize as peer
 
+from rbfbench import RBFRegressor
 from rbfbench.core.errors import InputError
 from rbfbench.data.scaling import fit_encoding
 from rbfbench.data.table import Table
@@ -165,6 +166,14 @@ def test_suggestions_are_spread_out_and_heed_limits(bowl):
     points = np.column_stack([table["a"], table["b"] / 100])
     assert points[0] == pytest.approx([0.1, 0.4], abs=0.02)
     assert min(np.linalg.norm(p - q) for k, p in enumerate(points) for q in points[:k]) > 0.04
+
+
+def test_a_failed_run_is_not_suggested_again():
+    x = np.linspace(0, 1, 21)
+    y = np.where(np.arange(21) == 10, 99.0, (x - 0.5) ** 2)
+    model = RBFRegressor().fit(x[:, None], y).model_
+    assert optimize(model, minimize="y").table["x1"][0] == pytest.approx(0.5, abs=0.01)
+    assert abs(optimize(model, minimize="y", suggest=3).table["x1"] - 0.5).min() > 0.02
 
 
 def test_with_no_target_suggestions_fill_the_gaps():
