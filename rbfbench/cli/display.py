@@ -16,6 +16,7 @@ from rich.progress import (
 
 from rbfbench.cli import terminal
 from rbfbench.cli.terminal import counted
+from rbfbench.core.progress import Stage
 from rbfbench.results.record import Row
 from rbfbench.study import Observer, Plan
 
@@ -51,7 +52,7 @@ class Display(Observer):
         self._done, self._total = 0, plan.pending
         self._started = self._printed = time.monotonic()
         self._pace_from = (self._started, 0)
-        self._compiled = False
+        self._compiled, self._left = False, ""
         if plan.pending and terminal.out.is_interactive:
             self._bar = Progress(
                 SpinnerColumn(),
@@ -79,12 +80,19 @@ class Display(Observer):
         now = time.monotonic()
         if self._compiled and self._done == 1:  # that wait says nothing of the other trials
             self._pace_from = (now, 1)
-        left = self._time_left(now)
+        self._left = self._time_left(now)
+        self._show()
+
+    def working(self, stage: Stage) -> None:
+        self._show(stage)
+
+    def _show(self, stage: str = "") -> None:
+        now, status = time.monotonic(), ", ".join(filter(None, [self._left, stage]))
         if self._bar is not None:
-            self._bar.update(self._task, completed=self._done, description=left)
+            self._bar.update(self._task, completed=self._done, description=status)
         elif now - self._printed >= _LINE_SECONDS and self._done < self._total:
             self._printed = now
-            terminal.say(", ".join(filter(None, [f"{self._done}/{self._total} trials", left])))
+            terminal.say(", ".join(filter(None, [f"{self._done}/{self._total} trials", status])))
 
     def trained(self) -> None:
         self._stop()

@@ -1,5 +1,6 @@
-"""What training records as it goes: the history of its cost, and its curves."""
+"""What training records as it goes: the history of its cost, its curves, and its stage."""
 
+from collections.abc import Callable
 from enum import StrEnum
 from typing import Self
 
@@ -58,3 +59,21 @@ class Curve(StrEnum):
 
 
 Curves = dict[Curve, Floats]
+
+
+class Stage(StrEnum):
+    """What a long trial is busy with."""
+
+    WIDTHS = "estimating widths"
+    CANDIDATES = "validating candidates"
+    NETWORKS = "tuning networks"
+    SIZE = "choosing the size"
+    ALL_ROWS = "fitting all training rows"
+
+
+on_stage: list[Callable[[Stage], None]] = []
+
+
+def announce(stage: Stage) -> None:
+    for listener in on_stage:
+        listener(stage)

@@ -1,5 +1,6 @@
 """Who hears of a study's progress."""
 
+from rbfbench.core.progress import Stage
 from rbfbench.results.record import Row
 from rbfbench.study.plan import Plan
 
@@ -15,6 +16,9 @@ class Observer:
 
     def compiling(self) -> None:
         """Kernels are not in this machine's cache yet. Told once a study."""
+
+    def working(self, stage: Stage) -> None:
+        """A trial on this machine has begun another stage of `network.basis: auto`."""
 
     def finished(self, label: str, row: Row) -> None:
         """A trial has been trained and stored, or has failed: see `status` and `error`."""

@@ -171,4 +171,6 @@ def _runner(
 
         return Cluster(options.scheduler, datasets, plugin_files, out, observer.note)
     jobs = min(options.jobs or cores.available(), _MOST_JOBS_PER_CORE * cores.available())
-    return LocalWorkers(jobs, datasets, plugin_files, functools.cache(observer.compiling))
+    return LocalWorkers(
+        jobs, datasets, plugin_files, functools.cache(observer.compiling), observer.working
+    )

@@ -13,7 +13,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from rbfbench import plugins
-from rbfbench.core import clock, cores
+from rbfbench.core import clock, cores, progress
 from rbfbench.core.errors import InputError, hide_numerical_warnings
 from rbfbench.data import Dataset
 from rbfbench.study.trial import Done, Trial, carry_out, failure
@@ -31,7 +31,7 @@ class Order:
 
 def serve(pipe: Connection, datasets: dict[str, Dataset]) -> None:
     """Answer each Order with a Done. Before that, send None whenever a kernel has to be compiled,
-    and the seconds left whenever a deadline changes."""
+    each Stage that begins, and the seconds left whenever a deadline changes."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
@@ -40,6 +40,7 @@ def serve(pipe: Connection, datasets: dict[str, Dataset]) -> None:
     cores.limit_blas()
     hide_numerical_warnings()
     clock.on_compile[:] = [lambda: pipe.send(None)]
+    progress.on_stage[:] = [pipe.send]
     clock.on_deadline[:] = [pipe.send]
     with contextlib.suppress(EOFError, ConnectionError):
         while True:

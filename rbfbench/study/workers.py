@@ -20,6 +20,7 @@ from types import ModuleType
 from typing import Any
 
 from rbfbench.core import cores
+from rbfbench.core.progress import Stage
 from rbfbench.data import Dataset
 from rbfbench.study.serving import Order, serve
 from rbfbench.study.trial import HUNG, Done, Trial, failure
@@ -94,7 +95,9 @@ class _Worker:
         with contextlib.suppress(ConnectionError):  # `take` finds that it died
             self.pipe.send(order)
 
-    def take(self, readable: bool, on_compile: Callable[[], None]) -> Done | None:
+    def take(
+        self, readable: bool, on_compile: Callable[[], None], on_stage: Callable[[Stage], None]
+    ) -> Done | None:
         """The end of its running trial, if that has come. Dying or hanging fails the trial."""
         if not readable and self.process.is_alive():
             if time.monotonic() < self.deadline or self.pipe.poll():
@@ -108,6 +111,8 @@ class _Worker:
                     return message
                 if message is None:
                     on_compile()
+                elif isinstance(message, Stage):
+                    on_stage(message)
                 else:
                     self.deadline = time.monotonic() + message
                 return None
@@ -144,11 +149,12 @@ class LocalWorkers:
         datasets: dict[str, Dataset],
         plugin_files: tuple[Path, ...],
         on_compile: Callable[[], None],
+        on_stage: Callable[[Stage], None],
     ) -> None:
         self._jobs = jobs
         self._datasets = datasets
         self._plugin_files = plugin_files
-        self._on_compile = on_compile
+        self._listeners = on_compile, on_stage
         self._workers: list[_Worker] = []
 
     def start(self, trials: int) -> None:
@@ -163,7 +169,7 @@ class LocalWorkers:
         while busy := [worker for worker in self._workers if worker.trials]:
             ready = _readable([worker.pipe for worker in busy])
             for worker in busy:
-                if (done := worker.take(worker.pipe in ready, self._on_compile)) is None:
+                if (done := worker.take(worker.pipe in ready, *self._listeners)) is None:
                     continue
                 trial = worker.trials.popleft()
                 while worker.pipe.closed and worker.trials:  # it died before it began them

@@ -17,6 +17,19 @@ class BuiltIn(NamedTuple):
     sample: Callable[[int, bool], Any] | None = None  # a plugin's Table: points, with a test set
 
 
+_DESIGNS = {  # with their numbers of inputs
+    "branin": ("Branin's function of 2 inputs", 2),
+    "ishigami": ("Ishigami's function of 3 inputs", 3),
+    "dette_pepelyshev": ("Dette and Pepelyshev's curved function of 3 inputs", 3),
+    "hartmann3": ("Hartmann's function of 3 inputs", 3),
+    "friedman": ("Friedman's function of 5 inputs", 5),
+    "cantilever": ("A beam's deflection from 5 inputs", 5),
+    "hartmann6": ("Hartmann's function of 6 inputs", 6),
+    "otl_circuit": ("A push-pull circuit's midpoint voltage from 6 inputs", 6),
+    "piston": ("A piston's cycle time from 7 inputs", 7),
+    "borehole": ("The water flow through a borehole from 8 inputs", 8),
+    "wing_weight": ("A light aircraft's wing weight from 10 inputs", 10),
+}
 BUILT_IN = {
     "three_peaks": BuiltIn("Three Gaussians on the unit square; stands in for Vachkov's", 441),
     "pinter1": BuiltIn("sin(2 pi x) cos(4 pi x) on [0, 1]", 100),
@@ -24,6 +37,10 @@ BUILT_IN = {
     "pinter3": BuiltIn("sin(5 pi x) sin(7 pi x) sin(11 pi x) ln(1 + x) on [0, 1]", 100),
     "sinc": BuiltIn("sin(x) / x on [-10, 10]", 200),
     "hermite": BuiltIn("1.1 (1 - x + 2 x^2) exp(-x^2 / 2) on [-4, 4]", 200),
+    **{
+        name: BuiltIn(f"{about}, on a Latin hypercube", max(40, 12 * inputs), True, "standard")
+        for name, (about, inputs) in _DESIGNS.items()
+    },
     "mackey_glass": BuiltIn(
         "The Mackey-Glass series, `horizon` steps ahead from 4 lagged values", 1000, series=True
     ),

@@ -8,6 +8,7 @@ import numpy as np
 from numpy import cos, exp, pi, sin
 
 from rbfbench.core.arrays import Floats
+from rbfbench.data.builtin.designs import DESIGNS, latin_hypercube
 from rbfbench.data.builtin.series import mackey_glass
 from rbfbench.data.table import Table
 from rbfbench.model.columns import Labels, Values
@@ -40,7 +41,7 @@ CURVES: dict[str, tuple[float, float, Callable[[Floats], Floats]]] = {  # with t
     "sinc": (-10, 10, lambda x: np.sinc(x / pi)),
     "hermite": (-4, 4, lambda x: 1.1 * (1 - x + 2 * x**2) * exp(-(x**2) / 2)),
 }
-DRAWN_PER_RUN = ("bugmann_classes", "bugmann_mapping")
+DRAWN_PER_RUN = ("bugmann_classes", "bugmann_mapping", *DESIGNS)
 _CLASSES = ("bugmann_classes", "two_spirals")
 _TEST_POINTS = 1000
 _HORIZON = 6  # of mackey_glass
@@ -77,6 +78,9 @@ def _points(name: str, points: int, rng: np.random.Generator, test: bool, horizo
         unit = (np.arange(_TEST_POINTS) + 0.5) / _TEST_POINTS if test else np.linspace(0, 1, points)
         x = low + (high - low) * unit
         return {"x": x}, curve(x)
+    if design := DESIGNS.get(name):
+        x, y = design.at(latin_hypercube(_TEST_POINTS if test else points, len(design.ranges), rng))
+        return dict(zip(design.names, np.ascontiguousarray(x.T), strict=True)), y
     if name == "two_spirals":
         return _spirals(_TEST_POINTS if test else points)
     if name == "mackey_glass":

@@ -102,7 +102,8 @@ def shrunk(best: Blend, most_units: int) -> Iterator[Blend]:
     blend = best
     while blend.units > most_units or about_as_good(blend.squares, best.squares, _MARGIN):
         members = [member for member, _ in blend.members if member.units]
-        options = [blend.swapped(c, c.smaller) for c in members if c.smaller]
+        halved = [c for c in members if blend.units > most_units or c.is_worth_halving]
+        options = [blend.swapped(c, c.smaller) for c in halved if c.smaller]
         options += [blend.swapped(c, None) for c in members if len(blend.candidates) > 1]
         if not options:
             return

@@ -38,6 +38,11 @@ class Candidate(ABC):
         return None
 
     @property
+    def is_worth_halving(self) -> bool:
+        """Whether to try `smaller` although no limit asks for it."""
+        return False
+
+    @property
     def smaller(self) -> "Candidate | None":
         """The same with fewer units, if there is such a thing."""
         return None

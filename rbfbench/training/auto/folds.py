@@ -10,6 +10,7 @@ import numpy as np
 
 from rbfbench.core import splitting
 from rbfbench.core.arrays import Floats, Ints
+from rbfbench.core.metrics import rare_class
 from rbfbench.core.samples import Samples
 from rbfbench.model.groups import GroupSum
 from rbfbench.model.network import Network
@@ -17,7 +18,7 @@ from rbfbench.training.auto.allowance import Allowance
 from rbfbench.training.recipe import Recipe
 
 _MOST_ROWS = 50_000  # a sample of this size chooses for larger data
-_HELD_ROWS = 600
+_HELD_ROWS, _HELD_RARE_ROWS = 600, 50
 _STRETCHES = 12
 _CLEAR = 1.5  # standard errors
 
@@ -38,7 +39,7 @@ class Validation:
     @classmethod
     def of(cls, everything: Samples, allowance: Allowance) -> Self:
         sample = everything.at_most(_MOST_ROWS, allowance.rng)
-        splits = splitting.validation_splits(sample, _HELD_ROWS, allowance.rng)
+        splits = splitting.validation_splits(sample, _held_rows(sample), allowance.rng)
         return cls(everything, sample, splits, allowance)
 
     def changed(self, change: Callable[[Samples], Samples]) -> Self:
@@ -94,6 +95,14 @@ class Validation:
         """Whether its absolute errors are smaller by more than chance, and choosing, explain."""
         gains = np.bincount(self.clusters, np.sqrt(other) - np.sqrt(squares))
         return bool(gains.mean() > _CLEAR * gains.std() / math.sqrt(max(1, len(gains) - 1)))
+
+
+def _held_rows(samples: Samples) -> int:
+    """How many to validate on. A rare class needs more, to have enough of its own."""
+    counts = np.count_nonzero(samples.y, axis=0)
+    if not samples.classification or (rare := rare_class(counts)) is None:
+        return _HELD_ROWS
+    return max(_HELD_ROWS, _HELD_RARE_ROWS * len(samples) // int(counts[rare]))
 
 
 def rmse(squares: Floats) -> float:

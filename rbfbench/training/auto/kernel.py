@@ -41,6 +41,7 @@ _MOST_WIDTHS = 100  # with more inputs than this, or than half the rows, they sh
 _PLAUSIBLE, _PLAUSIBLE_PER_ROW = 15.0, 0.2  # how far a form may trail in log likelihood
 _FIRST_CENTERS, _FEWEST_CENTERS = 1024, 4
 _EXACT_IS_QUICKER = 4.6  # than twice the centers, up to this many rows for each center
+_LARGEST_WEIGHT = 1e7  # over the largest target; their sum then keeps about eight digits
 _MOST_ROWS = 30_000  # to which the weights are fitted
 
 
@@ -83,12 +84,19 @@ class Kernel(Candidate):
 
     def _solve(self, covariance: Covariance, samples: Samples) -> GroupSum:
         """A fold has units on the same share of its rows as the whole."""
-        samples, bias = merged(samples), self.estimate.family.form.bias
+        samples, form = merged(samples), self.estimate.family.form
         centers = math.ceil(len(samples) * self.centers / self._distinct_rows)
-        if centers >= len(samples):
-            return on_every_row(covariance, samples, bias)
-        shuffled = samples.take(np.random.default_rng(0).permutation(len(samples))[:_MOST_ROWS])
-        return on_some_rows(covariance, shuffled, bias, centers)
+        if centers < len(samples):
+            rows = np.random.default_rng(0).permutation(len(samples))[:_MOST_ROWS]
+            return on_some_rows(covariance, samples.take(rows), form.bias, centers)
+        model = on_every_row(covariance, samples, form.bias)
+        largest = max(abs(group.network.weights).max() for group in model.groups)
+        excess = largest / (_LARGEST_WEIGHT * abs(samples.y).max() or math.inf)
+        if excess <= 1 or form.noise_free:
+            return model
+        # Weights fall about as the root of the ridge rises.
+        raised = replace(covariance, noise=covariance.noise * excess**2)
+        return on_every_row(raised, samples, form.bias)
 
     @cached_property
     def _on_all_rows(self) -> GroupSum:
@@ -109,6 +117,11 @@ class Kernel(Candidate):
             return None
         quicker = rows <= _EXACT_IS_QUICKER * min(self.centers, _FIRST_CENTERS)
         return self._with(rows if quicker else 2 * self.centers)
+
+    @property
+    def is_worth_halving(self) -> bool:
+        """Few rows make a small model anyway, and cannot tell what fewer units would cost."""
+        return self._distinct_rows > FEW_ROWS
 
     @cached_property
     def smaller(self) -> "Kernel | None":

@@ -10,10 +10,11 @@ from rbfbench.training.auto.allowance import Allowance
 from rbfbench.training.auto.kernel import pilot
 from rbfbench.training.kriging.estimation import BLOCK_ROWS, Estimate, neighborhoods
 
-_FEWEST_ROWS = 12
+_FEWEST_ROWS = 16
 _MOST = 1 / 3  # of the rows
 _GAP, _CLEAR_GAP = 1.5, 3.0  # ratios of one error to the next smaller
 _GROSS = 2.0  # standard deviations of the other rows' targets
+_UNFORESEEN = 15.0  # noise-free kriging deviations; far from all other rows, much is possible
 _OFTEN = 0.05  # a target that is 0 in more of the rows has 0 for an ordinary value
 
 
@@ -27,7 +28,7 @@ def find_outliers(samples: Samples, first: Estimate, allowance: Allowance) -> In
     y, none = samples.y[:, 0], np.empty(0, np.int64)
     if len(samples) < _FEWEST_ROWS:
         return none
-    together = _leave_one_out(first.covariance, samples, none)
+    together, _ = _leave_one_out(first.covariance, samples, none)
     suspects = np.union1d(*(_beyond_a_gap(e, y.std()) for e in (together, abs(y - np.median(y)))))
     suspects = suspects[~_ordinary_zeros(samples)[suspects]]
     if not len(suspects):
@@ -35,9 +36,8 @@ def find_outliers(samples: Samples, first: Estimate, allowance: Allowance) -> In
 
     others = np.delete(np.arange(len(y)), suspects)
     clean = samples.take(others).at_most(len(first.family.samples), allowance.rng)
-    errors = _leave_one_out(
-        pilot(first.family.form, clean, allowance).covariance, samples, suspects
-    )
+    covariance = pilot(first.family.form, clean, allowance).scaled_covariance()
+    errors, deviations = _leave_one_out(covariance, samples, suspects)
     suspects = suspects[np.argsort(-errors[suspects], kind="stable")]
     larger = errors[suspects]
     smaller = np.maximum(np.append(larger[1:], 0), errors[others].max())
@@ -45,8 +45,13 @@ def find_outliers(samples: Samples, first: Estimate, allowance: Allowance) -> In
     medians = larger[np.arange(len(larger)) // 2]  # of the errors up to each
     gross = medians > np.maximum(gaps * smaller, _GROSS * clean.y.std())
     found = np.sort(suspects[: _last(gross & (larger > _GAP * smaller))])
-    # Rows that predict each other are a regime of their own.
-    return found if len(found) and np.median(together[found] / errors[found]) > 0.5 else none
+    if not len(found) or np.median(errors[found] - _UNFORESEEN * deviations[found]) < 0:
+        return none
+    # Rows that predict each other are a regime of their own. One value among measured ones is more
+    # likely a mark, even where chance has put its rows side by side.
+    is_mark = len(found) > 1 and not np.ptp(y[found]) and len(np.unique(y)) > len(y) / 2
+    unexplained = np.linalg.norm(together[found]) / np.linalg.norm(errors[found])
+    return found if unexplained > (0.2 if is_mark else 0.5) else none
 
 
 def _beyond_a_gap(errors: Floats, least: float) -> Ints:
@@ -65,18 +70,23 @@ def _ordinary_zeros(samples: Samples) -> np.ndarray:
     return zeros & (zeros.sum() > max(1, _OFTEN * len(y)))
 
 
-def _leave_one_out(covariance: Covariance, samples: Samples, ignored: Ints) -> Floats:
-    """The size of each row's error when its neighbors, but for the `ignored`, predict it.
+def _leave_one_out(
+    covariance: Covariance, samples: Samples, ignored: Ints
+) -> tuple[Floats, Floats]:
+    """The size of each row's error when its neighbors, but for the `ignored`, predict it; and the
+    noise-free standard deviation of that prediction.
 
     Rasmussen and Williams (2006), eq. 5.12, with a constant for each neighborhood.
     """
     noise = covariance.noise / samples.row_weights
-    noise[ignored] = 1e8 * (covariance.variance + covariance.noise)
-    x, errors = covariance.seen(samples.x), np.empty(len(samples))
+    noise[ignored] = 1e4 * (covariance.variance + np.ptp(samples.y) ** 2)
+    x, errors, variances = covariance.seen(samples.x), *np.empty((2, len(samples)))
     for rows in neighborhoods(covariance.coordinates(samples.x), BLOCK_ROWS):
         matrix = covariance.between(x[rows], x[rows]) + np.diag(noise[rows])
         inverse = cho_solve((cholesky(matrix), True), np.eye(len(rows)), check_finite=False)
         sums = inverse.sum(axis=0)
         inverse -= np.outer(sums, sums / sums.sum())
-        errors[rows] = abs(inverse @ samples.y[rows, 0] / inverse.diagonal())
-    return errors * np.sqrt(np.minimum(samples.row_weights, 1))
+        variances[rows] = 1 / inverse.diagonal()
+        errors[rows] = abs(inverse @ samples.y[rows, 0]) * variances[rows]
+    say = np.sqrt(np.minimum(samples.row_weights, 1))
+    return errors * say, np.sqrt(np.maximum(variances - noise, 0))

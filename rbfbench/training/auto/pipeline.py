@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from rbfbench.core.arrays import Floats, Ints
+from rbfbench.core.progress import Stage, announce
 from rbfbench.core.samples import Samples
 from rbfbench.model.groups import GroupSum
 from rbfbench.model.transforms import Transform, applied
@@ -88,6 +89,7 @@ class _Scale:
 
 def deliver(samples: Samples, most_units: int, bias: bool, allowance: Allowance) -> Delivered:
     """The whole pipeline, for one target or for all classes."""
+    announce(Stage.WIDTHS)
     first_form, *other_forms = kernel.forms(samples, bias)
     validation = Validation.of(samples, allowance)
     first = kernel.pilot(first_form, validation.sample, allowance)
@@ -97,6 +99,7 @@ def deliver(samples: Samples, most_units: int, bias: bool, allowance: Allowance)
         validation = Validation.of(samples, allowance)
         first = kernel.pilot(first_form, validation.sample, allowance)
 
+    announce(Stage.CANDIDATES)
     scale = _Scale.of(None, first, other_forms, validation)
     if transform := target.likeliest_transform(first, allowance):
         both = scale, _Scale.of(transform, first, other_forms, validation)
@@ -108,6 +111,7 @@ def deliver(samples: Samples, most_units: int, bias: bool, allowance: Allowance)
     tried = _sizes(Blend(candidates), scale.pilot, most_units)
     blend = smallest([b for b in tried if b.units <= most_units])
 
+    announce(Stage.ALL_ROWS)
     selection = _selection(blend, tried, scale, validation, outliers)
     error = reported_error(scale.undone(blend), validation.held)
     if samples.classification:
@@ -143,6 +147,7 @@ def _suits_networks(samples: Samples) -> bool:
 
 
 def _tuned_networks(pilot: Kernel) -> TunedNetworks:
+    announce(Stage.NETWORKS)
     estimate = pilot.estimate
     return TunedNetworks(
         pilot.validation, estimate.covariance.transforms, estimate.family.form.bias
@@ -151,6 +156,7 @@ def _tuned_networks(pilot: Kernel) -> TunedNetworks:
 
 def _sizes(start: Blend, pilot: Kernel, most_units: int) -> list[Blend]:
     """Blends of many sizes, at least one of them within the limit."""
+    announce(Stage.SIZE)
     tried = list(grown(start, max(most_units, DEFAULT_MOST_UNITS)))
     best = min(tried, key=lambda blend: blend.error)
     tried += shrunk(best, most_units)

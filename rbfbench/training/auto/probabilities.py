@@ -1,7 +1,5 @@
 """From a classifier's outputs to probabilities: temperature scaling (Guo et al. 2017)."""
 
-import math
-
 import numpy as np
 
 from rbfbench.core.arrays import Floats
