@@ -219,9 +219,9 @@ def _loss(row: Row, dataset: Dataset) -> float | None:
     count in their standard deviations, so that the largest cannot drown the others."""
     if (classes := dataset.source.classes) is not None:
         # Accuracy overlooks a rare class.
-        precision = row.get("test_average_precision")
-        rare = precision is not None and rare_class(classes.counts()) is not None
-        return 1 - (precision if rare else row["test_accuracy"])
+        rare = rare_class(classes.counts()) is not None
+        ranked = rare and row.get("test_average_precision") is not None
+        return 1 - row["test_average_precision" if ranked else "test_accuracy"]
     if row["test_rmse"] is None or len(dataset.targets) == 1:
         return row["test_rmse"] and row["test_rmse"] ** 2
     errors = [(row[f"test_rmse_{t}"], row[f"constant_train_rmse_{t}"]) for t in dataset.targets]
