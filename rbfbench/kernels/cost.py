@@ -162,6 +162,6 @@ def sum_squares(
                 theta = thetas[slot]
                 fill_products(terms[slot], x, h)
                 for place in range(np.intp(narrow[slot, 0])):
-                    unit = np.intp(narrow[slot, np.uintp(place + 1)])
+                    unit = int(np.intp(narrow[slot, np.uintp(place + 1)]))
                     store(h, unit, argument_of(shape, theta, gains[slot], x, 0, unit))
                 running[slot] += total(_squared_errors(shape, theta, h, rows, block))
