@@ -39,7 +39,7 @@ class Placement(Method):
             key = "network.linear" if network.linear else f"network.basis: {network.basis}"
             raise ValueError(
                 f"{self.name} is defined for Gaussian units with no linear term; drop {key}, "
-                "or use the placement kmeans, fcm or ols"
+                "or use the placement kmeans, fcm, ols or exact"
             )
 
     def check_size(self, network: NetworkSettings, rows: int) -> None:
