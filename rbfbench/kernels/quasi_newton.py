@@ -1,4 +1,4 @@
-"""One step of L-BFGS in a box. The caller evaluates each trial point and hands beta the result."""
+"""One step of L-BFGS in a box. The caller evaluates each trial point and hands back the result."""
 
 import math
 from typing import NamedTuple

@@ -20,6 +20,7 @@ _NOT_TRAINING = {
     "export",
     "report",
     "reproduce",
+    "use",
 }
 _NUMERIC_LIBRARIES = ("numpy", "numba", "scipy")
 
