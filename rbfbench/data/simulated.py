@@ -68,7 +68,8 @@ class DynamicSplit:
         TrainingError
             If a simulation diverges.
         """
-        scores, mean = {}, self.prepared.samples.y.mean(axis=0)
+        scores: dict[str, float] = {}
+        mean = self.prepared.samples.y.mean(axis=0)
         for part, rows in self.parts(lags.depth).items():
             outputs = self._outputs(lags, network, rows, self.settings.horizon)
             limit = _DIVERGED * np.ptp(self.prepared.samples.y, axis=0) + 1
@@ -91,7 +92,7 @@ class DynamicSplit:
     def linear_scores(self, lags: Lags, network: Network, depth: int) -> dict[str, float]:
         """`linear_test_rmse`, `linear_test_one_step_rmse` and so on, for an ARX model beside a
         model whose lags reach back `depth` rows."""
-        scores = {}
+        scores: dict[str, float] = {}
         for part, rows in self.parts(max(depth, lags.depth)).items():
             for kind, horizon in (("", self.settings.horizon), ("one_step_", 1)):
                 with np.errstate(over="ignore", invalid="ignore"):  # it may be unstable

@@ -135,7 +135,7 @@ def date_readings(dates: Labels) -> list[np.ndarray]:
             readings.append(times.tz_localize(None).to_numpy()[dates.codes])
             if form:
                 return readings
-    if len(readings) == 2 and np.array_equal(*(r.argsort(kind="stable") for r in readings)):
+    if len({times.argsort(kind="stable").tobytes() for times in readings}) == 1:
         # The sequence is beyond doubt, as for the first of each month; the steps should be even.
         return [min(readings, key=lambda times: _unevenness(np.unique(seconds(times))))]
     return [times for times in readings if is_sorted(times)] or readings

@@ -49,7 +49,7 @@ class LeastSquares:
         whole = np.hstack(
             [lags.matrix(records.signals, rows), np.ones((len(rows), 1)), records.y[rows]]
         )
-        self._triangle = np.linalg.qr(whole, mode="r")
+        self._triangle = np.asarray(np.linalg.qr(whole, mode="r"))
         self._columns = {regressor: k for k, regressor in enumerate(lags.regressors)}
 
     def fit(self, lags: Lags) -> Network:
