@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 
+from rbfbench.report.dynamics import drifts
 from rbfbench.report.summary import higher_is_better
 from rbfbench.report.view import View
 from rbfbench.report.vocabulary import score_words
@@ -72,6 +73,8 @@ def _beaten(view: View) -> Iterator[str]:
         beaten: dict[str, list[int]] = {}
         for number, entry in enumerate(view.entries):
             metric, targets = view.usual_metric([number]), entry.data.targets
+            if drifts(view, number):
+                metric = metric.replace("rmse", "one_step_rmse")
             columns = {target: view.for_target(number, metric, target) for target in targets}
             if lost := [t for t, c in columns.items() if _loses(view, number, c, baseline)]:
                 beaten.setdefault(f" on {listed(lost)}" * (len(targets) > 1), []).append(number)

@@ -13,13 +13,19 @@ _MOST_TARGETS = 6
 def is_dynamic(view: View, combination: int) -> bool:
     """A mapping of lags is listed under one dotted key for each column."""
     settings = view.entries[combination].settings
-    return any(key.startswith("dataset.lags") and value for key, value in settings.items())
+    return any(key.startswith("dataset.lags") and value is not None for key, value in settings.items())
 
 
 def run_words(view: View, combination: int) -> str:
     """How the scores of this combination were simulated."""
     horizon = view.entries[combination].settings.get("dataset.horizon")
     return f"{horizon}-step" if horizon else "free-run"
+
+
+def drifts(view: View, combination: int) -> bool:
+    """Whether the scores are of a free run with no input to follow, which says little."""
+    free = is_dynamic(view, combination) and run_words(view, combination) == "free-run"
+    return free and not view.entries[combination].data.inputs
 
 
 def sentences(view: View) -> list[str]:
@@ -43,7 +49,7 @@ def sentences(view: View) -> list[str]:
             text[-1] += f" A linear ARX model {free_words}, and {rounded(one, 4)} one step ahead."
     if (saved := view.saved_record(0)) and saved.model:
         text.append(_lags(saved.model))
-    if not data.inputs and run_words(view, 0) == "free-run":
+    if drifts(view, 0):
         text.append(
             "With no input to follow, any free run of a noisy or chaotic series drifts from it in "
             "the end. `simulate --horizon K` shows how far ahead the model holds."
