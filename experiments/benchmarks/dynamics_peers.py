@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 from scipy.signal import lfilter, lfiltic
 
-SEARCH_ROWS = 6000  # as many as `fit` compares its candidates on
+SEARCH_ROWS = 6000  # more would make its search slower, as they would ours
 
 
 def rmse(simulated, record, start):

@@ -72,8 +72,7 @@ class DynamicSplit:
         mean = self.prepared.samples.y.mean(axis=0)
         for part, rows in self.parts(lags.depth).items():
             outputs = self._outputs(lags, network, rows, self.settings.horizon)
-            limit = _DIVERGED * np.ptp(self.prepared.samples.y, axis=0) + 1
-            if not (np.abs(outputs - self._signals[rows, -len(mean) :]) <= limit).all():
+            if self._diverge(rows, outputs):
                 raise TrainingError(
                     f"the model's simulation of the {part} rows diverges; use other lags, or a "
                     "basis that decays and no linear term, or network.basis: auto"
@@ -91,12 +90,13 @@ class DynamicSplit:
 
     def linear_scores(self, lags: Lags, network: Network, depth: int) -> dict[str, float]:
         """`linear_test_rmse`, `linear_test_one_step_rmse` and so on, for an ARX model beside a
-        model whose lags reach back `depth` rows."""
+        model whose lags reach back `depth` rows. A run that diverges has none."""
         scores: dict[str, float] = {}
         for part, rows in self.parts(max(depth, lags.depth)).items():
             for kind, horizon in (("", self.settings.horizon), ("one_step_", 1)):
-                with np.errstate(over="ignore", invalid="ignore"):  # it may be unstable
-                    found = self._measure(rows, self._outputs(lags, network, rows, horizon), True)
+                if self._diverge(rows, outputs := self._outputs(lags, network, rows, horizon)):
+                    continue
+                found = self._measure(rows, outputs, brief=True)
                 scores |= {f"linear_{part}_{kind}{name}": value for name, value in found.items()}
         return scores
 
@@ -135,6 +135,10 @@ class DynamicSplit:
         if horizon is None:
             return lags.simulate(network, self._signals, runs)
         return lags.ahead(network, self._signals, runs, horizon)
+
+    def _diverge(self, rows: Ints, outputs: Floats) -> bool:
+        limit = _DIVERGED * np.ptp(self.prepared.samples.y, axis=0) + 1
+        return not (np.abs(outputs - self._signals[rows, -len(limit) :]) <= limit).all()
 
     def _compared(self, rows: Ints, outputs: Floats) -> HeldOut:
         if self.settings.errors == "scaled":

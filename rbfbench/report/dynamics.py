@@ -13,7 +13,9 @@ _MOST_TARGETS = 6
 def is_dynamic(view: View, combination: int) -> bool:
     """A mapping of lags is listed under one dotted key for each column."""
     settings = view.entries[combination].settings
-    return any(key.startswith("dataset.lags") and value is not None for key, value in settings.items())
+    return any(
+        key.startswith("dataset.lags") and value is not None for key, value in settings.items()
+    )
 
 
 def run_words(view: View, combination: int) -> str:

@@ -12,6 +12,7 @@ from rbfbench.model.network import Network
 from rbfbench.training.dynamic.records import Fold, Records, pooled
 
 ORDERS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
+_MOST_COMPARED = 20_000  # training rows, while the orders are chosen
 AS_GOOD = 1.02  # of two errors within this ratio, that of fewer regressors wins
 
 
@@ -63,7 +64,8 @@ def best_orders(records: Records, folds: list[Fold]) -> Orders:
     longest = longest_lag(records)
     ladder = [order for order in ORDERS if order < longest] + [longest]
     solvers = [
-        LeastSquares(records, Orders(longest, longest).lags(records), f.train) for f in folds
+        LeastSquares(records, Orders(longest, longest).lags(records), f.some_rows(_MOST_COMPARED))
+        for f in folds
     ]
 
     def best(candidates: list[Orders]) -> Orders:

@@ -12,11 +12,12 @@ from rbfbench.model.lags import Lags, Regressor, Runs
 from rbfbench.model.network import Network
 from rbfbench.training.dynamic.descent import WIDEST, Prior, descend
 from rbfbench.training.dynamic.linear import is_stable, linear_network
-from rbfbench.training.dynamic.records import Fold, Records
+from rbfbench.training.dynamic.records import MOST_ROWS, Fold, Records
 from rbfbench.training.dynamic.structures import Structure
 
 _FIRST_STEPS = 8  # at each horizon
-_FIRST_ROWS, _PIECES = 1500, 10  # that the short runs cover, from so many parts of the fold
+_FIRST_ROWS = 1500  # that the short runs cover
+_WORK_PER_STEP, _WORK_TO_SIMULATE = 400_000_000, 20_000  # multiply-adds; the second for one row
 _MOST_STEPS = 50  # at the last horizon
 _PATIENCE, _GAIN = 5, 0.98  # in so many steps the held-out error must fall by this factor
 
@@ -37,7 +38,8 @@ def start(structure: Structure, fold: Fold, rng: np.random.Generator) -> Member:
     towards being wide, and keeps their weights on the scale of what the ARX model misses.
     """
     records, lags, units = fold.records, structure.lags, structure.units
-    x, y = lags.matrix(records.signals, fold.train), records.y[fold.train]
+    rows = fold.some_rows(_WORK_PER_STEP // _WORK_TO_SIMULATE)
+    x, y = lags.matrix(records.signals, rows), records.y[rows]
     levels = [Regressor(target, 1) for target in records.targets] * structure.integrating
     fixed = np.array([regressor in levels for regressor in lags.regressors])
     linear, missed = _stable_arx(records, lags, x, y, levels)
@@ -80,18 +82,26 @@ def _stable_arx(
     return linear_network(coefficients), missed
 
 
-def refined(member: Member, lags: Lags, fold: Fold, briefly: bool = False) -> Member:
+def affordable_rows(network: Network) -> int:
+    """The rows that a candidate trains on during a search. Each costs its parameters squared."""
+    per_row = network.weights.shape[1] * (network.parameters**2 + _WORK_TO_SIMULATE)
+    return max(_FIRST_ROWS, _WORK_PER_STEP // per_row)
+
+
+def refined(member: Member, lags: Lags, fold: Fold, on_all_rows: bool = False) -> Member:
     """Descend on ever longer runs. Keep the network that simulates the held-out stretch best.
 
     Short runs give the descent on long ones a good start. That goes on for as long as it pays.
-    `briefly` takes only a few steps on the long ones.
+    `on_all_rows` takes only a few steps, on long runs over more rows than a search can afford.
     """
     network, steps = member.network, 0
     *short, long = fold.records.horizons
-    pieces = np.array_split(fold.train, _PIECES)
-    few = np.concatenate([piece[: _FIRST_ROWS // _PIECES] for piece in pieces])
-    stages = [] if briefly else [(Runs.over(few, horizon), _FIRST_STEPS) for horizon in short]
-    stages.append((Runs.over(fold.train, long), _FIRST_STEPS if briefly else _MOST_STEPS))
+    if on_all_rows:
+        stages = [(Runs.over(fold.some_rows(MOST_ROWS), long), _FIRST_STEPS)]
+    else:
+        few, many = fold.some_rows(_FIRST_ROWS, pieces=10), fold.some_rows(affordable_rows(network))
+        stages = [(Runs.over(few, horizon), _FIRST_STEPS) for horizon in short]
+        stages.append((Runs.over(many, long), _MOST_STEPS))
     for runs, most in stages:
         descent = descend(fold.records, lags, network, member.prior, runs)
         errors = [member.error]

@@ -13,6 +13,8 @@ from rbfbench.model.lags import Lags, Runs, positions
 from rbfbench.model.network import Network
 
 STRETCHES = 4
+MOST_ROWS = 200_000  # that a model is fitted to, which bounds time and memory
+_MOST_HELD_OUT = 10_000
 _FEWEST_ROWS = 3 * STRETCHES
 
 
@@ -66,6 +68,10 @@ class Fold:
     train: Ints
     held_out: Ints
 
+    def some_rows(self, most: int, pieces: int = STRETCHES - 1) -> Ints:
+        """At most so many training rows: the starts of equal pieces."""
+        return np.concatenate([p[: -(-most // pieces)] for p in np.array_split(self.train, pieces)])
+
     def error(self, lags: Lags, network: Network) -> float:
         """The free-run RMSE on the held-out stretch, or infinity if the run diverges.
 
@@ -81,13 +87,13 @@ class Fold:
         return [Runs.over(self.held_out, horizon) for horizon in horizons]
 
 
-def folds(records: Records, rows: Ints, most_rows: int | None = None) -> list[Fold]:
-    """Hold out each of a few stretches of `rows` in turn; with `most_rows`, only their starts."""
-    length = None if most_rows is None else most_rows // STRETCHES
-    parts = [part[:length] for part in np.array_split(rows, STRETCHES)]
+def folds(records: Records, rows: Ints) -> list[Fold]:
+    """Hold out each of a few stretches of `rows` in turn. A slow drift shows only in a long run,
+    so even of many rows a long part is simulated."""
+    stretches = np.array_split(rows, STRETCHES)
     return [
-        Fold(records, np.concatenate(parts[:k] + parts[k + 1 :]), part)
-        for k, part in enumerate(parts)
+        Fold(records, np.concatenate(stretches[:k] + stretches[k + 1 :]), stretch[:_MOST_HELD_OUT])
+        for k, stretch in enumerate(stretches)
     ]
 
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from rbfbench.core import clock, cores
-from rbfbench.core.arrays import Ints
 from rbfbench.core.errors import TrainingError
 from rbfbench.model.lags import Lags
 from rbfbench.model.network import Network
@@ -19,7 +18,7 @@ from rbfbench.training.dynamic.records import STRETCHES, Fold, Records, folds, p
 from rbfbench.training.dynamic.structures import Structure, integrating, with_slopes
 from rbfbench.training.objective.ledger import Budget
 
-_SEARCH_VALUES = 6000  # rows times targets on which candidates are compared
+_MANY_ROWS = 6000  # from which more training pays better than a blend
 _MOST_PARAMETERS = 600  # of a member: a step costs their square
 _MOST_ASKED = 3000  # parameters of a network whose size is given
 _WORTHWHILE = 1.1  # the ratio of errors by which a larger model must beat a smaller
@@ -43,11 +42,6 @@ class _Candidate:
     structure: Structure
     members: list[Member]  # one for each fold
     model: Identified
-
-
-def search_folds(records: Records, rows: Ints) -> list[Fold]:
-    """The folds on which candidates are compared: of all `rows`, or of a part of many."""
-    return folds(records, rows, _SEARCH_VALUES // len(records.targets))
 
 
 class Search:
@@ -77,7 +71,7 @@ class Search:
         self._max_units = math.inf if max_units is None else max_units
         self._longest = linear.longest_lag(records) if lags is None else lags.depth
         self._rows = records.rows_after(self._longest)
-        self._folds = search_folds(records, self._rows)
+        self._folds = folds(records, self._rows)
         self._budget, self._started = budget or Budget(), clock.now()
         self.evaluations = 0  # of a simulation; a Jacobian counts one for each parameter
         self.tried: dict[Structure, _Candidate] = {}
@@ -95,7 +89,7 @@ class Search:
         leaders = self._leaders()
         if math.isinf(leaders[0].model.error):
             raise TrainingError("every model diverged on the held-out stretches")
-        if len(self._rows) > _SEARCH_VALUES // len(self._records.targets):
+        if len(self._rows) > _MANY_ROWS:
             return self._on_all_rows(leaders[0]).model
         blend = self._blend(leaders)
         plain = [c.model for c in leaders if not c.structure.units]
@@ -111,7 +105,7 @@ class Search:
                 f"{units} units on these lags have {size:,} parameters, and at most "
                 f"{_MOST_ASKED:,} can be fitted to a simulation; use fewer units or lags"
             )
-        members = self._train(structure, members, self._folds).members
+        members = self._train(structure, members).members
         whole = Fold(self._records, self._rows, self._rows)
         errors = [whole.error(structure.lags, member.network) for member in members]
         best, held_out = members[np.argmin(errors)], pooled([member.error for member in members])
@@ -123,7 +117,7 @@ class Search:
         self._try(Structure(arx, 0))
         forms = [with_slopes]
         # A pole whose time constant rivals the record's length may be an integrator.
-        fitted = linear.LeastSquares(records, arx, self._folds[0].train).fit(arx)
+        fitted = linear.LeastSquares(records, arx, self._folds[0].some_rows(_MANY_ROWS)).fit(arx)
         if linear.spectral_radius(records, arx, fitted) > 1 - 10 / len(self._folds[0].train):
             forms.append(integrating)
             self._try(integrating(records, arx)._replace(units=0))
@@ -169,25 +163,22 @@ class Search:
             if self.tried and (late or self.evaluations > (self._budget.evaluations or math.inf)):
                 return min(self.tried.values(), key=_HELD_OUT)
             members = [start(structure, fold, self._rng) for fold in self._folds]
-            self.tried[structure] = self._train(structure, members, self._folds)
+            self.tried[structure] = self._train(structure, members)
         return self.tried[structure]
 
     def _on_all_rows(self, candidate: _Candidate) -> _Candidate:
-        """Carry on training a candidate that the search has shown only part of the rows."""
-        structure, whole = candidate.structure, folds(self._records, self._rows)
-        members = [
-            member._replace(error=fold.error(structure.lags, member.network))
-            for member, fold in zip(candidate.members, whole, strict=True)
-        ]
-        trained = self._train(structure, members, whole, briefly=True)
+        """Carry on training a candidate that the search may have shown only part of the rows."""
+        trained = self._train(candidate.structure, [*candidate.members], on_all_rows=True)
         return trained if math.isfinite(trained.model.error) else candidate
 
     def _train(
-        self, structure: Structure, members: list[Member], on: list[Fold], briefly: bool = False
+        self, structure: Structure, members: list[Member], on_all_rows: bool = False
     ) -> _Candidate:
+        on = self._folds
+
         def task(part: slice) -> None:
             for k in range(len(on))[part]:
-                members[k] = refined(members[k], structure.lags, on[k], briefly)
+                members[k] = refined(members[k], structure.lags, on[k], on_all_rows)
 
         cores.share(task, len(on), len(self._rows) * members[0].network.parameters ** 2)
         self.evaluations += sum(m.steps * (1 + m.network.parameters) for m in members)

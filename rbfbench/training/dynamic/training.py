@@ -10,8 +10,8 @@ from rbfbench.model.groups import GroupSum
 from rbfbench.model.lags import Lags
 from rbfbench.model.network import Network
 from rbfbench.training.dynamic import linear
-from rbfbench.training.dynamic.records import Records
-from rbfbench.training.dynamic.search import Search, search_folds
+from rbfbench.training.dynamic.records import MOST_ROWS, Records, folds
+from rbfbench.training.dynamic.search import Search
 from rbfbench.training.recipe import Recipe
 from rbfbench.training.train import Trained, train
 
@@ -70,5 +70,6 @@ def arx_baseline(records: Records, lags: Lags | None) -> tuple[Lags, Network]:
     """The least-squares ARX model: on the given lags, or of the orders that simulate best."""
     if lags is None:
         rows = records.rows_after(linear.longest_lag(records))
-        lags = linear.best_orders(records, search_folds(records, rows)).lags(records)
-    return lags, linear.LeastSquares(records, lags, records.rows_after(lags.depth)).fit(lags)
+        lags = linear.best_orders(records, folds(records, rows)).lags(records)
+    rows = records.rows_after(lags.depth)
+    return lags, linear.LeastSquares(records, lags, rows[:: 1 + len(rows) // MOST_ROWS]).fit(lags)
