@@ -1,7 +1,5 @@
 """A model's best inputs, and the runs that are most worth doing next."""
 
-import codecs
-import csv
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from rbfbench.core.arrays import Floats
 from rbfbench.core.errors import InputError
-from rbfbench.core.files import check_replaceable, inert, replacing_output, write_csv
+from rbfbench.core.files import replacing_output, write_csv
 from rbfbench.data.table import listing
 from rbfbench.model.doubts import Doubts
 from rbfbench.model.model import Model
@@ -22,7 +20,7 @@ from rbfbench.use import global_search
 from rbfbench.use.best_point import best_point
 from rbfbench.use.goal import Goal, best_of, excess
 from rbfbench.use.next_runs import informative, promising
-from rbfbench.use.outputs import FLAG_COLUMN, LEVEL, Outputs
+from rbfbench.use.outputs import FLAG_COLUMN, LEVEL, Outputs, check_holds_predictions
 from rbfbench.use.region import Region
 
 MOST_SUGGESTIONS = 500
@@ -46,14 +44,7 @@ class Optimum:
 
     def write(self, out: Path) -> list[str]:
         """Write the table as CSV. Returns a note if an earlier file was kept beside it."""
-        names = [inert(name) for name in self.table.columns]
-        check_replaceable(
-            out,
-            lambda old: (
-                next(csv.reader(codecs.iterdecode(old, "utf-8-sig", "replace")), []) == names
-            ),
-            "an earlier result with these very columns",
-        )
+        check_holds_predictions(out)
         notes: list[str] = []
         with replacing_output(out, notes) as scratch:
             write_csv(scratch, self.table)

@@ -1,23 +1,37 @@
 """The columns that `predict` and `optimize` add to a row."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError
+from rbfbench.core.files import check_replaceable
 from rbfbench.core.settings import suggest
 from rbfbench.model.model import Model
 
 LEVEL = 0.9
 FLAG_COLUMN = "warning"
+_OUR_COLUMN = re.compile(rb"predicted_|\A[^\r\n]*\b%b\b" % FLAG_COLUMN.encode())
 
 
 def check_csv_name(out: Path) -> None:
     if out.suffix.lower() in (".xlsx", ".xls", ".parquet", ".npz", ".json"):
         raise InputError("Predictions are written as CSV; give --out a file name ending in .csv.")
+
+
+def check_holds_predictions(out: Path) -> None:
+    """Refuse an existing file unless it is an earlier output, however edited or saved since."""
+
+    def names_a_column(old: BinaryIO) -> bool:
+        start = old.read(1 << 22).replace(b"\0", b"")  # so that UTF-16 matches too
+        return _OUR_COLUMN.search(start) is not None
+
+    check_replaceable(out, names_a_column, "a file of predictions")
 
 
 @dataclass(frozen=True)

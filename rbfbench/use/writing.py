@@ -1,6 +1,5 @@
 """A file's rows, written again as CSV with a model's columns after them."""
 
-import codecs
 import csv
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -11,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rbfbench.core.errors import InputError
-from rbfbench.core.files import check_replaceable, inert, replacing_output
+from rbfbench.core.files import inert, replacing_output
 from rbfbench.data.read.sheet import Cells, Chunk, Sheet, column_names
 from rbfbench.model.columns import label
-from rbfbench.use.outputs import FLAG_COLUMN, check_csv_name
+from rbfbench.use.outputs import FLAG_COLUMN, check_csv_name, check_holds_predictions
 
 ASIDE = "may be a total or a note"
 
@@ -53,11 +52,7 @@ def write_rows(
     names = column_names([*added, *sheet.names])[len(added) :] + added
     delimiter = "\t" if out.suffix.lower() == ".tsv" else (sheet.delimiter or " ").replace(" ", ",")
     header = _lines([[inert(name)] for name in names], delimiter)[0]
-    check_replaceable(
-        out,
-        lambda old: old.readline(1 << 22).removeprefix(codecs.BOM_UTF8) == header.encode(),
-        "a file of predictions with these very columns",
-    )
+    check_holds_predictions(out)
     # Excel shows letters beyond ASCII only after a byte order mark.
     is_plain = sheet.encoding == "ascii" and header.isascii()
     result, mark = Predicted(), None

@@ -186,5 +186,5 @@ def test_results_that_were_added_to_are_kept(bowl, tmp_path):
     found, out = optimize(bowl, minimize="cost"), tmp_path / "best.csv"
     assert found.write(out) == found.write(out) == []
     pd.read_csv(out).assign(measured=1.0).to_csv(out, index=False)
-    with pytest.raises(InputError, match="is kept"):
-        found.write(out)
+    assert "best.previous-1.csv" in found.write(out)[0]
+    assert "measured" in pd.read_csv(tmp_path / "best.previous-1.csv")

@@ -192,13 +192,20 @@ def test_three_decimals_that_suit_the_training_range_are_decimals(model, predict
     )
 
 
-def test_predictions_with_a_column_added_are_kept(model, clean, predict, tmp_path):
-    out, _ = predict(model, clean)
-    out.insert(0, "measured", 1.5)
-    out.to_csv(tmp_path / "out.csv", index=False)
-    with pytest.raises(InputError, match="is kept"):
-        predict(model, clean)
-    assert "measured" in pd.read_csv(tmp_path / "out.csv")
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda out: out.assign(measured=1.5).to_csv().encode(),
+        lambda out: out.rename(columns={"predicted_strength": "guess"}).to_csv().encode(),
+        lambda out: out.drop(columns="warning").to_csv(sep=";").encode(),
+        lambda out: ("Checked in May\n" + out.to_csv(sep="\t")).encode("utf-16"),
+    ],
+)
+def test_edited_predictions_are_kept_beside_the_new(model, clean, predict, tmp_path, edit):
+    first, _ = predict(model, clean)
+    (tmp_path / "out.csv").write_bytes(edit(first))
+    assert predict(model, clean)[0].equals(first)
+    assert (tmp_path / "out.previous-1.csv").read_bytes() == edit(first)
 
 
 def test_codes_that_lost_their_leading_zeros(read, clean, model_of):
