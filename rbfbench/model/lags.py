@@ -122,12 +122,13 @@ class Lags:
 
     def ahead(self, network: Network, signals: Floats, runs: Runs, horizon: int) -> Floats:
         """Each row's targets from those measured `horizon` rows earlier, or before its run."""
-        lengths = np.minimum(runs.steps + 1, horizon)
-        parts = []
-        for part in np.array_split(np.arange(len(lengths)), 1 + lengths.sum() // _STEPS_AT_ONCE):
-            steps = positions(np.repeat(part, lengths[part]))
-            rows = np.repeat(runs.rows[part] - lengths[part] + 1, lengths[part]) + steps
-            parts.append(
-                self.simulate(network, signals, Runs(rows, steps))[lengths[part].cumsum() - 1]
-            )
-        return np.concatenate(parts)
+        result = np.empty((len(runs.rows), network.weights.shape[1]))
+        early = runs.steps < horizon  # these are the start of a free run
+        result[early] = self.simulate(network, signals, Runs(runs.rows[early], runs.steps[early]))
+        later, at_once = np.flatnonzero(~early), 1 + _STEPS_AT_ONCE // horizon
+        for first in range(0, len(later), at_once):
+            part, steps = later[first : first + at_once], np.arange(horizon)
+            rows = (runs.rows[part, None] - horizon + 1 + steps).ravel()
+            outputs = self.simulate(network, signals, Runs(rows, np.tile(steps, len(part))))
+            result[part] = outputs[horizon - 1 :: horizon]
+        return result

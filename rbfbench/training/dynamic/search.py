@@ -23,7 +23,8 @@ _MOST_PARAMETERS = 600  # of a member: a step costs their square
 _MOST_ASKED = 3000  # parameters of a network whose size is given
 _WORTHWHILE = 1.1  # the ratio of errors by which a larger model must beat a smaller
 _NEAR = 1.25  # candidates within this ratio of the best error are averaged
-_SHORT_LIST = 1.5
+_SHORT_LIST = 1.5  # the ratio within which they stay in the running
+_HOPELESS = 4  # the ratio from which a plant is taken not to integrate
 _MOST_AVERAGED = 4
 _HELD_OUT, _TRAINING = attrgetter("model.error"), attrgetter("model.training_error")
 
@@ -122,7 +123,9 @@ class Search:
             forms.append(integrating)
             self._try(integrating(records, arx)._replace(units=0))
         for form in forms:
-            self._try(form(records, arx))
+            first = self._try(form(records, arx)).model.error
+            if form is integrating and first > _HOPELESS * min(map(_HELD_OUT, self.tried.values())):
+                break
             errors: list[float] = []
             for order in () if self._given else (2, 4, 8, 16):
                 # On many rows the last order is costly, so it must look promising.

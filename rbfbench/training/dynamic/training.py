@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from rbfbench.core import clock
+from rbfbench.core.errors import InputError
 from rbfbench.core.samples import Samples
 from rbfbench.model.groups import GroupSum
 from rbfbench.model.lags import Lags
@@ -40,6 +41,8 @@ def train_dynamic(
     """
     started, rng, network = clock.now(), np.random.default_rng(seed), recipe.network
     if _fits_simulations(recipe):
+        if not network.bias:
+            raise InputError("with lags, basis: auto always fits a bias; drop network.bias")
         search = Search(records, lags, rng, network.max_units, recipe.budget)
         found = search.identify() if network.units == "auto" else search.of_size(network.units)
         lags, whole = found.lags, GroupSum.of(found.network)
