@@ -31,6 +31,7 @@ def calibrated(
     held_out: Floats,
     covariances: Sequence[Covariance] | None = None,
     holds_inputs: bool = False,
+    parameters: int = 0,
 ) -> Uncertainty:
     """Split conformal prediction (Lei et al. 2018), with errors in kriging standard deviations.
 
@@ -43,6 +44,9 @@ def calibrated(
         One for each fold, then one for all rows. By default a plain one.
     holds_inputs : bool
         Whether the model may hold training inputs.
+    parameters : int
+        How many of the covariance were estimated. Kriging takes them as known, and so understates
+        the noise-free part of the error by about their number over that of the rows.
     """
     errors, sets = held_out - validation.held.y[:, 0], [*validation.training, validation.sample]
     if covariances is None or len(merged(validation.sample)) < _FEWEST_FOR_LIKELIHOOD:
@@ -62,6 +66,10 @@ def calibrated(
     ranks = np.unique(np.linspace(0, len(sizes) - 1, _MOST_LEVELS).round().astype(int))
     levels, quantiles = (ranks + 1) / (len(sizes) + 1), np.sort(sizes)[ranks] / factor
     whole = whole.with_reach(validation.sample.x)
+    noise_free = np.mean(
+        [np.mean(1 - f.covariance.noise / d**2) for f, d in zip(folds, deviations, strict=True)]
+    )
+    factor *= 1 + noise_free * min(1.0, parameters / len(validation.sample))
     return replace(whole, factor=factor, noisiness=noisiness, levels=levels, quantiles=quantiles)
 
 

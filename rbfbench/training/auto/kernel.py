@@ -37,11 +37,11 @@ FORMS = {
     Form((*_TWO_SCALES, _ADDITIVE)): FEW_ROWS,
     Form(_TWO_SCALES): FEW_ROWS,
 }
-_MOST_WIDTHS = 100  # with more inputs than this, or than half the rows, they share one width
+_ROWS_PER_WIDTH, _WIDTHS = 5, (8, 100)  # more inputs than these allow share one width
 _PLAUSIBLE, _PLAUSIBLE_PER_ROW = 15.0, 0.2  # how far a form may trail in log likelihood
 _FIRST_CENTERS, _FEWEST_CENTERS = 1024, 4
 _EXACT_IS_QUICKER = 4.6  # than twice the centers, up to this many rows for each center
-_LARGEST_WEIGHT = 1e7  # over the largest target; their sum then keeps about eight digits
+_LARGEST_WEIGHT = 1e8  # over the largest target; their sum then keeps about seven digits
 _MOST_ROWS = 30_000  # to which the weights are fitted
 
 
@@ -92,7 +92,7 @@ class Kernel(Candidate):
         model = on_every_row(covariance, samples, form.bias)
         largest = max(abs(group.network.weights).max() for group in model.groups)
         excess = largest / (_LARGEST_WEIGHT * abs(samples.y).max() or math.inf)
-        if excess <= 1 or form.noise_free:
+        if excess <= 1:
             return model
         # Weights fall about as the root of the ridge rises.
         raised = replace(covariance, noise=covariance.noise * excess**2)
@@ -135,7 +135,7 @@ class Kernel(Candidate):
 def forms(samples: Samples, bias: bool) -> list[Form]:
     """Those that suit the size of the data."""
     rows, inputs = samples.x.shape
-    shared = inputs > min(_MOST_WIDTHS, max(rows / 2, 2))
+    shared = inputs > np.clip(rows / _ROWS_PER_WIDTH, *_WIDTHS)
     powers = not shared and any(column.free for column in samples.inputs)
     suited = [
         replace(form, bias=bias, shared_width=shared, powers=form.powers and powers)

@@ -123,7 +123,9 @@ def deliver(samples: Samples, most_units: int, bias: bool, allowance: Allowance)
     shift, lead = scale.shift(blend), scale.kernels[0]
     covariances = [each.scaled_covariance() for each in (*lead.estimates, lead.estimate)]
     held_out = blend.held_out[:, 0] + shift
-    uncertainty = calibrated(blend.validation, held_out, covariances, selection.holds_inputs)
+    uncertainty = calibrated(
+        blend.validation, held_out, covariances, selection.holds_inputs, len(lead.estimate.theta)
+    )
     transform = scale.transform or target.floor_above_zero(samples)
     model = _shifted(blend.on_all_rows(), shift)
     return Delivered(replace(model, transforms=(transform,)), selection, error, uncertainty)
