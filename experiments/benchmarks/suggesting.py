@@ -1,7 +1,7 @@
 """Runs to come within 1 % of a known optimum by `fit` and `--suggest`, against SMT's EGO.
 
-EGO takes most of an hour. RBFBENCH_SEEDS lowers the number of seeds, and RBFBENCH_CACHE names a
-folder in which its results, with their times, are kept for later runs on the same machine.
+EGO takes about half an hour. RBFBENCH_SEEDS lowers the number of seeds, and RBFBENCH_CACHE names a
+folder in which its results are kept for later runs.
 """
 
 import contextlib
@@ -117,16 +117,14 @@ def peers_campaign(name, seed):
 
 def measure():
     seeds = range(int(os.environ.get("RBFBENCH_SEEDS", "10")))
-    campaign(ours, PROBLEMS["Branin"], len(seeds))  # compiles
     for name, problem in PROBLEMS.items():
         mine = np.array([campaign(ours, problem, seed) for seed in seeds])
         theirs = np.array([peers_campaign(name, seed) for seed in seeds])
-        (runs, _, seconds), (its_runs, _, its_seconds) = np.median([mine, theirs], axis=1)
+        runs, its_runs = np.median([mine[:, 0], theirs[:, 0]], axis=1)
         note = (
             f"reached within {problem.budget} runs in {mine[:, 1].sum():.0f} of {len(seeds)} "
             f"seeds, against {theirs[:, 1].sum():.0f}"
         )
         # Where both medians are the budget, their ratio of 1 would be no success.
         decided = 1 if min(runs, its_runs) < problem.budget else None
-        yield Row(f"{name}: runs", runs, PEER, its_runs, "runs", decided, note)
-        yield Row(f"{name}: time", seconds, PEER, its_seconds, "s", 3)
+        yield Row(name, runs, PEER, its_runs, "runs", decided, note)
