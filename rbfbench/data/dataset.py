@@ -11,6 +11,7 @@ import numpy as np
 from rbfbench.core.arrays import Ints
 from rbfbench.core.errors import InputError
 from rbfbench.core.held_out import HeldOut
+from rbfbench.core.metrics import rare_class
 from rbfbench.core.samples import Samples
 from rbfbench.core.seeds import Stream, spawned
 from rbfbench.core.splitting import Blocks, Split, find_blocks
@@ -54,6 +55,12 @@ class Dataset:
     @property
     def name(self) -> str:
         return self.settings.label
+
+    @cached_property
+    def has_rare_class(self) -> bool:
+        """Whether a class is so rare that accuracy overlooks it."""
+        classes = self.source.classes
+        return classes is not None and rare_class(classes.counts()) is not None
 
     @property
     def classification(self) -> bool:

@@ -83,12 +83,17 @@ def fit_encoding(
 
 
 def _final_input(column: Number, shifts: Shifts, more_rows_follow: bool) -> Number:
-    if _is_constant(column.low, column.high) and not more_rows_follow:
-        return replace(column, offset=column.low, scale=IGNORED_SCALE, transform=None)
+    if is_constant(column.low, column.high) and not more_rows_follow:
+        return without_effect(column)
     return column if shifts.inputs else replace(column, offset=0.0)
 
 
-def _is_constant(low: float, high: float) -> bool:
+def without_effect(column: Number) -> Number:
+    """The input, encoded as 0 whatever its value."""
+    return replace(column, offset=column.low, scale=IGNORED_SCALE, transform=None)
+
+
+def is_constant(low: float, high: float) -> bool:
     """Constant but for rounding."""
     return high - low <= 1e-14 * abs(high)
 
@@ -187,7 +192,7 @@ def _number(name: str, values: Floats, scale: Scale, without_spikes: bool = Fals
     median = float(known[(len(known) - 1) // 2] + known[len(known) // 2]) / 2
     if scale == "none":
         offset, spread = 0.0, 1.0
-    elif _is_constant(low, high):
+    elif is_constant(low, high):
         offset, spread = low, abs(low) or 1.0
     elif scale == "standard":
         offset = float(known.mean())

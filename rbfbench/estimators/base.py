@@ -1,6 +1,5 @@
 """What the regressor and the classifier share."""
 
-import copy
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -23,13 +22,12 @@ from rbfbench.data.builtin.catalog import Scale
 from rbfbench.data.scaling import Shifts, encoded_samples, fit_encoding
 from rbfbench.data.settings import TransformSetting
 from rbfbench.data.table import Table
+from rbfbench.estimators.stream import IncrementalFit
 from rbfbench.estimators.weights import in_canonical_order, weighted
 from rbfbench.model.columns import Labels, Values, label
 from rbfbench.model.encoding import Encoding
-from rbfbench.model.groups import GroupSum
 from rbfbench.model.model import Model
 from rbfbench.model.network import NetworkSettings
-from rbfbench.training.auto.probabilities import TYPICAL_TEMPERATURE
 from rbfbench.training.placement.sequential import Learner, Sequential
 from rbfbench.training.recipe import Recipe, with_fit_defaults
 from rbfbench.training.selection import Selection
@@ -200,12 +198,13 @@ class RBFEstimator(BaseEstimator):
             table, rows = table.take(order), rows[first[order]]
         encoding, transform = self._encoding(table, recipe), self._data_settings(recipe).transform
         samples = encoded_samples(table, encoding, transform, Shifts.for_network(recipe.network))
-        self.learner_ = _learner(recipe)
+        self.learner_, self._stream = _learner(recipe), None
         self.chosen_: dict[str, float] = {}
         self.selections_: tuple[Selection, ...] = ()
         with cores.use(self._threads()), _blas().limit(limits=1):  # its sums vary with its threads
             if self.learner_ is not None:
-                self._learn(encoding, samples.x, samples.y)
+                self._stream = IncrementalFit(self.learner_, encoding)
+                self.model_ = self._stream.feed(samples.x, samples.y)
                 return
             trained = train(recipe, samples, training)
         self.model_, self.chosen_ = trained.model(encoding), trained.chosen
@@ -217,21 +216,14 @@ class RBFEstimator(BaseEstimator):
             recipe = self._recipe()
             encoding = self._encoding(Table(self._columns(x), targets), recipe)
             self.learner_, self.chosen_, self.selections_ = _learner(recipe), {}, ()
-        else:
-            encoding = self.model_.encoding
+            self._stream = self.learner_ and IncrementalFit(self.learner_, encoding)
+        if self._stream is None:
+            raise InputError("This model was not fitted by a sequential learner; call fit again.")
+        encoding = self._stream.encoding
         if len(targets) != len(encoding.target_names):
             raise InputError(f"Earlier rows had {len(encoding.target_names)} targets.")
         named = dict(zip(encoding.target_names, targets.values(), strict=True))
-        self._learn(encoding, encoding.encode(x), encoding.encode_targets(named))
-
-    def _learn(self, encoding: Encoding, x: Floats, y: Floats) -> None:
-        if self.learner_ is None:
-            raise InputError("This model was not fitted by a sequential learner; call fit again.")
-        network = copy.deepcopy(self.learner_.feed(x, y).network)
-        temperature = (
-            encoding.classes and TYPICAL_TEMPERATURE
-        )  # a stream keeps no rows to calibrate on
-        self.model_ = Model(encoding, GroupSum.of(network), temperature=temperature)
+        self.model_ = self._stream.feed(encoding.encode(x), encoding.encode_targets(named))
 
     def _encoding(self, table: Table, recipe: Recipe) -> Encoding:
         settings, shifts = self._data_settings(recipe), Shifts.for_network(recipe.network)

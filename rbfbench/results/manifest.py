@@ -40,7 +40,14 @@ class SavedTrial(BaseModel):
     """The trial that a model file came from, or whose settings a refit took, and why."""
 
     trial: str
-    by: Literal["validation_error", "extra_fits", "train_rows", "train_rmse", "train_accuracy"]
+    by: Literal[
+        "validation_error",
+        "extra_fits",
+        "train_rows",
+        "train_rmse",
+        "train_accuracy",
+        "train_average_precision",
+    ]
     error: float | None  # the value that decided; None if the extra fits all failed
 
 

@@ -13,7 +13,6 @@ import numpy as np
 from rbfbench import plugins
 from rbfbench.core.errors import InputError, TrainingError
 from rbfbench.core.held_out import HeldOut
-from rbfbench.core.metrics import rare_class
 from rbfbench.core.seeds import Stream, spawned
 from rbfbench.data import Dataset
 from rbfbench.data.dataset import Prepared
@@ -217,10 +216,8 @@ def _chosen(settings: dict[str, float]) -> dict[str, float]:
 def _loss(row: Row, dataset: Dataset) -> float | None:
     """The share of wrong classes, or the mean squared error, on the held-out rows. Several targets
     count in their standard deviations, so that the largest cannot drown the others."""
-    if (classes := dataset.source.classes) is not None:
-        # Accuracy overlooks a rare class.
-        rare = rare_class(classes.counts()) is not None
-        ranked = rare and row.get("test_average_precision") is not None
+    if dataset.classification:
+        ranked = dataset.has_rare_class and row.get("test_average_precision") is not None
         return 1 - row["test_average_precision" if ranked else "test_accuracy"]
     if row["test_rmse"] is None or len(dataset.targets) == 1:
         return row["test_rmse"] and row["test_rmse"] ** 2

@@ -2,7 +2,8 @@
 
 Training error always favors the larger network. So where rows were held out, different settings
 are compared on rows that they were not trained on: by the trials' own validation errors if all
-have one, and otherwise by extra fits on parts of the first run's training rows.
+have one, and otherwise by extra fits on parts of the first run's training rows. A validation
+error counts wrong classes, which overlooks a rare one, so such data always get the extra fits.
 """
 
 import functools
@@ -74,16 +75,19 @@ class Contest:
     def _row(self, slot: Slot) -> Row:
         return self._plan.rows[slot.trial.key]
 
-    def _validated(self, slots: Sequence[Slot]) -> bool:
-        return all(self._row(slot).get("validation_error") is not None for slot in slots)
+    def _has_rare_class(self, slots: Sequence[Slot]) -> bool:
+        return self._plan.data[slots[0].combination].has_rare_class
 
-    def _tested(self, slots: Sequence[Slot]) -> bool:
-        return any(self._row(slot)["test_rows"] for slot in slots)
+    def _lacks_validation(self, slots: Sequence[Slot], entrants: Sequence[Slot]) -> bool:
+        """Whether rows were held out, but the slots have no validation error that can decide."""
+        if all(self._row(slot).get("validation_error") is not None for slot in slots):
+            return self._has_rare_class(slots)
+        return any(self._row(slot)["test_rows"] for slot in entrants)
 
     def _needs_fits(self, entrants: list[Slot]) -> bool:
         slots = self._with_most_rows(entrants)
         differ = len(set(map(_candidate, slots))) > 1
-        return differ and self._tested(entrants) and not self._validated(slots)
+        return differ and self._lacks_validation(slots, entrants)
 
     def _with_most_rows(self, slots: list[Slot]) -> list[Slot]:
         """Without the splits that always train on fewer rows than another does."""
@@ -95,12 +99,13 @@ class Contest:
         return [slot for slot in slots if slot.trial.data in kept]
 
     def _best_run(self, slots: list[Slot]) -> Winner:
-        if self._tested(slots) and not self._validated(slots):
+        if self._lacks_validation(slots, slots):
             # Runs of a method that finds its own size: training error may rank equal sizes only.
             sizes = [self._row(slot)["parameters"] for slot in slots]
             usual = sorted(sizes)[(len(sizes) - 1) // 2]
             slots = [slot for slot, size in zip(slots, sizes, strict=True) if size == usual]
-        position, column = best_trial([self._row(slot) for slot in slots]) or (0, "train_rows")
+        rows = [self._row(slot) for slot in slots]
+        position, column = best_trial(rows, self._has_rare_class(slots)) or (0, "train_rows")
         return Winner(slots[position], column, self._row(slots[position])[column])
 
     def _folds(self, dataset: Dataset) -> int:

@@ -75,6 +75,18 @@ def test_chunks_learn_what_one_pass_does(placement):
     np.testing.assert_array_equal(streamed.predict(x), whole.predict(x))
 
 
+@pytest.mark.parametrize("scale", ["standard", "none"])
+def test_an_input_has_no_effect_on_a_stream_until_it_varies(scale):
+    def beside(value):
+        return np.column_stack([X / X.std(axis=0), np.broadcast_to(value, len(X))])
+
+    model = RBFRegressor(placement="ran", scale=scale).fit(beside(7.1), Y)
+    np.testing.assert_array_equal(model.predict(beside(9.0)), model.predict(beside(7.1)))
+    assert model.score(beside(9.0), Y) > 0.8
+    model.partial_fit(beside(9.0), Y + 5)
+    assert (model.predict(beside(9.0)) - model.predict(beside(7.1))).mean() > 0
+
+
 def test_a_class_may_come_late_but_not_unannounced():
     early = LABELS != "high"
     model = RBFClassifier(placement="ranekf")

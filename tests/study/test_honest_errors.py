@@ -89,13 +89,14 @@ def test_drawn_sizes_are_validated_too(run):
     assert study.model.units == study.trials["units"].min()
 
 
-def test_with_a_rare_class_the_model_that_finds_it_is_saved(run):
+@pytest.mark.parametrize(("penalty", "test"), [(0, 0.2), ("auto", 0.2), (0, 0)])
+def test_with_a_rare_class_the_model_that_finds_it_is_saved(run, penalty, test):
     frame = noisy_line(600)
     failed = (frame["a"] > 0.7) & (np.random.default_rng(1).random(600) < 0.15)
     config = QUICK | {"network": {"units": 1}, "sweep": {"network.width": [1e-4, 1.0]}}
     frame = frame.assign(y=np.where(failed, "failed", "fine"), a=np.exp(8 * frame["a"]))
-    study = run(config, frame, inputs="a")
-    assert study.trials["test_accuracy"].nunique() == 1
+    study = run(config | {"penalty": penalty}, frame, inputs="a", test=test)
+    assert study.trials["train_accuracy"].nunique() == 1
     assert Results.open(study.directory).best()["network.width"] == 1.0
 
 
