@@ -48,7 +48,7 @@ def descend(
         residuals = outputs - measured
         return float(np.vdot(residuals, residuals)), residuals, trace
 
-    fed_back = network.per_parameter(0, linear=1.0 * (lags.array[:, :1] >= records.inputs)) > 0
+    fed_back = network.per_parameter(-1, linear=lags.array[:, :1].astype(float)) >= records.inputs
     theta, damping, slow = network.flatten(), 1e-3, 0
     squares, residuals, trace = run(theta)
     while 0 < squares < np.inf and slow < _SLOW_STEPS:
