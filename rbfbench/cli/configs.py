@@ -81,7 +81,7 @@ def init(
 def list_names(
     kind: Annotated[
         str | None,
-        Argument(metavar="[KIND]", help="One kind alone, such as configs or baselines."),
+        Argument(metavar="[KIND]", help="List only this kind, such as configs or baselines."),
     ] = None,
     plugin: options.Plugins = None,
 ) -> None:
@@ -118,7 +118,7 @@ def list_names(
 
 def schema(
     markdown: Annotated[
-        bool, Option("--markdown", help="Print a reference for people instead.")
+        bool, Option("--markdown", help="Print the config reference instead.")
     ] = False,
     plugin: options.Plugins = None,
 ) -> None:

@@ -35,16 +35,17 @@ class Problem:
         ),
     ] = None
     inputs: Annotated[list[str] | None, _columns("--inputs", "Use only these inputs.")] = None
-    ignore: Annotated[list[str] | None, _columns("--ignore", "Leave out.")] = None
+    ignore: Annotated[list[str] | None, _columns("--ignore", "A column to leave out.")] = None
     categorical: Annotated[
-        list[str] | None, _columns("--categorical", "Its numbers are categories.")
+        list[str] | None, _columns("--categorical", "Treat its numbers as categories.")
     ] = None
     group: Annotated[
         str | None,
         Option(
             "--group",
             metavar="COLUMN",
-            help="Never split its groups of rows. By default a column that marks repeats; or none.",
+            help="Keep the rows of each value together when splitting. By default a column that "
+            "marks repeated measurements is used; none turns that off.",
         ),
     ] = None
     order: Annotated[
@@ -52,19 +53,20 @@ class Problem:
         Option(
             "--order",
             metavar="COLUMN",
-            help="Hold out the last rows by it. By default a column of dates; or none.",
+            help="Test on the latest rows by this column. By default a column of dates is used; "
+            "none turns that off.",
         ),
     ] = None
     weight: Annotated[
-        str | None, Option("--weight", metavar="COLUMN", help="How much each row counts.")
+        str | None, Option("--weight", metavar="COLUMN", help="A column of row weights.")
     ] = None
     lags: Annotated[
         list[str] | None,
         Option(
             "--lags",
             metavar="N",
-            help="Fit a dynamic model to rows in time: auto, how many rows back, or COLUMN=N, "
-            "repeated.",
+            help="Fit a dynamic model that looks N rows back. Give auto to choose N, or repeat "
+            "COLUMN=N to set it for each column.",
         ),
     ] = None
     missing: options.Missing = None
@@ -73,7 +75,8 @@ class Problem:
         Option(
             "--fill",
             metavar="HOW",
-            help="For gaps in inputs: median, down or ignore; or COLUMN=HOW, repeated.",
+            help="How to fill missing inputs: median, down or ignore. Repeat COLUMN=HOW to choose "
+            "for each column.",
         ),
     ] = None
     transform: Annotated[
@@ -81,7 +84,8 @@ class Problem:
         Option(
             "--transform",
             metavar="HOW",
-            help="auto (the default) or none; or COLUMN=log, sqrt, power or an exponent, repeated.",
+            help="auto (the default) or none. To transform a column yourself, repeat COLUMN=HOW "
+            "with log, sqrt, power or an exponent.",
         ),
     ] = None
 
@@ -98,7 +102,7 @@ def fit(
     ] = None,
     max_units: Annotated[
         str | None,
-        Option("--max-units", metavar="N", help="The most units in the model; 64 is compact."),
+        Option("--max-units", metavar="N", help="Use at most N units; 64 gives a compact model."),
     ] = None,
     reading: options.Reading,
     request: Request,

@@ -32,7 +32,9 @@ def predict(
     ] = False,
     threshold: Annotated[
         list[str] | None,
-        Option("--threshold", metavar="LABEL=P", help="Name LABEL from the probability P on."),
+        Option(
+            "--threshold", metavar="LABEL=P", help="Predict LABEL if its probability is at least P."
+        ),
     ] = None,
 ) -> None:
     """Add a model's predictions to each row of a table."""
@@ -55,7 +57,7 @@ def predict(
 def simulate(
     model: ModelFile,
     data: Annotated[
-        Path, Argument(metavar="DATA", help="Rows in time, with the inputs and the first targets.")
+        Path, Argument(metavar="DATA", help="A time series of inputs, with the first targets.")
     ],
     out: Annotated[Path, Option("--out", metavar="FILE", help="The CSV file to write.")],
     reading: options.Reading,
@@ -64,8 +66,8 @@ def simulate(
         Option(
             "--start",
             metavar="N",
-            help="Start from the targets of each record's first N rows; as few as the lags need by "
-            "default.",
+            help="Start from the measured targets of each record's first N rows. By default, N is "
+            "the longest lag.",
         ),
     ] = None,
     horizon: Annotated[
@@ -116,7 +118,7 @@ def score(
         Path | None, Option("--out", metavar="DIR", help="A folder for scores.csv and a report.")
     ] = None,
     order: Annotated[
-        str | None, Option("--order", metavar="COLUMN", help="Show the errors against it.")
+        str | None, Option("--order", metavar="COLUMN", help="Plot the errors against this column.")
     ] = None,
     missing: options.Missing = None,
 ) -> None:
@@ -152,7 +154,7 @@ def export(
         Option("--format", metavar="FORMAT", help="python, c, matlab, excel or onnx."),
     ] = None,
     prefix: Annotated[
-        str, Option("--prefix", metavar="NAME", help="Starts every name in C.")
+        str, Option("--prefix", metavar="NAME", help="The prefix of every name in C.")
     ] = "rbf",
     float32: Annotated[
         bool, Option("--float32", help="Use float in place of double in C.")

@@ -24,10 +24,10 @@ def _repeated(flag: str, metavar: str, about: str) -> Any:
 def optimize(
     model: ModelFile,
     minimize: Annotated[
-        str | None, Option("--minimize", metavar="TARGET", help="Seek its lowest value.")
+        str | None, Option("--minimize", metavar="TARGET", help="The target to minimize.")
     ] = None,
     maximize: Annotated[
-        str | None, Option("--maximize", metavar="TARGET", help="Seek its highest value.")
+        str | None, Option("--maximize", metavar="TARGET", help="The target to maximize.")
     ] = None,
     where: Annotated[
         list[str] | None, _repeated("--where", "LIMIT", 'A limit on a target, such as "mass<=5".')
@@ -35,7 +35,7 @@ def optimize(
     within: Annotated[
         list[str] | None,
         _repeated(
-            "--within", "X=1..3", "A range in place of the training range, or levels: X=a,b."
+            "--within", "X=1..3", "The range in which to search an input, or its levels: X=a,b."
         ),
     ] = None,
     fix: Annotated[list[str] | None, _repeated("--fix", "X=VALUE", "Hold an input fixed.")] = None,

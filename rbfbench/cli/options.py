@@ -43,7 +43,11 @@ Level = Annotated[
 ]
 Missing = Annotated[
     list[str] | None,
-    Option("--missing", metavar="VALUE", help="Means missing, such as -999. Can be repeated."),
+    Option(
+        "--missing",
+        metavar="VALUE",
+        help="A value that means missing, such as -999. Can be repeated.",
+    ),
 ]
 Pdf = Annotated[bool, Option("--pdf", help="Write each figure as PDF too.")]
 
@@ -63,13 +67,15 @@ class Reading:
         Option("--skip-rows", metavar="LINES", help="Lines to leave out, such as 3,4 or 1-7."),
     ] = None
     delimiter: Annotated[
-        str | None, Option("--delimiter", metavar="MARK", help="One of , ; | tab space.")
+        str | None,
+        Option("--delimiter", metavar="MARK", help="What separates the cells: , ; | tab or space."),
     ] = None
     decimal: Annotated[
         str | None, Option("--decimal", metavar="MARK", help="The decimal mark: . or ,")
     ] = None
     encoding: Annotated[
-        str | None, Option("--encoding", metavar="NAME", help="Of a text file, such as cp1252.")
+        str | None,
+        Option("--encoding", metavar="NAME", help="A text file's encoding, such as gbk."),
     ] = None
 
     def settings(self) -> "FileSettings | None":

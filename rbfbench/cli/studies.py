@@ -76,14 +76,15 @@ def run(config: options.ConfigName, request: Request) -> None:
 @options.grouped
 def sweep(
     config: Annotated[
-        str | None, Argument(metavar="[CONFIG]", help=f"By default {_DEFAULT_SWEEP}, N = 3..8.")
+        str | None,
+        Argument(metavar="[CONFIG]", help=f"By default {_DEFAULT_SWEEP}, with 3 to 8 units."),
     ] = None,
     units: Annotated[
         str | None, Option("--units", metavar="3..8", help="Numbers of units, or a list: 4,8,16.")
     ] = None,
     over: Annotated[
         list[str] | None,
-        Option("--over", metavar="KEY=A,B", help="Any key's values. Can be repeated."),
+        Option("--over", metavar="KEY=A,B", help="Sweep a key over these values. Can be repeated."),
     ] = None,
     *,
     request: Request,

@@ -66,9 +66,9 @@ class TrialKeys(Settings):
     """Another kind of model, trained in place of a network and tuned inside its training rows. The
     keys of a network do not apply to it, and it writes no model file."""
     runs: int = Field(default=1, ge=1, le=MAX_RUNS)
-    """How often each combination is trained. Run r of every combination has the same split."""
+    """How many times each combination is trained. Run r of every combination has the same split."""
     seed: int = Field(default=0, ge=0, lt=2**63)
-    """Fixes every random number."""
+    """The seed from which all random numbers are derived."""
 
 
 class StudyKeys(Settings):
@@ -77,12 +77,14 @@ class StudyKeys(Settings):
     name: str | None = Field(default=None, pattern=r"^[^./\\:\x00-\x1f][^/\\:\x00-\x1f]{0,99}$")
     """The report's title and the default folder's name; by default the file's name."""
     sweep: dict[str, Any] | None = None
-    """Dotted keys, each with a list of values or a range such as `3..8`. Every combination runs."""
+    """Dotted keys, each with a list of values or a range such as `3..8`. Every combination of the
+    values is trained."""
     methods: dict[str, Any] | None = None
-    """Labels, each with the keys that it overrides. They fill the column `method`."""
+    """The methods to compare: labels of your choice, each with the keys that it overrides. The
+    labels fill the column `method`."""
     datasets: dict[str, Any] | None = None
-    """Labels, each with its `dataset` keys and any other overrides. They fill the column
-    `dataset`."""
+    """The data sets to use: labels of your choice, each with its `dataset` keys and any other
+    overrides. The labels fill the column `dataset`."""
     refit: bool = False
     """Make model.json by training the best combination again on all rows."""
     linear_baseline: bool = False

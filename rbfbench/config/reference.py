@@ -8,8 +8,8 @@ from rbfbench.config.schema import Schema, declared, referred
 _HEAD = """\
 # Config reference
 
-Every key of a config; [config.md](config.md) explains how they combine. This page is the output of
-`rbfbench schema --markdown`, so to change it, edit the docstring under the setting.
+This page lists every key of a config; [Configs](config.md) explains the terms and how keys combine.
+It is written by `rbfbench schema --markdown` from the docstrings of the settings.
 """
 _TYPES = {"integer": "whole number", "string": "text", "boolean": "`true`, `false`"}
 _LIMITS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
@@ -46,7 +46,7 @@ def _method(
     if own:
         yield _table(own, definitions)
     for other, names in shared.items():
-        yield f"As for `{other}`: {', '.join(names)}.\n"
+        yield f"It also takes these keys of `{other}`: {', '.join(names)}.\n"
 
 
 def _section(key: Schema, definitions: Schema) -> Schema | None:

@@ -53,7 +53,7 @@ class PublishedMethod(Method):
     paper: ClassVar[dict[str, Any]]
 
     preset: Literal["paper"] | None = None
-    """`paper` starts from the published settings; keys given beside it still count."""
+    """`paper` makes the published settings the defaults. Keys that you give override them."""
 
     @model_validator(mode="before")
     @classmethod

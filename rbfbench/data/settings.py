@@ -28,17 +28,18 @@ class FileSettings(Settings):
     sheet: str | int | None = None
     """A workbook's sheet, by name or by number from 1. Needed if several hold data."""
     header: bool | Annotated[int, Field(ge=1, le=1_000_000)] | None = None
-    """The line number of the column names, above which all is skipped; `false` if there are none,
-    `true` if they are the table's first row. Found by default."""
+    """The line number of the column names; everything above it is skipped. Give `false` if there
+    are no names, or `true` if they are the table's first row. By default it is detected."""
     skip_rows: list[Annotated[int, Field(ge=1)]] = Field(default_factory=list)
     """Lines of the file to leave out, numbered from 1, such as `[3, 4]` or `[1-7, 30]`. They are
     not left out of a `test` file."""
     delimiter: Literal[",", ";", "|", "tab", "space"] | None = None
-    """What separates the cells of a text file. Found by default."""
+    """The character that separates the cells of a text file. By default it is detected."""
     decimal: Literal[".", ","] | None = None
-    """The decimal mark; the other one may then separate thousands. Found by default."""
+    """The decimal mark. The other of the two may then separate thousands. By default it is
+    detected."""
     encoding: str | None = None
-    """A text file's encoding, such as `cp1252`, if it is not UTF-8 or UTF-16."""
+    """A text file's encoding, such as `gbk`. Unicode and Windows-1252 are detected without it."""
 
     @field_validator("skip_rows", mode="before")
     @classmethod
@@ -80,51 +81,54 @@ class DatasetSettings(FileSettings, _Source):
     task: Literal["regression", "classification"] | None = None
     """By default `classification` for a text target and `regression` for a numeric one."""
     inputs: Annotated[list[Column], Field(min_length=1)] | None = None
-    """The columns to predict from. By default all others but identifiers and dates."""
+    """The columns to predict from. By default these are all other columns, except identifiers and
+    dates."""
     ignore: list[Column] = Field(default_factory=list)
     """Columns to leave out."""
     categorical: list[Column] = Field(default_factory=list)
     """Columns to treat as categories although they hold numbers."""
     group: Column | None = None
-    """A column whose groups, such as specimens, are never split, in testing or in validation. In
-    your own table, by default the column whose rows of one value are repeats; `none` for none."""
+    """A column of groups, such as specimens, whose rows stay together in every split. In your own
+    table, a column that marks repeated measurements is found by default; `none` turns that off."""
     order: Column | None = None
-    """A column by which the last rows are held out, in testing and validation. In your own table,
-    by default its column of dates, if they are mostly distinct or sorted; `none` for none."""
+    """A column of dates or numbers that orders the rows, so that the latest ones are held out for
+    testing and validation. In your own table, a column of mostly distinct or sorted dates is found
+    by default; `none` turns that off."""
     weight: Column | None = None
     """A column that says how much each row counts in training. Rows of weight 0 do not train.
     Scores are not weighted."""
     lags: Literal["auto"] | Annotated[Lag, Field(ge=1)] | dict[str, Lag | list[Lag]] | None = None
     """Makes a dynamic model, whose inputs are past targets and present and past inputs. A number n
-    takes targets 1 to n rows back and inputs 0 to n. By column, such as `{y: 3, u: [4, 5]}`, each
-    has such a number or a list; of a column left out, an input has its present value and a target
-    nothing. `auto` chooses by the error of simulations."""
+    takes the targets 1 to n rows back, and the inputs 0 to n rows back. You can also give a number
+    or a list for each column, as in `{y: 3, u: [4, 5]}`; an input that you leave out then gives
+    only its present value, and a target nothing. `auto` chooses the lags that simulate best."""
     horizon: int | None = Field(default=None, ge=1, le=1000)
     """With `lags`, score predictions this many steps ahead in place of a free run. For
     `mackey_glass` without `lags`, how far ahead its target lies; 6 by default."""
     missing: list[str | int | float] | Literal["none"] = Field(default_factory=list)
-    """More marks of a missing value, such as -999, beside blanks, `?` and, among numbers, `NA`
-    and its like. `none` says that a number which looks like such a mark is real."""
+    """Further values that mean a cell is missing, such as -999. Blanks and `?` always do, as do
+    `NA` and the like among numbers. `none` declares that a number such as -999 is a real value."""
     fill: Fill | dict[str, Fill] | None = None
-    """What to do with gaps in inputs, for all columns or by column name: `median` of the training
-    rows, copy the value `down`, or `ignore` the column. By default the median, but a column with
-    more than a fifth missing needs this key."""
+    """How to fill missing inputs, for all columns or by column name: with the `median` of the
+    training rows, by copying the last value `down`, or not at all with `ignore`, which drops the
+    column. The default is the median, but you must choose if over a fifth of a column is
+    missing."""
 
     test: Annotated[int, Field(ge=0)] | Annotated[float, Field(ge=0, lt=1)] | str | None = None
-    """The rows held out: a fraction below 1, a count, a second file, or `own` (a function's clean
-    test set, or the split that a file brings). By default 0.2 of a table that brings no split; for
-    a function none, or `own` with noise."""
+    """The test rows: a fraction below 1, a count, a second file, or `own`, which is a function's
+    noise-free test set or the split that a file defines. By default a table without a split of its
+    own holds out 0.2. A function holds out nothing, or uses `own` if it has noise."""
     folds: Annotated[int, Field(ge=2, le=1000)] | Literal["auto"] | None = None
     """Cross-validate with this many folds in each run, in place of `test`. With `order`, each fold
     trains on the past only. `auto` is 5 folds below 1,000 rows, else the default `test`."""
     train_rows: int | None = Field(default=None, ge=2, le=MAX_ROWS)
-    """Train on only this many of the training rows, as for a learning curve. The test rows stay
-    the same, and a smaller count takes a part of the rows of a larger one: with `order`, the
-    latest. A refit still uses all rows."""
+    """Train on only this many of the training rows, as for a learning curve. The test rows stay the
+    same. A smaller count takes a subset of the rows of a larger one, or with `order` the latest
+    rows. A refit still uses all rows."""
     same_split: bool = False
     """Use one split for all runs, in place of a fresh one per run."""
     shuffle: bool = True
-    """`false` trains on the rows in the sequence of the file, or of `order`."""
+    """Shuffle the training rows. With `false` they keep the order of the file, or of `order`."""
     scale: Scale | None = None
     """Scaling of the inputs and of each regression target: `minmax` to [0, 1], `standard` to mean
     0 and s.d. 1, or `shared`, one [0, 1] range for all inputs, as suits pixels. By default
@@ -136,9 +140,11 @@ class DatasetSettings(FileSettings, _Source):
     powers, and a named basis takes the logarithm of a positive, skewed column that spans over two
     decades. Errors stay in the target's own units."""
     scale_on: Literal["train", "all"] = "train"
-    """`all` takes scaling and fill values from the test rows too. Only to follow a paper."""
+    """The rows from which scaling and fill values are computed. `all` includes the test rows, which
+    leaks information, so use it only to follow a paper."""
     errors: Literal["original", "scaled"] = "original"
-    """`scaled` reports errors on the scaled target. Only to follow a paper."""
+    """The units of the reported errors. Use `scaled` only to follow a paper that reports errors on
+    the scaled target."""
 
     points: int | None = Field(default=None, ge=2, le=MAX_ROWS)
     """The number of training samples of a built-in function."""

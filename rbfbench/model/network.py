@@ -25,15 +25,16 @@ class NetworkSettings(Settings):
     """The kind and size of network to train."""
 
     variant: Variant = "reduced"
-    """Radial units with a width per unit and input (classical), per unit (reduced) or for all
-    (simplified); or sigmoid units."""
+    """How the widths are shared: one for each unit and input (`classical`), one for each unit
+    (`reduced`) or one for all (`simplified`). `sigmoid` uses sigmoid units in place of radial
+    ones."""
     basis: str = Field(default="gaussian", json_schema_extra={"enum": [*BASES, "auto"]})
-    """The radial basis function; or `auto`, the blend of several models that `fit` makes."""
+    """The radial basis function. `auto` blends several models, and is the default of `fit`."""
     units: Annotated[int, Field(ge=1, le=_MOST_ASKED)] | Literal["auto"] = "auto"
     """The number of units; `auto` chooses it on validation rows, inside the trial."""
     max_units: int | None = Field(default=None, ge=1, le=_MOST_ASKED)
-    """The most units that `auto` may deliver, for all targets together. By default 64 for one
-    network, and 5,000 for each target of a blend."""
+    """The largest number of units that `auto` may choose, for all targets together. By default 64
+    for one network, and 5,000 for each target of a blend."""
     normalized: bool = False
     """Divide each unit's response by the sum of all. The basis must be one that decays."""
     bias: bool | None = None
@@ -42,7 +43,8 @@ class NetworkSettings(Settings):
     linear: bool = False
     """Add a linear term in the inputs."""
     width: float | None = Field(default=None, gt=0)
-    """A fixed width, in scaled units, in place of the width rule. No strategy tunes it."""
+    """A fixed width for all units, in scaled units. It replaces the placement's own choice, and no
+    strategy tunes it."""
 
     @field_validator("basis")
     @classmethod

@@ -30,25 +30,27 @@ class Recipe(Settings):
     network: NetworkSettings = Field(default_factory=NetworkSettings)
     """The kind and size of network."""
     placement: AnyPlacement | None = None
-    """How units are placed before tuning. Strategies 1 and 2 default to `kmeans`; under strategy 3
-    a placement is the starting point."""
+    """How the units are placed before tuning. Strategies 1 and 2 default to `kmeans`. Strategy 3
+    needs no placement, but starts from one if it is given."""
     strategy: Strategy = 3
-    """What the optimizer tunes: 1 the weights, 2 the widths too, 3 everything. After a growing or
-    GRNN placement the default is 1."""
+    """What the optimizer tunes: 1 is the weights, 2 the weights and widths, and 3 the centers too.
+    After a placement that finds its own size, such as `ols` or `grnn`, the default is 1."""
     optimizer: AnyOptimizer = Field(default_factory=lambda: OPTIMIZERS.parse("auto"))
-    """`auto` by default; after a growing or GRNN placement `none`, unless a strategy is given."""
+    """The method that tunes the network. The default is `auto`. After a placement that finds its
+    own size it is `none`, unless you give a strategy."""
     bounds: Bounds = Field(default_factory=Bounds)
-    """Ranges of the parameters."""
+    """The ranges within which the parameters must stay."""
     constraints: Constraints = Field(default_factory=Constraints)
     """Conditions on the weights."""
     budget: Budget = Field(default_factory=Budget)
-    """One budget for every optimizer."""
+    """When training stops, whichever optimizer is used."""
     penalty: Annotated[float, Field(ge=0)] | Literal["auto"] | None = None
-    """Keeps the network smooth. At 0 the tune step minimizes exactly the training RMSE; `auto`
-    chooses on validation rows. The default is `auto` when the optimizer `auto` trains on a table or
-    on a function with `noise`, and 0 otherwise. Under `budget.evaluations` it is 0 for every
-    optimizer, so that all minimize the same cost. With `placement: exact` it is the ridge, `auto`
-    by default; 0 interpolates."""
+    """The strength of the regularization that keeps the network smooth. At 0 the optimizer
+    minimizes exactly the training RMSE, and `auto` chooses it on validation rows. The default is
+    `auto` when the optimizer `auto` trains on a table or on a function with `noise`, and 0
+    otherwise. Under `budget.evaluations` the default is 0 for every optimizer, so that all minimize
+    the same cost. With `placement: exact` it is the ridge, `auto` by default, and 0
+    interpolates."""
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

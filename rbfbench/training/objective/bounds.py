@@ -13,20 +13,22 @@ from rbfbench.model.network import Network
 
 
 class Bounds(Settings):
-    """Ranges as [low, high], in scaled units. They bind every optimizer."""
+    """The ranges of the parameters as [low, high], in scaled units. Every optimizer obeys them."""
 
     centers: Range | None = None
-    """By default the range of each input; for a descent with a penalty, half as much again on each
-    side. A range that starts at -0.5 or above makes `minmax` a table's default `dataset.scale`."""
+    """The range of the centers. By default it is each input's range in the data, which a
+    gradient-based optimizer with a penalty extends by half on each side. If your range starts at
+    -0.5 or above, a table's default `dataset.scale` becomes `minmax`."""
     widths: Range | None = None
-    """By default from a hundredth of the inputs' diagonal to all of it; population optimizers and
-    plugins search only up to the diagonal of one unit's share of the inputs' range."""
+    """The range of the widths. By default it is from 1/100 of the diagonal of the inputs' bounding
+    box to all of it. For N units and K inputs, population optimizers and plugins stop at 1/N^(1/K)
+    of the diagonal."""
     weights: Range | Literal["free"] | None = None
-    """Covers the bias and a linear term too. By default, exact solves and descents have free
-    weights, and population optimizers and plugins share a box from the targets' range; `free` lets
-    them leave it."""
+    """The range of the weights, the bias and any linear term. By default exact solves and
+    gradient-based optimizers have no limit, while population optimizers and plugins search a range
+    derived from the targets. `free` lets them leave that range."""
     all: Range | None = None
-    """The box of a sigmoid network: slopes, thresholds and weights."""
+    """The range of all parameters of a sigmoid network: its slopes, thresholds and weights."""
 
     @model_validator(mode="after")
     def _positive_widths(self) -> Self:

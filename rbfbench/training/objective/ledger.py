@@ -15,15 +15,16 @@ _HISTORY_POINTS = 100  # kept evenly spaced, and as many again on a logarithmic 
 
 
 class Budget(Settings):
-    """When any optimizer stops. The first limit reached ends the search."""
+    """Limits that apply to every optimizer. The first one that is reached ends the search."""
 
     evaluations: int | None = Field(default=None, ge=1, le=10**12)
-    """Evaluations of the cost. Schedules such as inertia stretch to fit."""
+    """Stop after this many evaluations of the cost. It replaces an optimizer's own number of
+    iterations, and schedules such as PSO's inertia are stretched to fit it."""
     target: float | None = Field(default=None, ge=0)
     """Stop at this cost: the training RMSE in scaled units, with any penalty added."""
     seconds: float | None = Field(default=None, gt=0)
-    """Stop after this long. Without `evaluations`, schedules stretch to fit it. Results then
-    depend on the machine's speed."""
+    """Stop after this many seconds. Without `evaluations`, schedules are stretched to fit that
+    time. Results then depend on the machine's speed."""
 
     @property
     def sets_length(self) -> bool:

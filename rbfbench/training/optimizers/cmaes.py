@@ -21,9 +21,9 @@ class Cmaes(CountingOptimizer):
 
     name: Literal["cmaes"] = "cmaes"
     population: int | None = Field(default=None, ge=4, le=10_000)
-    """The first population; by default 4 + 3 ln(parameters)."""
+    """The initial population size; by default 4 + 3 ln(parameters)."""
     sigma: float = Field(default=0.2, gt=0, le=10)
-    """The first step size, as a share of each parameter's range."""
+    """The initial step size, as a share of each parameter's range."""
 
     @property
     def members(self) -> int:

@@ -31,7 +31,7 @@ class DifferentialEvolution(CountingOptimizer):
     scheme: Literal[
         "best1bin", "rand1bin", "randtobest1bin", "currenttobest1bin", "best2bin", "rand2bin"
     ] = "best1bin"
-    """How a mutant is made, by its name in SciPy's `strategy`."""
+    """The mutation and crossover scheme, named as in SciPy's `strategy`."""
     mutation: Range = (0.5, 1.0)
     """Each generation's differential weight is drawn from this range, within [0, 2)."""
     crossover: float = Field(default=0.9, ge=0, le=1)

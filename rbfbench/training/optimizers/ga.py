@@ -25,9 +25,10 @@ class Breeding(Settings):
     mutation_rate: float = Field(default=0.1, ge=0, le=1)
     """The chance that a gene gets Gaussian noise."""
     mutation_start: float = Field(default=0.1, gt=0, le=10)
-    """The noise's s.d., as a share of the gene's range, falls geometrically from this..."""
+    """The s.d. of that noise in the first generation, as a share of the gene's range. It changes
+    geometrically to `mutation_end`."""
     mutation_end: float = Field(default=0.001, gt=0, le=10)
-    """...to this, at the last iteration."""
+    """The s.d. of that noise in the last generation."""
 
     def breeding_rule(self) -> "BreedingRule":
         from rbfbench.kernels.genetic import BreedingRule
@@ -42,7 +43,7 @@ class GeneticAlgorithm(Breeding, PopulationOptimizer):
     population: Size = 40
     """The number of members."""
     iterations: Iterations = 2000
-    """How many generations are evaluated, unless a budget of evaluations or time sets that."""
+    """The number of generations, unless `budget.evaluations` or `budget.seconds` is given."""
     elite: int = Field(default=2, ge=0)
     """This many of the best parents take the places of the worst children."""
 

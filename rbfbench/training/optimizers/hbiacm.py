@@ -33,11 +33,13 @@ class Hbiacm(Breeding, SwarmSettings, PublishedMethod, PopulationOptimizer):
     population: Size = 40
     """The number of members."""
     iterations: Iterations = 2000
-    """How often the population is evaluated, unless a budget of evaluations or time sets that."""
+    """The number of generations, unless `budget.evaluations` or `budget.seconds` is given."""
     swarm_share: float = Field(default=0.5, ge=0, le=1)
-    """The share that moves by PSO: 1 is PSO alone, 0 the genetic algorithm alone."""
+    """The share of the population that moves by PSO. 1 is PSO alone, and 0 is the genetic algorithm
+    alone."""
     start_range: Range | None = None
-    """Draw the first members from this range, and size steps by it, not by the parameters' own."""
+    """Draw the first population from this range, and scale the steps by it, in place of each
+    parameter's own range."""
 
     @property
     def members(self) -> int:

@@ -16,11 +16,11 @@ class Lbfgs(Optimizer):
 
     name: Literal["lbfgs"] = "lbfgs"
     iterations: int = Field(default=2000, ge=1, le=10**8)
-    """The most gradients to take."""
+    """The largest number of gradient evaluations."""
     tolerance: float = Field(default=1e-6, ge=0, lt=1)
     """Stop when the squared cost falls by less than this share per iteration."""
     memory: int = Field(default=10, ge=1, le=200)
-    """The steps from which curvature is estimated."""
+    """The number of recent steps from which the curvature is estimated."""
 
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         from rbfbench.training.objective import starts

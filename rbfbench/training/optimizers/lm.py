@@ -19,7 +19,7 @@ class LevenbergMarquardt(Optimizer):
 
     name: Literal["lm"] = "lm"
     iterations: int = Field(default=1000, ge=1, le=10**7)
-    """The most Jacobians to take."""
+    """The largest number of iterations, each of which computes one Jacobian."""
     tolerance: float = Field(default=1e-7, ge=0, lt=1)
     """Stop when the squared cost falls by less than this share per iteration."""
 

@@ -17,15 +17,17 @@ class Lshade(CountingOptimizer):
 
     name: Literal["lshade"] = "lshade"
     population: int | None = Field(default=None, ge=4, le=20_000)
-    """The first number of members, which falls linearly to 4. By default 18 per parameter, as
+    """The initial population size, which falls linearly to 4. The default is 18 per parameter, as
     published, but at most half the square root of the evaluations and at least 20, so that a small
     budget still has enough generations."""
     memory: int = Field(default=6, ge=1, le=10_000)
-    """The number of recent generations whose successful weights and rates it draws from."""
+    """The size of the history of successful mutation factors and crossover rates (H in the
+    paper)."""
     best_share: float = Field(default=0.11, gt=0, le=1)
-    """Each trial is pulled towards one of this share of the best members."""
+    """The share of the best members from which each mutation picks one to move towards (p in the
+    paper)."""
     archive: float = Field(default=2.6, ge=0, le=10)
-    """The number of replaced members that it keeps for differences, per living member."""
+    """The size of the archive of replaced members, as a multiple of the population size."""
 
     @property
     def members(self) -> int:

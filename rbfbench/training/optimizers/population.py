@@ -36,8 +36,9 @@ class PopulationOptimizer(Optimizer):
     """An optimizer that needs only the costs of batches of points."""
 
     start: Literal["placed", "random"] | None = None
-    """Whether the first point is the placed network, if there is one. By default it is, except
-    after clustering under strategies 1 and 2, where the placed weights give the answer away."""
+    """Whether the first point is the placed network or random. By default it is the placed network
+    if there is one. After clustering under strategies 1 and 2 it is random, because the placed
+    weights are already the least-squares solution."""
     polish: bool = False
     """End with a local descent from the best point. It gets a tenth of any budget."""
     project: bool = False
@@ -121,7 +122,7 @@ class CountingOptimizer(PopulationOptimizer):
     """One whose length is a number of evaluations rather than of iterations."""
 
     evaluations: int = Field(default=80_000, ge=1, le=10**12)
-    """What it spends, unless `budget.evaluations` or `budget.seconds` is given."""
+    """The number of cost evaluations, unless `budget.evaluations` or `budget.seconds` is given."""
 
     @property
     def own_evaluations(self) -> int:

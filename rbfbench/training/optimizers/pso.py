@@ -17,19 +17,23 @@ class SwarmSettings(Settings):
     """How particles move."""
 
     c1: float = Field(default=2.0, ge=0, le=100)
-    """The pull towards a particle's own best is uniform between 0 and this."""
+    """The cognitive coefficient. The pull towards a particle's own best point is drawn uniformly
+    between 0 and this."""
     c2: float = Field(default=2.0, ge=0, le=100)
-    """The same for the swarm's best."""
+    """The social coefficient. The pull towards the swarm's best point is drawn uniformly between 0
+    and this."""
     inertia_start: float = Field(default=0.9, ge=0, le=10)
-    """The inertia falls linearly from this..."""
+    """The inertia weight at the first iteration. It changes linearly to `inertia_end`."""
     inertia_end: float = Field(default=0.4, ge=0, le=10)
-    """...to this, at the last iteration."""
+    """The inertia weight at the last iteration."""
     velocity_limit: float | None = Field(default=0.1, gt=0, le=1000)
     """The longest step, as a share of each parameter's range; `null` for no limit."""
     at_bound: Literal["stop", "keep"] = "stop"
-    """Whether a coordinate that is put back on its bound loses its velocity or keeps it."""
+    """What happens to the velocity of a coordinate that hits its bound: `stop` sets it to 0, and
+    `keep` leaves it."""
     random_per: Literal["coordinate", "particle"] = "coordinate"
-    """Whether each pull is drawn anew for every coordinate, or once for the particle."""
+    """Whether the random factors of the two pulls are drawn for every coordinate, or once for each
+    particle."""
 
     def swarm_rule(self) -> "SwarmRule":
         from rbfbench.kernels.swarm import SwarmRule
@@ -53,9 +57,10 @@ class ParticleSwarm(SwarmSettings, PopulationOptimizer):
     particles: Size = 40
     """The size of the swarm."""
     iterations: Iterations = 2000
-    """How often the swarm is evaluated, unless a budget of evaluations or time sets that."""
+    """The number of iterations, unless `budget.evaluations` or `budget.seconds` is given."""
     early_stop: bool = True
-    """Stop summing a particle's errors once they exceed its own best. It changes no result."""
+    """Save time by abandoning a particle's evaluation once its error exceeds that particle's best.
+    It changes no result."""
 
     @property
     def members(self) -> int:

@@ -13,11 +13,11 @@ if TYPE_CHECKING:
 
 
 class Reseed(RestartingOptimizer):
-    """A global search: from a local optimum, draw one or two units again and descend."""
+    """A global search that moves one or two units of a local optimum, and descends again."""
 
     name: Literal["reseed"] = "reseed"
     patience: int = Field(default=4, ge=1, le=10**6)
-    """Start afresh after this many fruitless descents per unit."""
+    """Restart from a random point after this many descents per unit without an improvement."""
 
     def losses(self, descent: "Descent", rng: np.random.Generator) -> Iterator[float]:
         from rbfbench.training.objective import starts

@@ -20,8 +20,8 @@ _FINISH = 0.05  # the share of the budget kept for refining the best optimum
 
 class RestartingOptimizer(Optimizer):
     descents: int | None = Field(default=None, ge=1, le=10**9)
-    """The most local descents. By default the search spends the budget, or else a count of
-    evaluations that falls as the problem grows."""
+    """The largest number of local descents. By default the search goes on until the budget is
+    spent. Without a budget it gets a number of evaluations that falls as the problem grows."""
 
     @abstractmethod
     def losses(self, descent: "Descent", rng: np.random.Generator) -> Iterator[float]:

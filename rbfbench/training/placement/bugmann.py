@@ -19,7 +19,7 @@ _TRIAL_EPOCHS = 10
 
 
 class Bugmann(PublishedMethod, Placement):
-    """Bugmann's recruitment rules, for standard and normalized networks."""
+    """Bugmann's rules for adding (recruiting) units, for standard and normalized networks."""
 
     sizes_itself: ClassVar[bool] = True
     # Our completion of the paper, whose own values we do not have (docs/papers/bugmann.md).
@@ -42,7 +42,7 @@ class Bugmann(PublishedMethod, Placement):
     """In regression, the error (in scaled units) below which the modified rule counts an output as
     right. By default a quarter of that target's standard deviation."""
     class_tolerance: float = Field(default=0.4, gt=0, lt=1)
-    """The same for classes, whose targets are 0 and 1."""
+    """The same tolerance for classes, whose targets are 0 and 1."""
     max_units: int = Field(default=2000, ge=1, le=MAX_UNITS)
     """Recruitment stops at this size; learning goes on."""
 

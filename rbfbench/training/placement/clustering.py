@@ -44,10 +44,10 @@ class WidthRule(Placement):
     """A placement that finds centers, and takes its widths from the nearest-neighbor rule."""
 
     neighbors: int = Field(default=2, ge=1, le=1000)
-    """The width rule: a unit's width is the RMS distance to this many nearest centers..."""
+    """A unit's width is `overlap` times the RMS distance to this many nearest centers."""
     overlap: float = Field(default=1.0, gt=0, le=1000)
-    """...times this. A simplified network takes the mean of those widths, and a classical one
-    stretches them along each input by the spread of the unit's cluster."""
+    """The factor on each width. A simplified network takes the mean of the widths, and a classical
+    one stretches them along each input by the spread of the unit's cluster."""
 
     def around(
         self,

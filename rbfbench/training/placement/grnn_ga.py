@@ -61,14 +61,16 @@ class GrnnGa(PublishedMethod, Placement):
     default `network.units` is shared among the classes; without that, 10 each, or a quarter of a
     small class."""
     centers: Literal["genetic", "random", "even"] = "genetic"
-    """The baselines `random` and `even` (evenly spaced in the rows' order) search only the width,
-    among 20. `network.width` fixes it."""
+    """How the stored rows are chosen. `random` and `even` (evenly spaced in the rows' order) are
+    for comparison with the genetic search: they only try 20 widths, unless `network.width` fixes
+    it."""
     population: int = Field(default=30, gt=_ELITE, le=1000)
-    """Individuals; the best two survive each generation."""
+    """The population size. The best two members survive each generation."""
     generations: int = Field(default=200, ge=0, le=100_000)
     """Rounds of selection, crossover and mutation."""
     crossover: float = Field(default=0.8, ge=0, le=1)
-    """The chance that a child takes each class's rows from either parent, and a width between."""
+    """The chance of a crossover, in which a child takes each class's rows from either parent, and a
+    width between theirs."""
     mutations: float = Field(default=2.0, ge=0)
     """How many of a child's rows are replaced, on average."""
     pool: int = Field(default=4000, ge=10, le=10_000)

@@ -19,8 +19,8 @@ class Mran(Kalman):
 
     name: Literal["mran"] = "mran"
     window: int | None = Field(default=None, ge=1, le=100_000)
-    """The number of recent rows, M, that both tests look at. The preset has 50; the paper takes 80
-    for Boston housing."""
+    """The number of recent rows, M, that the tests for growing and pruning look at. The preset has
+    50; the paper takes 80 for Boston housing."""
     e_window: float | None = Field(default=None, ge=0)
     """No unit is added unless the RMS error over the window is above this."""
     prune_below: float | None = Field(default=None, ge=0, lt=1)

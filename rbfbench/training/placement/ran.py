@@ -17,7 +17,7 @@ class Ran(Sequential):
     eta: float | None = Field(default=None, gt=0)
     """The learning rate of the gradient (LMS) step."""
     move_widths: bool = True
-    """Whether that step moves the widths as well as the weights and centers."""
+    """Whether the gradient step adjusts the widths as well as the weights and centers."""
     limit_step: bool = True
     """Shorten a step that would remove more than half of the error. Without this, as published, the
     steps of many overlapping units can add up and diverge."""

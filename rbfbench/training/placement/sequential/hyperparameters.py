@@ -41,23 +41,25 @@ class Sequential(Placement, PublishedMethod):
     }
 
     eps_max: float | None = Field(default=None, gt=0)
-    """At first, a row gets a unit of its own only if it is this far from every center."""
+    """The novelty distance at the start. A row gets a new unit only if it is at least that far from
+    every center."""
     eps_min: float | None = Field(default=None, gt=0)
-    """That distance never falls below this. Lower it for more units."""
+    """The smallest novelty distance. Lower it for more units."""
     gamma: float | None = Field(default=None, gt=0, le=1)
-    """The factor by which that distance falls with each row."""
+    """The factor by which the novelty distance shrinks with each row."""
     kappa: float | None = Field(default=None, gt=0, le=100)
-    """Overlap: a new unit is `exp(-d^2 / s^2)`, with s this times its distance from the nearest."""
+    """The overlap factor. A new unit is `exp(-d^2 / s^2)`, where s is this factor times its
+    distance from the nearest center."""
     e_min: float | None = Field(default=None, ge=0)
     """A row that is predicted within this error gets no unit."""
     max_units: int | None = Field(default=None, ge=1, le=MAX_UNITS)
     """At this size the network stops growing, and goes on learning. There is no default limit if
     `eps_min` is given or the inputs drift."""
     input_scale: float | None = Field(default=None, gt=0)
-    """The length that the update rule counts as 1. The larger, the faster centers and widths move.
-    """
+    """The update rule works on the inputs divided by this. The larger it is, the faster centers and
+    widths move."""
     target_scale: float | None = Field(default=None, gt=0)
-    """The target value that the update rule counts as 1."""
+    """The update rule works on the targets divided by this."""
 
     @model_validator(mode="after")
     def _ordered_distances(self) -> Self:
