@@ -147,6 +147,7 @@ def _train(trial: Trial, dataset: Dataset) -> Record:
 
 def _train_dynamic(trial: Trial, dataset: Dataset, recipe: Recipe, prepared: Prepared) -> Record:
     split, shuffle = DynamicSplit(prepared, dataset.settings), dataset.settings.shuffle
+    warm_up(recipe, replace(prepared.samples, x=split.records.signals, inputs=(), targets=()))
     lags, trained = train_dynamic(recipe, split.records, split.lags, _seed(trial), shuffle)
     trained = _in_own_units(trained, dataset, prepared)
     model = _as_saved(Model(prepared.encoding, trained.sum, lags=split.named(lags)))
