@@ -48,6 +48,11 @@ class Samples:
     def row_weights(self) -> Floats:
         return np.ones(len(self)) if self.weights is None else self.weights
 
+    @property
+    def is_dependent(self) -> bool:
+        """Whether rows come in groups or in an order."""
+        return self.groups is not None or self.order is not None
+
     def mean_square(self, errors: Floats) -> float:
         """Over rows and outputs, with the rows' weights."""
         return float(np.vecdot(errors, errors) @ self.row_weights / errors.size)

@@ -3,13 +3,16 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.model_selection import GridSearchCV
+import sklearn
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import rbfbench
 from rbfbench import RBFClassifier, RBFRegressor
+from rbfbench.estimators import base
 from rbfbench.training.optimizers import OPTIMIZERS
 from rbfbench.training.placement import PLACEMENTS
 
@@ -129,3 +132,28 @@ def test_the_gradient_of_one_target_is_a_matrix():
 def test_a_misspelled_setting(settings, words):
     with pytest.raises(rbfbench.InputError, match=words):
         RBFRegressor(**settings).fit(X, Y)
+
+
+@pytest.mark.parametrize("estimator", [RBFRegressor, RBFClassifier])
+def test_the_docstring_explains_every_parameter(estimator):
+    assert all(f"\n{name} : " in estimator.__doc__ for name in estimator().get_params())
+
+
+def test_transform_is_a_parameter_and_no_method():
+    model = clone(RBFRegressor(**SMALL).set_params(transform={"y": "log"}))
+    assert not hasattr(model, "transform")
+    assert model.fit(X, np.exp(Y)).model_.encoding.targets[0].transform.power == 0
+
+
+def test_groups_are_routed_through_a_search(monkeypatch):
+    seen, train = [], base.train
+    monkeypatch.setattr(base, "train", lambda r, s, seed: seen.append(s) or train(r, s, seed))
+    with sklearn.config_context(enable_metadata_routing=True):
+        search = GridSearchCV(RBFRegressor(**SMALL), {"units": [2]}, cv=GroupKFold(3))
+        search.fit(X, Y, groups=np.arange(150) // 10)
+    assert [len(set(samples.groups)) for samples in seen] == [10, 10, 10, 15]
+
+
+def test_a_method_that_cannot_weigh_rows_refuses_fractions():
+    with pytest.raises(rbfbench.InputError, match="cannot weigh rows"):
+        RBFRegressor(placement="grnn").fit(X, Y, sample_weight=np.full(150, 0.5))

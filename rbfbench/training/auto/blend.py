@@ -53,6 +53,10 @@ class Blend:
     def units(self) -> int:
         return sum(member.units for member, _ in self.members)
 
+    @property
+    def is_constant(self) -> bool:
+        return all(member.structure.kind == "constant" for member, _ in self.members)
+
     def on_folds(self) -> list[GroupSum]:
         folds = zip(*(member.on_folds() for member, _ in self.members), strict=True)
         return [self._sum(models) for models in folds]
@@ -82,18 +86,17 @@ def _least_squares(outputs: Floats, held: Samples) -> Floats:
 
 
 def grown(blend: Blend, most_units: int) -> Iterator[Blend]:
-    """This blend, then each that doubles a member's units, for as long as that gains."""
+    """This blend, then each that enlarges its weightiest member that can grow, while that gains."""
     yield blend
-    settled: list[Candidate] = []
-    while growing := [(c, w) for c, w in blend.members if c not in settled]:
-        member = max(growing, key=lambda pair: pair[1])[0]
-        settled.append(member)
-        if blend.validation.exhausted or not member.larger:
-            continue
-        if blend.units - member.units + member.larger.units <= most_units:
-            yield (larger := blend.swapped(member, member.larger))
-            if larger.error < (1 - _WORTH_DOUBLING) * blend.error:
-                blend = larger
+    while not blend.validation.exhausted:
+        growing = [(w, c) for c, w in blend.members if c.larger and c.larger.units <= most_units]
+        if not growing:
+            return
+        member = max(growing, key=lambda pair: pair[0])[1]
+        before, blend = blend.error, blend.swapped(member, member.larger)
+        yield blend
+        if blend.error > (1 - _WORTH_DOUBLING) * before:
+            return
 
 
 def shrunk(best: Blend, most_units: int) -> Iterator[Blend]:
@@ -121,4 +124,4 @@ def smallest(blends: list[Blend]) -> Blend:
         or about_as_good(blend.squares, best.squares, _MARGIN)
         or not (blend.units or best.validation.is_clearly_better(best.squares, blend.squares))
     ]
-    return min(good, key=lambda blend: (blend.units, blend.error))
+    return min(good, key=lambda blend: (blend.units, not blend.is_constant, blend.error))

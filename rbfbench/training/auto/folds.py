@@ -19,8 +19,8 @@ from rbfbench.training.recipe import Recipe
 
 _MOST_ROWS = 50_000  # a sample of this size chooses for larger data
 _HELD_ROWS, _HELD_RARE_ROWS = 600, 50
-_STRETCHES = 12
-_CLEAR = 1.5  # standard errors
+_STRETCHES = 24
+_CONFIDENCE = 0.975
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,9 +92,12 @@ class Validation:
         return min(_STRETCHES, len(held)) * held.order.argsort().argsort() // len(held)
 
     def is_clearly_better(self, squares: Floats, other: Floats) -> bool:
-        """Whether its absolute errors are smaller by more than chance, and choosing, explain."""
+        """Whether its absolute errors are smaller, by a paired t-test over the clusters."""
+        from scipy.special import stdtrit
+
         gains = np.bincount(self.clusters, np.sqrt(other) - np.sqrt(squares))
-        return bool(gains.mean() > _CLEAR * gains.std() / math.sqrt(max(1, len(gains) - 1)))
+        freedom = max(1, len(gains) - 1)
+        return bool(gains.mean() > stdtrit(freedom, _CONFIDENCE) * gains.std() / freedom**0.5)
 
 
 def _held_rows(samples: Samples) -> int:

@@ -64,7 +64,9 @@ def calibrated(
         noisiness, sizes = _noisiness(whole.covariance, validation, held_out, sizes)
     factor = float(np.quantile(sizes, 0.9)) / _NORMAL_90 or 1.0
     ranks = np.unique(np.linspace(0, len(sizes) - 1, _MOST_LEVELS).round().astype(int))
-    levels, quantiles = (ranks + 1) / (len(sizes) + 1), np.sort(sizes)[ranks] / factor
+    clusters = validation.clusters.max() + 1  # the next is as likely as any to err most
+    levels = (ranks + 1) / len(sizes) * clusters / (clusters + 1)
+    quantiles = np.sort(sizes)[ranks] / factor
     whole = whole.with_reach(validation.sample.x)
     noise_free = np.mean(
         [np.mean(1 - f.covariance.noise / d**2) for f, d in zip(folds, deviations, strict=True)]

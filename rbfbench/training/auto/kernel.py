@@ -26,7 +26,7 @@ _ADDITIVE = Part("gaussian", additive=True, variance=0.1)
 
 # Each form, with the most rows for which it is tried. The first that suits is the pilot.
 FORMS = {
-    Form((_SMOOTH,), powers=True): math.inf,
+    Form((_SMOOTH,), powers=True): 256,
     Form((Part("matern52"),), powers=True): math.inf,
     Form((_ROUGH,), powers=True): math.inf,
     Form((_SMOOTH,), noise_free=True): 256,
@@ -38,7 +38,7 @@ FORMS = {
     Form(_TWO_SCALES): FEW_ROWS,
 }
 _ROWS_PER_WIDTH, _WIDTHS = 5, (8, 100)  # more inputs than these allow share one width
-_PLAUSIBLE, _PLAUSIBLE_PER_ROW = 15.0, 0.2  # how far a form may trail in log likelihood
+_PLAUSIBLE = 20.0  # how far a form may trail in log likelihood, on few rows
 _FIRST_CENTERS, _FEWEST_CENTERS = 1024, 4
 _EXACT_IS_QUICKER = 4.6  # than twice the centers, up to this many rows for each center
 _LARGEST_WEIGHT = 1e8  # over the largest target; their sum then keeps about seven digits
@@ -52,16 +52,14 @@ class Kernel(Candidate):
         self,
         estimate: Estimate,
         validation: Validation,
-        estimates: list[Estimate] | None = None,
+        like: "Kernel | None" = None,
         centers: int = _FIRST_CENTERS,
     ) -> None:
-        allowance, form = validation.allowance, estimate.family.form
-        if estimates is None:
-            estimates = []
-            for train, _ in validation.splits:
-                estimates.append(estimate.on(train, allowance.gradients_left()))
-                allowance.count_gradients(estimates[-1].minimum.evaluations)
-        self.estimate, self.estimates, self.centers = estimate, estimates, centers
+        """It is another size of `like`, if that is given."""
+        self.estimate, self.centers, form = estimate, centers, estimate.family.form
+        self.estimates: list[Estimate] = like.estimates if like else _refitted(estimate, validation)
+        self._sizes: dict[int, Kernel] = like._sizes if like else {}
+        self._sizes[centers] = self
         bases = tuple(part.basis for part in form.parts if not part.additive)
         powers = bool(len(estimate.family.powered))
         structure = Structure("kernel", bases, len(bases) < len(form.parts), powers)
@@ -129,7 +127,16 @@ class Kernel(Candidate):
         return self._with(fewer) if fewer >= _FEWEST_CENTERS else None
 
     def _with(self, centers: int) -> "Kernel":
-        return Kernel(self.estimate, self.validation, self.estimates, centers)
+        return self._sizes.get(centers) or Kernel(self.estimate, self.validation, self, centers)
+
+
+def _refitted(estimate: Estimate, validation: Validation) -> list[Estimate]:
+    """On each fold's training rows."""
+    estimates = []
+    for train, _ in validation.splits:
+        estimates.append(estimate.on(train, validation.allowance.gradients_left()))
+        validation.allowance.count_gradients(estimates[-1].minimum.evaluations)
+    return estimates
 
 
 def forms(samples: Samples, bias: bool) -> list[Form]:
@@ -148,11 +155,11 @@ def forms(samples: Samples, bias: bool) -> list[Form]:
 def pilot(form: Form, samples: Samples, allowance: Allowance) -> Estimate:
     """The first estimate. On many rows, its widths then say which rows are neighbors."""
     family = Family(form, samples)
-    blocks = likelihood_blocks(samples.x, samples.y, family.at(family.typical).x)
+    blocks = likelihood_blocks(samples, family.at(family.typical).x)
     found = _search(family, blocks[:: 1 + len(blocks) // 8], None, allowance)
     if len(blocks) == 1:
         return found
-    blocks = likelihood_blocks(samples.x, samples.y, found.covariance.coordinates(samples.x))
+    blocks = likelihood_blocks(samples, found.covariance.coordinates(samples.x))
     return _search(family, blocks, found, allowance)
 
 
@@ -176,7 +183,7 @@ def kernel_candidates(first: Kernel, others: list[Form]) -> list[Kernel]:
         if not validation.exhausted:
             found.append(estimate(form, validation.sample, first.estimate, validation.allowance))
     found.sort(key=lambda each: each.minimum.loss)
-    rows = sum(map(len, first.estimate.blocks)) * validation.sample.y.shape[1]
-    worst = found[0].minimum.loss + max(_PLAUSIBLE, _PLAUSIBLE_PER_ROW * rows)
+    few = len(validation.sample) <= FEW_ROWS  # more rows can judge for themselves
+    worst = found[0].minimum.loss + (_PLAUSIBLE if few else math.inf)
     plausible = [each for each in found if not each.minimum.loss > worst]
     return [first if each is first.estimate else Kernel(each, validation) for each in plausible]

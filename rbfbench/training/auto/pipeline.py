@@ -144,8 +144,9 @@ def _suits_networks(samples: Samples) -> bool:
     """Each unit has two parameters for each input, and those need rows. Under groups or an order
     the likelihood is misled, while a network takes its penalty from the folds."""
     rows, inputs = samples.x.shape
-    dependent = samples.groups is not None or samples.order is not None
-    return rows >= _NETWORK_ROWS_PER_INPUT * inputs and (dependent or rows >= _NETWORK_ROWS)
+    return rows >= _NETWORK_ROWS_PER_INPUT * inputs and (
+        samples.is_dependent or rows >= _NETWORK_ROWS
+    )
 
 
 def _tuned_networks(pilot: Kernel) -> TunedNetworks:
@@ -164,6 +165,8 @@ def _sizes(start: Blend, pilot: Kernel, most_units: int) -> list[Blend]:
     tried += shrunk(best, most_units)
     if without_units := [c for c in start.candidates if not c.units]:
         tried.append(Blend(without_units))
+        if start.validation.sample.is_dependent:  # which misleads ridge's own choice of a penalty
+            tried.append(Blend(without_units[-1:]))
     if smallest(tried).units > most_units and most_units < DEFAULT_MOST_UNITS:
         tuned = next((c for c in best.candidates if isinstance(c, TunedNetworks)), None)
         student = Distilled(best, tuned or _tuned_networks(pilot), min(most_units, SIZES[-1]))

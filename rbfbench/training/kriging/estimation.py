@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from rbfbench.core.arrays import Floats, Ints
+from rbfbench.core.samples import Samples
 from rbfbench.core.splitting import identical_rows
 from rbfbench.model.covariance import Covariance
 from rbfbench.training.kriging.bfgs import Minimum, minimize
@@ -15,6 +16,7 @@ from rbfbench.training.kriging.likelihood import Likelihood
 
 _ONE_BLOCK = 256  # up to this many rows, the likelihood is exact
 BLOCK_ROWS = 128
+_SLIGHT = 0.05  # of the upper quartile of the weights
 _MOST_BLOCKS = 24
 _TOLERANCE = 2.5e-4  # of the loss per row; about the share by which the RMSE would change
 _MOST_EVALUATIONS = 100
@@ -103,13 +105,15 @@ def start_like(family: Family, other: Estimate) -> Floats:
     return theta
 
 
-def likelihood_blocks(x: Floats, y: Floats, coordinates: Floats) -> list[Ints]:
+def likelihood_blocks(samples: Samples, coordinates: Floats) -> list[Ints]:
     """The rows on which to estimate: all, or an even spread of neighborhoods.
 
     Neighbors show the short distances at which predictions are made, as a random subset does not.
-    Copies of a row are left out, since they would pass for proof that there is no noise.
+    Copies of a row are left out, and so are rows of slight weight: both would pass for proof that
+    there is less noise than there is.
     """
-    rows = np.unique(identical_rows([*x.T, *y.T]))
+    rows, weights = np.unique(identical_rows([*samples.x.T, *samples.y.T])), samples.row_weights
+    rows = rows[weights[rows] >= _SLIGHT * np.quantile(weights[rows], 0.75)]
     if len(rows) <= _ONE_BLOCK:
         return [rows]
     blocks = neighborhoods(coordinates[rows], BLOCK_ROWS)

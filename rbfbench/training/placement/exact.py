@@ -92,5 +92,5 @@ def _likeliest(samples: Samples, network: NetworkSettings, ridge: float | None) 
         fixed[family.widths[0].start] = math.log(network.width / family.scales[0])
     if ridge is not None:
         fixed[family.ridge.start] = math.log(ridge + JITTER)
-    blocks = likelihood_blocks(samples.x, samples.y, family.at(family.typical).x)
+    blocks = likelihood_blocks(samples, family.at(family.typical).x)
     return search(family, blocks, fixed=fixed).covariance
