@@ -1,4 +1,4 @@
-# The recommended recipe for measurements: units and penalty chosen on validation rows.
+# One small network for measurements, with its units and penalty chosen on validation rows.
 dataset: {name: auto_mpg}
 network: {variant: classical, units: auto}
 optimizer: auto
