@@ -47,5 +47,5 @@ def _measured(settings: DatasetSettings) -> Dataset:
     dataset = Dataset(settings, table, remarks.notes, remarks.warnings).settled()
     # With neither, copies stay together; and a record in time may well repeat its values.
     if settings.lags is None and (table.groups is not None or table.order is not None):
-        check_split(table, dataset.split(0, 1), remarks)
+        check_split(table, dataset.test_split(0, 1, 0), remarks)
     return dataset

@@ -145,7 +145,7 @@ class Dataset:
         inner : int, optional
             Split the training rows again, and give this fold of `inner_folds`.
         """
-        train, test = self._test_split(seed, run, fold)
+        train, test = self.test_split(seed, run, fold)
         if (weights := self.source.weights) is not None:
             train = train[weights[train] > 0]
         if (unscored := self.source.unscored) is not None:
@@ -170,7 +170,8 @@ class Dataset:
         count = min(_INNER_FOLDS, blocks.most_folds) if len(blocks.sizes) > 1 else 0
         return [self.split(seed, run, 0, inner) for inner in range(count)]
 
-    def _test_split(self, seed: int, run: int, fold: int | None) -> Split:
+    def test_split(self, seed: int, run: int, fold: int | None) -> Split:
+        """`split`, before `train_rows`, weights of 0 and unscored rows thin it."""
         rows, test = np.arange(len(self.source)), self.settings.held_out
         if fold is None and self.settings.is_table:  # a function's own test set is no measurement
             return rows, rows[:0]

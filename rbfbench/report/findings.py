@@ -155,7 +155,8 @@ def _saved_model(view: View) -> list[str]:
     error = choice.error if choice else best[by]
     value = f" ({cell(error)})" if error is not None and by not in reasons else ""
     which = [view.describe(int(best["combination"]), view.axes)]
-    which += [f"run {best['run']}"] * (refit is None)
+    if refit is None:
+        which += [f"{part} {best[part]:.0f}" for part in ("run", "fold") if best.get(part, 0) > 0]
     return [
         f"{text}. It comes from {', '.join(filter(None, which))}, chosen by "
         f"{reasons.get(by, score_words(by))}{value}; test scores choose nothing."

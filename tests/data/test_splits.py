@@ -99,6 +99,11 @@ def test_groups_that_overlap_in_time_are_tested_on_later_rows_only(read, clean):
         assert day[train].max() < day[test].min() and not set(rod[train]) & set(rod[test])
 
 
+def test_fewer_training_rows_are_not_blamed_on_groups(read, clean):
+    dataset = read(clean.assign(day=range(40)), order="day", train_rows=10)
+    assert not any("overlap" in note for note in dataset.notes)
+
+
 def test_a_small_series_is_cross_validated_forward(read, clean):
     dataset = read(clean.assign(day=range(40)), order="day", folds="auto")
     assert dataset.folds == 5

@@ -119,7 +119,7 @@ def test_a_learning_curve_saves_the_model_with_the_most_rows(run, sweep):
 def test_without_a_bias_the_model_holds_no_constant(run):
     x = np.linspace(0, 10, 60)
     frame = pd.DataFrame({"x": x, "y": 7 * np.exp(-((x - 4) ** 2) / 2)})
-    study = run({"network": {"units": 1, "bias": False}, "penalty": 0}, frame, test=0)
+    study = run({"network": {"units": 1, "bias": False}}, frame, test=0)
     assert study.trials["train_rmse"][0] < 1e-4
     assert study.model.predict([1e3], warn=False)[0] == pytest.approx(0, abs=1e-12)
 

@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
-from sklearn.dummy import DummyRegressor
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import rbfbench
 from rbfbench import config
@@ -64,6 +67,31 @@ def test_weights_count_or_are_refused():
     assert fit("linear", samples).predict(X).mean() == pytest.approx(0.9, abs=0.02)
     with pytest.raises(TrainingError, match="cannot weigh rows"):
         fit("knn", samples)
+
+
+def test_a_pipeline_hands_the_weights_to_its_last_step():
+    class Piped(Baseline):
+        def family(self, samples, rng):
+            return Family(make_pipeline(StandardScaler(), DummyRegressor()), {})
+
+    heavy = np.arange(160) % 2
+    samples = Samples(X, 1.0 * heavy[:, None], weights=0.2 + 1.6 * heavy)
+    assert fit_baseline(Piped(name="piped"), samples, RNG).predict(X) == pytest.approx(0.9)
+
+
+def test_a_rare_class_is_tuned_for_by_average_precision():
+    class Guessing(Baseline):
+        def family(self, samples, rng):
+            # The constant is right more often, since it never names the rare class.
+            models = [DummyClassifier(), LogisticRegression(class_weight="balanced")]
+            return Family(Pipeline([("model", models[0])]), {"model": models})
+
+    rng = np.random.default_rng(1)
+    x = rng.random((600, 1))
+    failed = (x[:, 0] > 0.7) & (rng.random(600) < 0.25)
+    samples = Samples(x, np.eye(2)[failed.astype(int)], True)
+    scores = fit_baseline(Guessing(name="guessing"), samples, rng).predict(x)
+    assert scores[failed, 1].mean() > 0.5
 
 
 def test_baselines_share_a_study_with_networks_and_write_no_model(tmp_path):

@@ -82,7 +82,7 @@ class Sizing:
             return self._smallest(self._grown(recipe))
         largest = self.best_penalty()
         if not recipe.chooses_units:
-            return largest
+            return self._without_needless_penalty(largest)
         # Dropping a unit of a normalized network changes all the others.
         prunes = self.warm and recipe.strategy == 3 and not recipe.network.normalized
         return self._smallest(self._pruned(largest) if prunes else self._grown(largest.recipe))
@@ -143,6 +143,13 @@ class Sizing:
 
     def reported(self, fits: FoldFits) -> float:
         return reported_error(fits.held_out, self.validation.held)
+
+    def _without_needless_penalty(self, fits: FoldFits) -> FoldFits:
+        """The search for a penalty ends at a small error, of which the penalty may be all."""
+        if fits.error > self.exact or self.validation.exhausted:
+            return fits
+        free = self._fit(fits.recipe.penalty_times(0.0), fits.networks if self.warm else None)
+        return min(fits, free, key=lambda each: each.error)
 
     def _sizes(self) -> list[int]:
         distinct = min(

@@ -13,6 +13,7 @@ import numpy as np
 from rbfbench.core import clock, splitting
 from rbfbench.core.arrays import Floats
 from rbfbench.core.errors import InputError, TrainingError, import_extra
+from rbfbench.core.metrics import average_precision, rare_class
 from rbfbench.core.samples import Samples
 from rbfbench.training.baselines.baseline import Baseline, Family
 
@@ -62,7 +63,8 @@ def _tuned(
     baseline: Baseline, samples: Samples, rng: np.random.Generator
 ) -> tuple[_Predictor, dict[str, Any]]:
     family, seed = baseline.family(samples, rng), int(rng.integers(2**31))
-    folds = _folds(samples.at_most(baseline.tuning_rows, rng), rng) if family.grid else []
+    rare = samples.classification and rare_class(samples.y.sum(axis=0).astype(int)) is not None
+    folds = _folds(samples.at_most(baseline.tuning_rows, rng), rng, rare) if family.grid else []
 
     def parameters(point: _Point) -> dict[str, Any]:
         return {name: family.grid[name][k] for name, k in zip(family.grid, point, strict=True)}
@@ -71,7 +73,7 @@ def _tuned(
     def loss(point: _Point) -> float:
         try:
             fits = ((_fit(family, parameters(point), kept, seed), held) for kept, held in folds)
-            return sum(_loss(predict(held.x), held) for predict, held in fits)
+            return sum(_loss(predict(held.x), held, rare) for predict, held in fits)
         except ValueError:  # such as more neighbors than a fold has rows
             return math.inf
 
@@ -85,13 +87,13 @@ def _tuned(
     return _fit(family, {**best, **family.final}, samples, seed), best
 
 
-def _folds(samples: Samples, rng: np.random.Generator) -> list[tuple[Samples, Samples]]:
+def _folds(samples: Samples, rng: np.random.Generator, rare: bool) -> list[tuple[Samples, Samples]]:
     """They keep groups whole and predict forward in time, as a network's validation does."""
     try:
         folds = splitting.kfold(samples, _FOLDS, rng)
     except InputError:  # a single group: the middle of the grid will have to do
         return []
-    return folds[: max(2, math.ceil(_ENOUGH_ROWS / len(folds[0][1])))]
+    return folds if rare else folds[: max(2, math.ceil(_ENOUGH_ROWS / len(folds[0][1])))]
 
 
 def _descend(loss: Callable[[_Point], float], here: _Point, sizes: list[int]) -> _Point:
@@ -105,8 +107,11 @@ def _descend(loss: Callable[[_Point], float], here: _Point, sizes: list[int]) ->
         here = best
 
 
-def _loss(outputs: Floats, held: Samples) -> float:
-    """Squared errors; for classes, the wrong ones, with squared errors to break ties."""
+def _loss(outputs: Floats, held: Samples, rare: bool) -> float:
+    """Squared errors; for classes, the wrong ones, with squared errors to break ties. With a `rare`
+    class it is the score that the report compares, the average precision, negated."""
+    if rare:  # a fold without that class says nothing
+        return -float(np.nan_to_num(average_precision(held.y.argmax(axis=1), outputs)))
     squares = float(held.row_weights @ np.square(outputs - held.y).sum(axis=1))
     if not held.classification:
         return squares if math.isfinite(squares) else math.inf
@@ -116,15 +121,12 @@ def _loss(outputs: Floats, held: Samples) -> float:
 
 def _fit(family: Family, parameters: dict[str, Any], samples: Samples, seed: int) -> _Predictor:
     from sklearn.base import clone, is_classifier
-    from sklearn.utils.validation import has_fit_parameter
 
     estimator = clone(family.estimator)
     unset = [name for name, value in estimator.get_params().items() if value is None]
     seeds = {name: seed for name in unset if name.rpartition("__")[2] == "random_state"}
     estimator.set_params(**seeds | parameters)
-    weights = {} if samples.weights is None else {"sample_weight": samples.weights}
-    if weights and not has_fit_parameter(estimator, "sample_weight"):
-        raise TrainingError(f"{type(estimator).__name__} cannot weigh rows; drop dataset.weight")
+    weights = {} if samples.weights is None else {_weights_keyword(estimator): samples.weights}
     if not is_classifier(estimator):
         estimator.fit(
             samples.x, samples.y[:, 0] if samples.y.shape[1] == 1 else samples.y, **weights
@@ -136,6 +138,19 @@ def _fit(family: Family, parameters: dict[str, Any], samples: Samples, seed: int
         )
     estimator.fit(samples.x, samples.y.argmax(axis=1), **weights)
     return lambda x: _class_scores(estimator, x) @ np.eye(samples.y.shape[1])[estimator.classes_]
+
+
+def _weights_keyword(estimator: Any) -> str:
+    """How its `fit` takes row weights. A pipeline hands them to its last step."""
+    from sklearn.pipeline import Pipeline
+    from sklearn.utils.validation import has_fit_parameter
+
+    if isinstance(estimator, Pipeline):
+        name, last = estimator.steps[-1]
+        return f"{name}__{_weights_keyword(last)}"
+    if not has_fit_parameter(estimator, "sample_weight"):
+        raise TrainingError(f"{type(estimator).__name__} cannot weigh rows; drop dataset.weight")
+    return "sample_weight"
 
 
 def _class_scores(classifier: Any, x: Floats) -> Floats:

@@ -40,7 +40,7 @@ class Exact(Placement):
         shared = network.variant == "simplified" or network.width is not None
         variant = "simplified" if shared else "classical"
         return network.model_copy(
-            update={"variant": variant, "linear": network.linear or degree == 1}
+            update={"variant": variant, "units": "auto", "linear": network.linear or degree == 1}
         )
 
     def place(

@@ -79,6 +79,10 @@ def test_a_constant_input_does_not_break_the_linear_term():
     np.testing.assert_allclose(network.predict(new), scipys("thin_plate"), atol=1e-8)
 
 
+def test_a_number_of_units_is_not_in_force():
+    assert Recipe(placement="exact", network={"units": 4}).network.units == "auto"
+
+
 def test_the_penalty_is_found_by_default():
     assert Recipe(placement="exact").with_default_penalty(noisy=False).penalty == "auto"
 
