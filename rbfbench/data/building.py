@@ -13,10 +13,10 @@ from rbfbench.data.identifiers import is_identifier
 from rbfbench.data.read.cells import gap_marks
 from rbfbench.data.read.parsing import Kind, Parser
 from rbfbench.data.read.sheet import Sheet, option
-from rbfbench.data.records import in_time_order, is_clock, unheeded_time
 from rbfbench.data.roles import Roles
 from rbfbench.data.settings import DatasetSettings
 from rbfbench.data.table import Table, group_numbers, listing
+from rbfbench.data.time_order import in_time_order, is_clock, unheeded_time
 from rbfbench.model.columns import Labels, Values, as_floats, filled_down, is_missing
 from rbfbench.model.encoding import Reading
 from rbfbench.model.timeline import Timeline, dates_or_numbers

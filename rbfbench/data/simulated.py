@@ -10,12 +10,12 @@ from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError, TrainingError
 from rbfbench.core.held_out import MOST_DRAWN, HeldOut
 from rbfbench.data.dataset import Prepared
-from rbfbench.data.records import given_lags
 from rbfbench.data.settings import DatasetSettings
+from rbfbench.data.time_order import given_lags
 from rbfbench.model.lags import Lags, Runs, positions
 from rbfbench.model.network import Network
 from rbfbench.model.series import signal_encoding
-from rbfbench.training.dynamic.records import Records
+from rbfbench.training.dynamic.stretches import Records
 
 _DIVERGED = 100  # times the training range of a target, beyond which a run has diverged
 _ONE_STEP = ("rmse", "nrmse")

@@ -16,9 +16,9 @@ from rbfbench.data.read import open_sheet
 from rbfbench.data.read.matching import Matched
 from rbfbench.data.read.records import open_frame
 from rbfbench.data.read.sheet import MAX_CELLS, Sheet, option
-from rbfbench.data.records import in_time_order
 from rbfbench.data.settings import DatasetSettings
 from rbfbench.data.table import Remarks, Table, listing
+from rbfbench.data.time_order import in_time_order
 from rbfbench.model.columns import Labels, Values, as_floats, label
 from rbfbench.model.encoding import Reading
 from rbfbench.model.timeline import Timeline

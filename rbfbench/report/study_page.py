@@ -12,11 +12,11 @@ from rbfbench.report.plots import (
     candidates,
     classes,
     convergence,
+    free_run,
     methods,
     recorded,
     residuals,
     shape,
-    simulation,
     sweeps,
 )
 from rbfbench.report.plots.panels import first
@@ -42,7 +42,7 @@ def write_page(view: View, findings: Findings) -> None:
 def _one_model(view: View, run: BestRun | None) -> Iterator[Section]:
     """The model comes first, and the trials behind it last."""
     yield Section("", items=[*overview.per_target(view, run.predictions if run else ())])
-    yield Section("Simulation", items=[*simulation.plots(view)])
+    yield Section("Simulation", items=[*free_run.plots(view)])
     if run is not None:
         yield from (section(view, run) for section in fit_page.SECTIONS)
     yield _training(view)
@@ -62,7 +62,7 @@ def _comparing(view: View, findings: Findings) -> Iterator[Section]:
     yield _training(view)
     details = [] if comparison is None else [summary, comparison.tests_table()]
     yield Section("Scores in full", items=[*overview.per_target(view), *details])
-    yield Section("Simulation", items=[*simulation.plots(view)])
+    yield Section("Simulation", items=[*free_run.plots(view)])
     yield from _best_models(view)
 
 

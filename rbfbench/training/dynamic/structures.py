@@ -3,29 +3,29 @@
 from typing import NamedTuple
 
 from rbfbench.model.lags import Lags, Regressor
-from rbfbench.training.dynamic.records import Records
+from rbfbench.training.dynamic.stretches import Records
 
 UNITS = 6  # of one network, at first
 
 
-class Structure(NamedTuple):
+class NarxStructure(NamedTuple):
     lags: Lags
     units: int = UNITS
     integrating: bool = False  # it adds to the targets' last values, which it otherwise ignores
 
 
-def with_slopes(records: Records, lags: Lags) -> Structure:
+def with_slopes(records: Records, lags: Lags) -> NarxStructure:
     """Add each target's latest change, which is too small beside its level for a unit to see."""
     targets = [target for target in records.targets if {1, 2} <= {*lags.of_signal(target)}]
     slopes = [Regressor(target, 1, difference=True) for target in targets]
-    return Structure(Lags((*lags.regressors, *slopes)))
+    return NarxStructure(Lags((*lags.regressors, *slopes)))
 
 
-def integrating(records: Records, lags: Lags) -> Structure:
+def integrating(records: Records, lags: Lags) -> NarxStructure:
     """The same past as each target's last value and its changes, if its lags have no gaps."""
     regressors = [r for r in lags.regressors if r.signal not in records.targets]
     for target in records.targets:
         if not (own := lags.of_signal(target)) or own[-1] != len(own):
             return with_slopes(records, lags)
         regressors += [Regressor(target, 1), *(Regressor(target, k, True) for k in own[:-1])]
-    return Structure(Lags(tuple(regressors)), integrating=True)
+    return NarxStructure(Lags(tuple(regressors)), integrating=True)

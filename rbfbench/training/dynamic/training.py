@@ -10,9 +10,9 @@ from rbfbench.core.samples import Samples
 from rbfbench.model.groups import GroupSum
 from rbfbench.model.lags import Lags
 from rbfbench.model.network import Network
-from rbfbench.training.dynamic import linear
-from rbfbench.training.dynamic.records import MOST_ROWS, Records, folds
-from rbfbench.training.dynamic.search import Search
+from rbfbench.training.dynamic import arx
+from rbfbench.training.dynamic.identification import Identification
+from rbfbench.training.dynamic.stretches import MOST_ROWS, Records, folds
 from rbfbench.training.recipe import Recipe
 from rbfbench.training.train import Trained, train
 
@@ -43,12 +43,12 @@ def train_dynamic(
     if _fits_simulations(recipe):
         if not network.bias:
             raise InputError("with lags, basis: auto always fits a bias; drop network.bias")
-        search = Search(records, lags, rng, network.max_units, recipe.budget)
+        search = Identification(records, lags, rng, network.max_units, recipe.budget)
         found = search.identify() if network.units == "auto" else search.of_size(network.units)
         lags, whole = found.lags, GroupSum.of(found.network)
         trained = Trained(whole, evaluations=search.evaluations, validation_error=found.error)
     else:
-        lags = lags or Search(records, None, rng).choose_lags()
+        lags = lags or Identification(records, None, rng).choose_lags()
         rows = records.rows_after(lags.depth)
         rows = rng.permutation(rows) if shuffle else rows
         samples = Samples(lags.matrix(records.signals, rows), records.y[rows], order=rows)
@@ -72,7 +72,7 @@ def _fits_simulations(recipe: Recipe) -> bool:
 def arx_baseline(records: Records, lags: Lags | None) -> tuple[Lags, Network]:
     """The least-squares ARX model: on the given lags, or of the orders that simulate best."""
     if lags is None:
-        rows = records.rows_after(linear.longest_lag(records))
-        lags = linear.best_orders(records, folds(records, rows)).lags(records)
+        rows = records.rows_after(arx.longest_lag(records))
+        lags = arx.best_orders(records, folds(records, rows)).lags(records)
     rows = records.rows_after(lags.depth)
-    return lags, linear.LeastSquares(records, lags, rows[:: 1 + len(rows) // MOST_ROWS]).fit(lags)
+    return lags, arx.ArxSolver(records, lags, rows[:: 1 + len(rows) // MOST_ROWS]).fit(lags)

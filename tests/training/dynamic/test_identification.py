@@ -6,9 +6,9 @@ from scipy.signal import lfilter
 from rbfbench.core import cores
 from rbfbench.core.samples import Samples
 from rbfbench.model.lags import Lags
-from rbfbench.training.dynamic.linear import is_stable
-from rbfbench.training.dynamic.records import Fold, Records
-from rbfbench.training.dynamic.search import Search
+from rbfbench.training.dynamic.arx import is_stable
+from rbfbench.training.dynamic.identification import Identification
+from rbfbench.training.dynamic.stretches import Fold, Records
 from rbfbench.training.dynamic.training import arx_baseline
 
 
@@ -24,7 +24,7 @@ def error_on(frame, lags, network):
 
 
 def search(frame, lags=None, **limits):
-    return Search(records_of(frame), lags, np.random.default_rng(0), **limits)
+    return Identification(records_of(frame), lags, np.random.default_rng(0), **limits)
 
 
 def test_a_long_delay_is_found_and_the_simulation_beats_a_linear_one():

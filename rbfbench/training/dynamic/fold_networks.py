@@ -10,10 +10,10 @@ import numpy as np
 from rbfbench.core.arrays import Floats
 from rbfbench.model.lags import Lags, Regressor, Runs
 from rbfbench.model.network import Network
-from rbfbench.training.dynamic.descent import WIDEST, Prior, descend
-from rbfbench.training.dynamic.linear import is_stable, linear_network
-from rbfbench.training.dynamic.records import MOST_ROWS, Fold, Records
-from rbfbench.training.dynamic.structures import Structure
+from rbfbench.training.dynamic.arx import is_stable, linear_network
+from rbfbench.training.dynamic.levenberg_marquardt import WIDEST, NormalPrior, descend
+from rbfbench.training.dynamic.stretches import MOST_ROWS, Fold, Records
+from rbfbench.training.dynamic.structures import NarxStructure
 
 _FIRST_STEPS = 8  # at each horizon
 _FIRST_ROWS = 1500  # that the short runs cover
@@ -26,12 +26,12 @@ class Member(NamedTuple):
     """A network in training, with its free-run error on its own held-out stretch."""
 
     network: Network
-    prior: Prior
+    prior: NormalPrior
     error: float
     steps: int = 0  # of its latest descent
 
 
-def start(structure: Structure, fold: Fold, rng: np.random.Generator) -> Member:
+def start(structure: NarxStructure, fold: Fold, rng: np.random.Generator) -> Member:
     """A stable ARX model, with Gaussian units of zero weight on random rows.
 
     The prior lets a center move by about two standard deviations of the regressors, draws the units
@@ -59,7 +59,7 @@ def start(structure: Structure, fold: Fold, rng: np.random.Generator) -> Member:
         weights=20 * missed + 1e-12,
         linear=np.where(fixed, 1 / WIDEST, scale / spreads)[:, None],
     )
-    prior = Prior(replace(network, widths=0 * network.widths).flatten(), deviations**-2)
+    prior = NormalPrior(replace(network, widths=0 * network.widths).flatten(), deviations**-2)
     return Member(network, prior, fold.error(lags, network))
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from rbfbench.core.arrays import Floats
 from rbfbench.model.lags import Lags, Runs
 from rbfbench.model.network import Network
-from rbfbench.training.dynamic.linear import is_stable
-from rbfbench.training.dynamic.records import Records
+from rbfbench.training.dynamic.arx import is_stable
+from rbfbench.training.dynamic.stretches import Records
 
 WIDEST = 1e12  # the width along a regressor that a unit ignores
 _TRIES = 8  # rejected steps, each damped more, before a point counts as a minimum
@@ -17,7 +17,7 @@ _TOLERANCE = 2e-3  # the relative fall of the loss below which a step counts as 
 _SLOW_STEPS = 3
 
 
-class Prior(NamedTuple):
+class NormalPrior(NamedTuple):
     """Independent normal priors on the flat parameters, with the widths inverted."""
 
     mean: Floats
@@ -25,7 +25,7 @@ class Prior(NamedTuple):
 
 
 def descend(
-    records: Records, lags: Lags, network: Network, prior: Prior, runs: Runs
+    records: Records, lags: Lags, network: Network, prior: NormalPrior, runs: Runs
 ) -> Iterator[Network]:
     """Yield ever better networks with a stable linear term, until progress stalls.
 

@@ -9,7 +9,7 @@ import numpy as np
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.model.lags import Lags
 from rbfbench.model.network import Network
-from rbfbench.training.dynamic.records import Fold, Records, pooled
+from rbfbench.training.dynamic.stretches import Fold, Records, pooled
 
 ORDERS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
 _MOST_COMPARED = 20_000  # training rows, while the orders are chosen
@@ -43,7 +43,7 @@ def linear_network(coefficients: Floats) -> Network:
     return Network("classical", none, none, weights, coefficients[-1], linear=coefficients[:-1])
 
 
-class LeastSquares:
+class ArxSolver:
     """ARX models on any part of some regressors, from one QR factorization of them all."""
 
     def __init__(self, records: Records, lags: Lags, rows: Ints) -> None:
@@ -64,7 +64,7 @@ def best_orders(records: Records, folds: list[Fold]) -> Orders:
     longest = longest_lag(records)
     ladder = [order for order in ORDERS if order < longest] + [longest]
     solvers = [
-        LeastSquares(records, Orders(longest, longest).lags(records), f.some_rows(_MOST_COMPARED))
+        ArxSolver(records, Orders(longest, longest).lags(records), f.some_rows(_MOST_COMPARED))
         for f in folds
     ]
 

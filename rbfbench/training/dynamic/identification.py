@@ -12,10 +12,10 @@ from rbfbench.core import clock, cores
 from rbfbench.core.errors import TrainingError
 from rbfbench.model.lags import Lags
 from rbfbench.model.network import Network
-from rbfbench.training.dynamic import linear
-from rbfbench.training.dynamic.members import Member, averaged, refined, start
-from rbfbench.training.dynamic.records import STRETCHES, Fold, Records, folds, pooled
-from rbfbench.training.dynamic.structures import Structure, integrating, with_slopes
+from rbfbench.training.dynamic import arx
+from rbfbench.training.dynamic.fold_networks import Member, averaged, refined, start
+from rbfbench.training.dynamic.stretches import STRETCHES, Fold, Records, folds, pooled
+from rbfbench.training.dynamic.structures import NarxStructure, integrating, with_slopes
 from rbfbench.training.objective.ledger import Budget
 
 _MANY_ROWS = 6000  # from which more training pays better than a blend
@@ -40,12 +40,12 @@ class Identified(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class _Candidate:
-    structure: Structure
+    structure: NarxStructure
     members: list[Member]  # one for each fold
     model: Identified
 
 
-class Search:
+class Identification:
     """Trains candidates on the same folds, and keeps them in `tried`.
 
     Parameters
@@ -70,12 +70,12 @@ class Search:
     ) -> None:
         self._records, self._given, self._rng = records, lags, rng
         self._max_units = math.inf if max_units is None else max_units
-        self._longest = linear.longest_lag(records) if lags is None else lags.depth
+        self._longest = arx.longest_lag(records) if lags is None else lags.depth
         self._rows = records.rows_after(self._longest)
         self._folds = folds(records, self._rows)
         self._budget, self._started = budget or Budget(), clock.now()
         self.evaluations = 0  # of a simulation; a Jacobian counts one for each parameter
-        self.tried: dict[Structure, _Candidate] = {}
+        self.tried: dict[NarxStructure, _Candidate] = {}
 
     def choose_lags(self) -> Lags:
         """The plain lags of the candidate that simulates best."""
@@ -94,7 +94,7 @@ class Search:
             return self._on_all_rows(leaders[0]).model
         blend = self._blend(leaders)
         plain = [c.model for c in leaders if not c.structure.units]
-        return plain[0] if plain and plain[0].error <= linear.AS_GOOD * blend.error else blend
+        return plain[0] if plain and plain[0].error <= arx.AS_GOOD * blend.error else blend
 
     def of_size(self, units: int) -> Identified:
         """One network of so many units: of those trained on each fold, the best on all rows."""
@@ -114,16 +114,16 @@ class Search:
 
     def _try_orders(self) -> None:
         records = self._records
-        arx = self._given or linear.best_orders(records, self._folds).lags(records)
-        self._try(Structure(arx, 0))
+        plain = self._given or arx.best_orders(records, self._folds).lags(records)
+        self._try(NarxStructure(plain, 0))
         forms = [with_slopes]
         # A pole whose time constant rivals the record's length may be an integrator.
-        fitted = linear.LeastSquares(records, arx, self._folds[0].some_rows(_MANY_ROWS)).fit(arx)
-        if linear.spectral_radius(records, arx, fitted) > 1 - 10 / len(self._folds[0].train):
+        fitted = arx.ArxSolver(records, plain, self._folds[0].some_rows(_MANY_ROWS)).fit(plain)
+        if arx.spectral_radius(records, plain, fitted) > 1 - 10 / len(self._folds[0].train):
             forms.append(integrating)
-            self._try(integrating(records, arx)._replace(units=0))
+            self._try(integrating(records, plain)._replace(units=0))
         for form in forms:
-            first = self._try(form(records, arx)).model.error
+            first = self._try(form(records, plain)).model.error
             if form is integrating and first > _HOPELESS * min(map(_HELD_OUT, self.tried.values())):
                 break
             errors: list[float] = []
@@ -131,7 +131,7 @@ class Search:
                 # On many rows the last order is costly, so it must look promising.
                 if 8 < order < self._longest and errors[-1] * _WORTHWHILE > min(errors[:-1]):
                     break
-                orders = linear.Orders(*[min(order, self._longest)] * 2)
+                orders = arx.Orders(*[min(order, self._longest)] * 2)
                 errors.append(self._try(form(records, orders.lags(records))).model.error)
 
     def _try_more_units(self) -> None:
@@ -155,7 +155,7 @@ class Search:
                 return blend
         return leaders[0].model
 
-    def _try(self, structure: Structure) -> _Candidate:
+    def _try(self, structure: NarxStructure) -> _Candidate:
         per_unit = 2 * len(structure.lags.regressors) + len(self._records.targets)
         units = min(
             structure.units, max(1, _MOST_PARAMETERS // per_unit), self._max_units / STRETCHES
@@ -175,7 +175,7 @@ class Search:
         return trained if math.isfinite(trained.model.error) else candidate
 
     def _train(
-        self, structure: Structure, members: list[Member], on_all_rows: bool = False
+        self, structure: NarxStructure, members: list[Member], on_all_rows: bool = False
     ) -> _Candidate:
         on = self._folds
 
@@ -218,6 +218,6 @@ def _judged(candidates: list[tuple[Lags, list[Member]]], on: list[Fold]) -> Iden
     error = pooled([f.error(*averaged(models)) for f, models in zip(on, by_fold, strict=True)])
     lags, network = averaged([model for models in by_fold for model in models])
     records, rows = on[0].records, np.concatenate([fold.held_out for fold in on])
-    stable = linear.is_stable(records, lags, network)
+    stable = arx.is_stable(records, lags, network)
     own = Fold(records, rows, rows).error(lags, network) if stable else math.inf
     return Identified(lags, network, max(error, own), own)
