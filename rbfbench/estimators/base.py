@@ -269,7 +269,7 @@ def _validated(settings: type[S], keys: dict[str, Any]) -> S:
 
 
 def _learner(recipe: Recipe) -> Learner | None:
-    if isinstance(recipe.placement, Sequential) and recipe.optimizer.name == "none":
+    if isinstance(recipe.placement, Sequential) and not recipe.optimizer.tunes:
         return Learner(recipe.placement, recipe.network)
     return None
 

@@ -65,17 +65,44 @@ class RBFClassifier(ClassifierMixin, RBFEstimator):
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        """The likeliest label for each row."""
+        """The likeliest label for each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, inputs)
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+        """
         best = self._ask(Model.outputs, X).argmax(axis=1)
         return self.classes_[best]
 
     def predict_proba(self, X: Any) -> Floats:
-        """The probability of each of `classes_`, as an array of shape (rows, classes)."""
+        """The probability of each of `classes_`.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, inputs)
+
+        Returns
+        -------
+        ndarray of shape (rows, classes)
+        """
         outputs = self._ask(Model.outputs, X)
         return self.model_.scores_of(outputs)
 
     def decision_function(self, X: Any) -> Floats:
-        """The outputs that the probabilities come from; for two classes, the second's lead."""
+        """The outputs that the probabilities come from.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, inputs)
+
+        Returns
+        -------
+        ndarray of shape (rows, classes); for two classes (rows,), the lead of the second
+        """
         scores = self._ask(Model.outputs, X)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 

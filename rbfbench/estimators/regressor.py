@@ -74,6 +74,10 @@ class RBFRegressor(MultiOutputMixin, RegressorMixin, RBFEstimator):
     def gradient(self, X: Any) -> Floats:
         """The slope of the prediction along each input, in the data's own units.
 
+        Parameters
+        ----------
+        X : array-like of shape (rows, inputs)
+
         Returns
         -------
         ndarray of shape (rows, inputs), or (rows, targets, inputs) if y was a matrix

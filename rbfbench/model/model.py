@@ -94,10 +94,18 @@ class Model:
         return self.sum.predict(self.encoded(data, warn=False))
 
     def predict(self, data: Any, *, warn: bool = True) -> np.ndarray:
-        """Labels or values in the target's own units: (rows,), or (rows, targets) for several.
+        """Predict labels, or values in the target's own units.
 
-        With `warn`, there is a Python warning for each cause of doubt that occurs: an input that is
-        outside the training range, an unseen category or missing.
+        Parameters
+        ----------
+        data : DataFrame, dict or array of shape (rows, inputs)
+        warn : bool
+            Give a Python warning for each cause of doubt that occurs: an input that is outside the
+            training range, an unseen category or missing.
+
+        Returns
+        -------
+        array of shape (rows,), or (rows, targets) for several
         """
         predicted = self.encoding.decode(self.sum.predict(self.encoded(data, warn)))
         return predicted[:, 0] if len(self.encoding.targets) == 1 else predicted
@@ -144,7 +152,16 @@ class Model:
         return self.lags
 
     def scores(self, data: Any) -> Floats:
-        """A score per label of `encoding.classes`: a probability, if there is a `temperature`."""
+        """A classifier's scores, which are probabilities if it has a `temperature`.
+
+        Parameters
+        ----------
+        data : DataFrame, dict or array of shape (rows, inputs)
+
+        Returns
+        -------
+        array of shape (rows, classes), in the order of `encoding.classes.labels`
+        """
         if self.encoding.classes is None:
             raise InputError("Only a classifier has class scores; use predict.")
         return self.scores_of(self.sum.predict(self.encoded(data)))
@@ -178,7 +195,17 @@ class Model:
         return (lower[:, 0], upper[:, 0]) if lower.shape[1] == 1 else (lower, upper)
 
     def deviation(self, data: Any, *, warn: bool = True) -> Floats:
-        """The standard deviation of each prediction's error, in the shape that `predict` gives."""
+        """The standard deviation of each prediction's error, in the target's own units.
+
+        Parameters
+        ----------
+        data, warn
+            As for `predict`.
+
+        Returns
+        -------
+        array of the shape that `predict` gives
+        """
         summed, deviations = self._summed_and_deviations(self.encoded(data, warn))
         lower, upper = (
             self.encoding.decode(undone(self.sum.transforms, summed + side * deviations))
@@ -217,6 +244,11 @@ class Model:
 
     def gradient(self, data: Any, *, warn: bool = True) -> Floats:
         """The slope of each target along each numeric input, in their own units.
+
+        Parameters
+        ----------
+        data, warn
+            As for `predict`.
 
         Returns
         -------

@@ -66,7 +66,7 @@ class Recipe(Settings):
             self.placement = PLACEMENTS.parse("kmeans")
         if self.placement is not None:
             self.network = self.placement.adapt(self.network)
-        elif self.optimizer.name == "none":
+        elif not self.optimizer.tunes:
             raise ValueError("with optimizer none, nothing makes a network; add a placement")
         if isinstance(self.optimizer, PopulationOptimizer) and self.optimizer.start is None:
             start = "placed" if self.sizes_itself or self.strategy == 3 else "random"
@@ -125,7 +125,7 @@ class Recipe(Settings):
     def unused(self) -> set[str]:
         """The dotted names of the settings that the others leave without effect."""
         names = {f"optimizer.{name}" for name in self.optimizer.unused(self.budget)}
-        if self.optimizer.name == "none":
+        if not self.optimizer.tunes:
             names |= {"strategy", "penalty", *(f"budget.{name}" for name in Budget.model_fields)}
         if isinstance(self.placement, Exact):
             names -= {"penalty"}
@@ -146,11 +146,11 @@ class Recipe(Settings):
 
     @property
     def chooses_penalty(self) -> bool:
-        return self.penalty == "auto" and self.optimizer.name != "none"
+        return self.penalty == "auto" and self.optimizer.tunes
 
     @property
     def weighs_rows(self) -> bool:
-        return self.optimizer.name != "none" or bool(self.placement and self.placement.weighs_rows)
+        return self.optimizer.tunes or bool(self.placement and self.placement.weighs_rows)
 
     @property
     def fixed_penalty(self) -> float:
@@ -168,7 +168,7 @@ class Recipe(Settings):
         if self.penalty is not None:
             return self
         penalized = noisy and self.optimizer.name == "auto" and self.budget.evaluations is None
-        exact = isinstance(self.placement, Exact) and self.optimizer.name == "none"
+        exact = isinstance(self.placement, Exact) and not self.optimizer.tunes
         chosen = penalized or exact or self.network.basis == "auto"
         return self.model_copy(update={"penalty": "auto" if chosen else 0.0})
 

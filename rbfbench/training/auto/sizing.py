@@ -95,7 +95,7 @@ class Sizing:
         if self.descends:
             recipe = with_descent(recipe, validation.training[0])
         share = validation.allowance.of_one_fit(len(validation.splits)).evaluations or math.inf
-        solved = recipe.strategy == 1 and recipe.optimizer.name in ("auto", "least_squares")
+        solved = recipe.strategy == 1 and recipe.optimizer.solves_weights
 
         def path(strengths: Floats, starts: list[Network] | None) -> Iterator[FoldFits]:
             for penalty in (strengths / validation.rows).tolist():

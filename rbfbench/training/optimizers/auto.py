@@ -14,6 +14,7 @@ class Auto(Optimizer):
     """Choose by the problem: least squares, a global search, or one descent if it is large."""
 
     can_warm_start: ClassVar[bool] = True
+    solves_weights: ClassVar[bool] = True
 
     name: Literal["auto"] = "auto"
 

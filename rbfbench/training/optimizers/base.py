@@ -18,6 +18,8 @@ class Optimizer(Method):
 
     # Whether it gains from starting at a network that was trained a little differently.
     can_warm_start: ClassVar[bool] = False
+    tunes: ClassVar[bool] = True  # whether it changes the placed network at all
+    solves_weights: ClassVar[bool] = False  # by least squares, under strategy 1
 
     def check(self, network: NetworkSettings, strategy: Strategy) -> None:
         """Raise ValueError, with the remedy, if this optimizer cannot tune that."""

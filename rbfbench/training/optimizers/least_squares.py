@@ -1,6 +1,6 @@
 """The exact answer to strategy 1."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from rbfbench.training.optimizers.base import Optimizer
 
 class LeastSquares(Optimizer):
     """Solve for the weights exactly, within their bounds (strategy 1 only)."""
+
+    solves_weights: ClassVar[bool] = True
 
     name: Literal["least_squares"] = "least_squares"
 

@@ -1,6 +1,6 @@
 """No tune step."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from rbfbench.training.optimizers.base import Optimizer
 
 class NoOptimizer(Optimizer):
     """Keep the network as it was placed."""
+
+    tunes: ClassVar[bool] = False
 
     name: Literal["none"] = "none"
 
