@@ -13,6 +13,7 @@ from rbfbench.training.auto.candidate import Candidate
 from rbfbench.training.auto.folds import about_as_good, rmse
 from rbfbench.training.auto.probabilities import calibrate, softmax, stack
 
+_WEIGHTY = 0.15  # a member of less weight cannot gain enough from more units
 _WORTH_DOUBLING = 0.003  # the share of the error that twice the units must save
 _MARGIN = 0.005  # by which a smaller blend may be worse
 _TEMPERING = 0.75  # 0 is plain least squares; at 1, all hard rows count alike
@@ -89,7 +90,8 @@ def grown(blend: Blend, most_units: int) -> Iterator[Blend]:
     """This blend, then each that enlarges its weightiest member that can grow, while that gains."""
     yield blend
     while not blend.validation.exhausted:
-        growing = [(w, c) for c, w in blend.members if c.larger and c.larger.units <= most_units]
+        weighty = ((w, c) for c, w in blend.members if w >= _WEIGHTY)
+        growing = [(w, c) for w, c in weighty if c.larger and c.larger.units <= most_units]
         if not growing:
             return
         member = max(growing, key=lambda pair: pair[0])[1]

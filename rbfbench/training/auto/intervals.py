@@ -49,10 +49,12 @@ def calibrated(
         the noise-free part of the error by about their number over that of the rows.
     """
     errors, sets = held_out - validation.held.y[:, 0], [*validation.training, validation.sample]
-    if covariances is None or len(merged(validation.sample)) < _FEWEST_FOR_LIKELIHOOD:
+    distinct = len(merged(validation.sample))
+    size = _rows_per_anchor(distinct, holds_inputs)  # alike in the folds, or they would mislead
+    if covariances is None or distinct < _FEWEST_FOR_LIKELIHOOD:
         covariances = [_plain_covariance(validation.sample, errors)] * len(sets)
     *folds, whole = (
-        Uncertainty(covariance, _anchors(covariance, rows, holds_inputs))
+        Uncertainty(covariance, _anchors(covariance, rows, size))
         for covariance, rows in zip(covariances, sets, strict=True)
     )
     deviations = [
@@ -84,12 +86,15 @@ def _plain_covariance(samples: Samples, errors: Floats) -> Covariance:
     return Covariance((term,), float(np.mean(errors**2)) + 1e-9 * variance)
 
 
-def _anchors(covariance: Covariance, samples: Samples, holds_inputs: bool) -> Floats:
+def _rows_per_anchor(rows: int, holds_inputs: bool) -> int:
+    if holds_inputs:
+        return math.ceil(rows / _MOST_ANCHORS)
+    return max(_FEWEST_IN_A_MEAN, math.ceil(rows / _MEANS))
+
+
+def _anchors(covariance: Covariance, samples: Samples, size: int) -> Floats:
     x = merged(samples).x
-    if holds_inputs and len(x) <= _MOST_ANCHORS:
-        return x
-    size = max(_FEWEST_IN_A_MEAN, -(-len(x) // (_MOST_ANCHORS if holds_inputs else _MEANS)))
-    return _local_means(x, covariance.coordinates(x), size)
+    return x if size == 1 else _local_means(x, covariance.coordinates(x), size)
 
 
 def _local_means(values: Floats, coordinates: Floats, size: int) -> Floats:

@@ -38,11 +38,12 @@ FORMS = {
     Form(_TWO_SCALES): FEW_ROWS,
 }
 _ROWS_PER_WIDTH, _WIDTHS = 5, (8, 100)  # more inputs than these allow share one width
+_WIDE = 5  # inputs for each row
 _PLAUSIBLE = 20.0  # how far a form may trail in log likelihood, on few rows
 _FIRST_CENTERS, _FEWEST_CENTERS = 1024, 4
 _EXACT_IS_QUICKER = 4.6  # than twice the centers, up to this many rows for each center
 _LARGEST_WEIGHT = 1e8  # over the largest target; their sum then keeps about seven digits
-_MOST_ROWS = 30_000  # to which the weights are fitted
+_MOST_ROWS = 16_000  # to which the weights are fitted
 
 
 class Kernel(Candidate):
@@ -149,7 +150,8 @@ def forms(samples: Samples, bias: bool) -> list[Form]:
         for form, most_rows in FORMS.items()
         if rows <= most_rows and not (_ADDITIVE in form.parts and (shared or inputs == 1))
     ]
-    return list(dict.fromkeys(suited))
+    # In far more inputs than rows, all distances are alike, and so are all bases.
+    return suited[:1] if inputs > _WIDE * rows else list(dict.fromkeys(suited))
 
 
 def pilot(form: Form, samples: Samples, allowance: Allowance) -> Estimate:

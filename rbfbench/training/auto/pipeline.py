@@ -165,7 +165,7 @@ def _sizes(start: Blend, pilot: Kernel, most_units: int) -> list[Blend]:
     tried += shrunk(best, most_units)
     if without_units := [c for c in start.candidates if not c.units]:
         tried.append(Blend(without_units))
-        if start.validation.sample.is_dependent:  # which misleads ridge's own choice of a penalty
+        if start.validation.sample.is_dependent:  # ridge's own choice of a penalty is misled
             tried.append(Blend(without_units[-1:]))
     if smallest(tried).units > most_units and most_units < DEFAULT_MOST_UNITS:
         tuned = next((c for c in best.candidates if isinstance(c, TunedNetworks)), None)

@@ -17,6 +17,7 @@ from rbfbench.training.kriging.likelihood import Likelihood
 _ONE_BLOCK = 256  # up to this many rows, the likelihood is exact
 BLOCK_ROWS = 128
 _SLIGHT = 0.05  # of the upper quartile of the weights
+_CUT_COLUMNS = 100  # the widest are enough to tell neighbors
 _MOST_BLOCKS = 24
 _TOLERANCE = 2.5e-4  # of the loss per row; about the share by which the RMSE would change
 _MOST_EVALUATIONS = 100
@@ -123,6 +124,8 @@ def likelihood_blocks(samples: Samples, coordinates: Floats) -> list[Ints]:
 
 def neighborhoods(coordinates: Floats, size: int) -> list[Ints]:
     """The rows in equal sets of at most `size`, by cutting across the longest direction."""
+    if coordinates.shape[1] > _CUT_COLUMNS:
+        coordinates = coordinates[:, np.argsort(-coordinates.var(axis=0))[:_CUT_COLUMNS]]
 
     def cut(rows: Ints) -> list[Ints]:
         if (parts := -(-len(rows) // size)) == 1:
