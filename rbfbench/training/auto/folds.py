@@ -105,7 +105,7 @@ def _held_rows(samples: Samples) -> int:
     counts = np.count_nonzero(samples.y, axis=0)
     if not samples.classification or (rare := rare_class(counts)) is None:
         return _HELD_ROWS
-    return max(_HELD_ROWS, _HELD_RARE_ROWS * len(samples) // int(counts[rare]))
+    return int(np.clip(_HELD_RARE_ROWS * len(samples) / counts[rare], _HELD_ROWS, 3 * _HELD_ROWS))
 
 
 def rmse(squares: Floats) -> float:

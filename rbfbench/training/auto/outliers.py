@@ -15,7 +15,7 @@ _MOST = 1 / 3  # of the rows
 _GAP, _CLEAR_GAP = 1.5, 3.0  # ratios of one error to the next smaller
 _GROSS = 2.0  # standard deviations of the other rows' targets
 _UNFORESEEN = 15.0  # noise-free kriging deviations; far from all other rows, much is possible
-_OFTEN = 0.05  # a target that is 0 in more of the rows has 0 for an ordinary value
+_OFTEN = 0.05  # zeros, or far values that differ, are ordinary in more of the rows than this
 
 
 def find_outliers(samples: Samples, first: Estimate, allowance: Allowance) -> Ints:
@@ -51,7 +51,9 @@ def find_outliers(samples: Samples, first: Estimate, allowance: Allowance) -> In
     # likely a mark, even where chance has put its rows side by side.
     is_mark = len(found) > 1 and not np.ptp(y[found]) and len(np.unique(y)) > len(y) / 2
     unexplained = np.linalg.norm(together[found]) / np.linalg.norm(errors[found])
-    return found if unexplained > (0.2 if is_mark else 0.5) else none
+    if is_mark:
+        return found if unexplained > 0.2 else none
+    return found if unexplained > 0.5 and len(found) <= max(2, _OFTEN * len(y)) else none
 
 
 def _beyond_a_gap(errors: Floats, least: float) -> Ints:
