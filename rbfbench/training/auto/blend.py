@@ -102,13 +102,18 @@ def grown(blend: Blend, most_units: int) -> Iterator[Blend]:
 
 
 def shrunk(best: Blend, most_units: int) -> Iterator[Blend]:
-    """Ever smaller blends, by dropping or halving the member that costs least, until one is within
-    the limit and no longer about as good as `best`."""
+    """Ever smaller blends, until one is within the limit and no longer about as good as `best`.
+
+    Each step drops a member or halves the largest, whichever costs least. Above the limit, it may
+    halve any.
+    """
     blend = best
     while blend.units > most_units or about_as_good(blend.squares, best.squares, _MARGIN):
         members = [member for member, _ in blend.members if member.units]
-        halved = [c for c in members if blend.units > most_units or c.is_worth_halving]
-        options = [blend.swapped(c, c.smaller) for c in halved if c.smaller]
+        forced = blend.units > most_units
+        halved = [c for c in members if (forced or c.is_worth_halving) and c.smaller]
+        halved = halved if forced else sorted(halved, key=lambda c: c.units)[-1:]
+        options = [blend.swapped(c, c.smaller) for c in halved]
         options += [blend.swapped(c, None) for c in members if len(blend.candidates) > 1]
         if not options:
             return

@@ -16,6 +16,7 @@ _PENALTY_FACTOR = 0.04  # the teacher's outputs hold little noise
 _LENGTH = 3  # in ordinary descents
 _MOST_ROUNDS = 8  # new rows for each given one
 _NEW_ROWS = 4500
+_ENOUGH_ROWS = 20_000  # more given rows than this need no new ones
 _FEW_VALUES = 15  # an input with fewer is never asked about between them
 _SHARES = -0.8, 1.0  # of the way to a neighbor
 _JUMP = 0.4  # from this share on, an input with few values takes the neighbor's
@@ -39,7 +40,8 @@ def inputs_near(x: Floats, rng: np.random.Generator) -> Floats:
     standard = (x - x.mean(axis=0)) / np.maximum(x.std(axis=0), 1e-300)
     discrete = [len(np.unique(column)) < _FEW_VALUES for column in x.T]
     parts = [x]
-    for _ in range(min(_MOST_ROUNDS, _NEW_ROWS // len(x)) if len(x) > 1 else 0):
+    rounds = np.clip(_NEW_ROWS // len(x), 2, _MOST_ROUNDS) if 1 < len(x) <= _ENOUGH_ROWS else 0
+    for _ in range(rounds):
         others = rng.choice(len(x), np.clip(len(x) // 8, 2, 256), replace=False)
         distances = np.square(standard[others]).sum(axis=1) - 2 * standard @ standard[others].T
         distances[others, np.arange(len(others))] = np.inf

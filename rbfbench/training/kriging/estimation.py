@@ -20,8 +20,9 @@ _SLIGHT = 0.05  # of the upper quartile of the weights
 _CUT_COLUMNS = 100  # the widest are enough to tell neighbors
 _MOST_BLOCKS = 24
 _TOLERANCE = 2.5e-4  # of the loss per row; about the share by which the RMSE would change
+_COARSER = 4  # for a likelihood over blocks, which is itself approximate
 _MOST_EVALUATIONS = 100
-_REFIT_EVALUATIONS = 5
+_REFIT_EVALUATIONS = 5, 3  # on one block, and on several, where a fold changes less
 _START_WIDTHS = np.log([3.0, 1.0, 0.4, 0.2, 0.1])  # as factors on the typical ones
 _START_RIDGES = np.log([5e-2, 1e-6])
 
@@ -54,7 +55,7 @@ class Estimate:
         blocks = [block[kept[block]] for block in self.blocks if kept[block].any()]
         if not blocks:
             return replace(self, minimum=self.minimum._replace(evaluations=0))
-        most = min(_REFIT_EVALUATIONS, most_evaluations)
+        most = min(_REFIT_EVALUATIONS[len(blocks) > 1], most_evaluations)
         minimum = minimize(Likelihood(self.family, blocks), self.minimum, 0.0, most)
         return Estimate(self.family, blocks, minimum)
 
@@ -81,7 +82,7 @@ def search(
     starts[:, held] = list((fixed or {}).values())
     compared = len(starts) if 1 < len(starts) <= most_evaluations else 0
     best = min(starts, key=likelihood.loss) if compared else starts[0]
-    tolerance = _TOLERANCE * len(likelihood.rows)
+    tolerance = _TOLERANCE * len(likelihood.rows) * (1 if len(blocks) == 1 else _COARSER)
     most = min(_MOST_EVALUATIONS, most_evaluations - compared)
     minimum = minimize(loss, Minimum(best), tolerance, most)
     return Estimate(family, blocks, minimum._replace(evaluations=minimum.evaluations + compared))
