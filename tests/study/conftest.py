@@ -19,8 +19,9 @@ from rbfbench.training.optimizers import OPTIMIZERS
 PATIENCE = 240  # seconds; a loaded machine with a cold kernel cache needs many
 
 # Commands are forked from a process that has done their imports, which take seconds.
-SERVER = multiprocessing.get_context("forkserver")
-SERVER.set_forkserver_preload(["pytest", "rbfbench.cli", "rbfbench.report", "rbfbench.study"])
+SERVER = None if sys.platform == "win32" else multiprocessing.get_context("forkserver")
+if SERVER:
+    SERVER.set_forkserver_preload(["pytest", "rbfbench.cli", "rbfbench.report", "rbfbench.study"])
 COMMAND = """
 import functools, os, sys
 from rbfbench import cli, study
@@ -39,6 +40,8 @@ class Command:
     """`rbfbench` in a process group of its own, with what the tests use of `Popen`."""
 
     def __init__(self, arguments, first):
+        if SERVER is None:
+            pytest.skip("needs process groups and signals")
         ours, output = SERVER.Pipe(duplex=False)
         names = {"output": output, "first": first, "arguments": list(map(str, arguments))}
         self.process = SERVER.Process(target=exec, args=(COMMAND, names))

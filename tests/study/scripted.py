@@ -23,7 +23,7 @@ def scripted(problem, cues: str, tag: int = 0):
     if cued("raise"):
         raise RuntimeError("on cue")
     if cued("die"):
-        os.kill(os.getpid(), signal.SIGKILL)
+        os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
     if cued("freeze"):
         ctypes.PyDLL(None).sleep(600)  # compiled code that keeps the GIL
     while cued("wait"):

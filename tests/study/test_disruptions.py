@@ -1,7 +1,6 @@
 """Real processes, disturbed: the rerun must give the tables of an undisturbed run."""
 
 import os
-import resource
 import shutil
 import signal
 import sys
@@ -46,7 +45,7 @@ def test_ctrl_c_does_not_wait_for_compiled_code(lab):
 @pytest.mark.skipif(sys.platform != "linux", reason="limits another process's file size")
 def test_a_disk_that_fills_up_midway(lab):
     process = lab.hold_at_last_tag()
-    psutil.Process(process.pid).rlimit(resource.RLIMIT_FSIZE, (100, 100))
+    psutil.Process(process.pid).rlimit(psutil.RLIMIT_FSIZE, (100, 100))
     lab.clear_cues()
     status, output = lab.finish(process)
     assert status == 2
