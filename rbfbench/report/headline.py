@@ -131,9 +131,10 @@ def _evidence(view: View) -> str:
     text = f"These scores are on {counted(rows, 'held-out row')}"
     if folds > 1:
         text += f" together, from {folds} folds"
-    if (order := settings.get("dataset.order")) not in (None, "none"):
+    has_test_file = isinstance(settings.get("dataset.test"), str)  # its dates may be any
+    if (order := settings.get("dataset.order")) not in (None, "none") and not has_test_file:
         text += f", later by {order} than those trained on"
-    elif (group := settings.get("dataset.group")) not in (None, "none"):
+    if (group := settings.get("dataset.group")) not in (None, "none"):
         text += f", with no {group} on both sides of a split"
     if runs > 1:
         same = view.repeats_itself(0, view.usual_metric([0]))

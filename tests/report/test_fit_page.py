@@ -93,6 +93,8 @@ def test_ordered_data_get_their_errors_over_time(tmp_path):
     view = fitted(tmp_path, frame, True)
     assert "errors_over_time" in figures(view) and "later by day" in answer(view)
     assert findings_of(view).run.predictions[0].order.max() == pd.Timestamp(days[-1])
+    frame[:15].to_csv(tmp_path / "early.csv", index=False)
+    assert "later" not in answer(fitted(tmp_path, frame[15:], test=str(tmp_path / "early.csv")))
 
 
 @pytest.mark.parametrize("factor", [1, 4])
