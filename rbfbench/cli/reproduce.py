@@ -10,7 +10,7 @@ from rbfbench.cli import options, terminal
 from rbfbench.core.errors import InputError
 
 if TYPE_CHECKING:
-    from rbfbench.reproduce.checks import Score
+    from rbfbench.reproduce.scorecard import Scorecard
 
 
 def reproduce(
@@ -21,7 +21,7 @@ def reproduce(
         ),
     ] = None,
     quick: Annotated[
-        bool, Option("--quick", help="Fewer runs, judged by their own tolerances.")
+        bool, Option("--quick", help="Fewer runs, so more checks stay undecided.")
     ] = False,
     coil: Annotated[
         Path | None,
@@ -54,7 +54,7 @@ def reproduce(
     with Display(brief=True) as display:
         for name, scores in runner.reproduce(names, out, request, display):
             scored[name] = scores
-            _show(name, scores)
+            _show(scorecard.Scorecard(name, scores))
     counts = {name: scorecard.counts(scores) for name, scores in scored.items()}
     terminal.table(
         ["paper", *counts[names[0]]], [[name, *found.values()] for name, found in counts.items()]
@@ -62,26 +62,16 @@ def reproduce(
     terminal.say(f"\nResults are in {out}: the scorecard, and a report.html for each paper", "bold")
     misses = [(name, s) for name, scores in scored.items() for s in scores if not s.expected]
     for name, score in misses:
-        terminal.error(f"{name}: {score.what}. {score.reason}", "Not reproduced")
+        why = score.reason and score.reason.evidence
+        terminal.error(f"{name}: {score.what}. {why}", "Not reproduced")
     if misses:
         raise typer.Exit(1)
 
 
-def _show(name: str, scores: "list[Score]") -> None:
-    from rbfbench.report.wording import cell
-
-    terminal.say(f"\nScorecard of {name}", "bold")
-    rows = [
-        (
-            s.what,
-            cell(s.published),
-            cell(s.ours),
-            s.tolerance,
-            s.verdict + " (known)" * s.known_miss,
-        )
-        for s in scores
-    ]
-    terminal.table(["what", "published", "ours", "tolerance", "verdict"], rows)
-    for reason in dict.fromkeys(score.reason for score in scores if score.verdict == "skipped"):
-        terminal.say(f"Skipped: {reason}")
+def _show(card: "Scorecard") -> None:
+    terminal.say(f"\nScorecard of {card.name}", "bold")
+    terminal.say(" ".join(card.opening()))
+    for table in card.tables():
+        terminal.say(f"\n{table.caption}", "bold")
+        terminal.table(table.header, [[text for text, _ in row] for row in table.rows])
     terminal.say("")

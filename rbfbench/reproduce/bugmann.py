@@ -11,6 +11,8 @@ from rbfbench.core.arrays import Floats
 from rbfbench.data.builtin.functions import SURFACES
 from rbfbench.model.network import Network
 from rbfbench.report import style
+from rbfbench.reproduce.checks import Check
+from rbfbench.reproduce.estimate import by_run, estimate
 from rbfbench.reproduce.session import Session
 from rbfbench.results import Results
 
@@ -28,13 +30,15 @@ _PIXELS = np.stack(np.meshgrid(_AXIS, _AXIS), axis=-1).reshape(-1, 2)
 
 def run(session: Session) -> None:
     results = session.study("widths")
-    means = {name: _means(results, name) for name in COLUMNS}
+    scores = {name: _scores(results, name) for name in COLUMNS}
     for name, columns in COLUMNS.items():
+        means = scores[name].groupby(["method", "width"], sort=False)[columns].mean()
         runs = results.trials["run"].nunique()
         caption = f"Stand-in {name}: means of {runs} trials, tested on a 41 × 41 grid."
-        session.table(name, caption, means[name][columns].reset_index())
-        session.figure(f"{name}_against_width", caption, _against_width(means[name][columns]))
-    _measure(session, means["classes"], means["mapping"])
+        session.table(name, caption, means.reset_index())
+        session.figure(f"{name}_against_width", caption, _against_width(means))
+    _measure_classes(session, scores["classes"])
+    _measure_mapping(session, scores["mapping"])
     session.figure(
         "error_maps",
         "Stand-in mapping, first run, standard rule: absolute errors, with the centers as dots.",
@@ -52,8 +56,8 @@ def _label(net: str, rule: str) -> str:
     return f"{net} net, {rule} rule"
 
 
-def _means(results: Results, dataset: str) -> pd.DataFrame:
-    """By method and width. The problems are unscaled, so networks take the inputs as they are."""
+def _scores(results: Results, dataset: str) -> pd.DataFrame:
+    """A row per trial. The problems are unscaled, so networks take the inputs as they are."""
     trials = results.trials.query("dataset == @dataset and status == 'ok'")
     sample, rows = results.sample(trials["combination"].iloc[0]), []
     for trial in trials.to_dict("records"):
@@ -61,7 +65,7 @@ def _means(results: Results, dataset: str) -> pd.DataFrame:
         network, test = record.model.network, sample.loc[record.test_rows].to_numpy(float)
         x, target = test[:, :2], test[:, 2:]
         outputs = network.predict(x)
-        row = {"method": trial["method"], "width": trial[WIDTH], "units": trial["units"]}
+        row = {name: trial[name] for name in ("method", "run", "units")} | {"width": trial[WIDTH]}
         if dataset == "classes":
             nearest = network.weights[KDTree(network.centers).query(x)[1]]
             row[LARGEST] = 100 * trial["test_accuracy"]
@@ -70,26 +74,44 @@ def _means(results: Results, dataset: str) -> pd.DataFrame:
         else:
             row |= {RMS: trial["test_rmse"], WORST: abs(outputs - target).max()}
         rows.append(row)
-    return pd.DataFrame(rows).groupby(["method", "width"], sort=False).mean()
+    return pd.DataFrame(rows)
 
 
-def _measure(session: Session, classes: pd.DataFrame, mapping: pd.DataFrame) -> None:
-    plain, full = (classes.loc[_label(net, "standard")] for net in ("standard", "normalized"))
-    sparse = classes.loc[_label("normalized", "modified")]
-    narrow = sparse.index <= 0.1
-    session.measure("claim1_voronoi", sparse[NEAREST].get(0.01, np.nan))
-    session.measure("claim2_within_half", (full - plain)[WITHIN].mean())
-    session.measure("claim2_largest_output", (full - plain)[LARGEST].mean())
-    session.measure("claim3_units", (sparse["units"] / full["units"])[narrow].max())
-    session.measure("claim3_accuracy", (full[LARGEST] - sparse[LARGEST])[narrow].max())
-    session.measure("claim5_classes", max(np.ptp(each[WITHIN]) for each in (full, sparse)))
-    standard, normalized = (
-        pd.concat({rule: mapping.loc[_label(net, rule)] for rule in RULES})
-        for net in ("standard", "normalized")
+def _measure_classes(session: Session, scores: pd.DataFrame) -> None:
+    plain, full = (_label(net, "standard") for net in ("standard", "normalized"))
+    sparse = _label("normalized", "modified")
+    units, largest, within, nearest = (
+        by_run(scores, score, "method", "width") for score in ("units", LARGEST, WITHIN, NEAREST)
     )
-    session.measure("claim4_rms", (normalized / standard)[RMS].max())
-    session.measure("claim4_even", (normalized / standard)[WORST].max())
-    session.measure("claim5_mapping", normalized[RMS].max())
+    session.measure("claim1_voronoi", estimate(nearest[sparse].iloc[:, 0]))
+    for key, rates in {"claim2_within_half": within, "claim2_largest_output": largest}.items():
+        session.measure(key, estimate((rates[full] - rates[plain]).mean(axis=1)))
+    template, misses = (session.paper.data[key] for key in ("claim3_units", "claim3_misses"))
+    for width in units[full]:
+        named = {"what": template["what"].format(width=width), "known_miss": misses.get(width)}
+        share = estimate(units.xs(width, axis=1, level="width"), lambda m: m[sparse] / m[full])
+        session.measure(f"claim3_units_{width:g}", share, Check.model_validate(template | named))
+    lost = largest[full] - largest[sparse]
+    session.measure("claim3_accuracy", estimate(lost, lambda mean: mean.max(axis=1)))
+
+    def widest_range(mean: pd.DataFrame) -> Floats:
+        return np.maximum(*(np.ptp(mean[method].to_numpy(), axis=1) for method in (full, sparse)))
+
+    session.measure("claim5_classes", estimate(within, widest_range))
+
+
+def _measure_mapping(session: Session, scores: pd.DataFrame) -> None:
+    standard, normalized = (
+        [_label(net, rule) for rule in RULES] for net in ("standard", "normalized")
+    )
+
+    def worst_ratio(mean: pd.DataFrame) -> Floats:
+        return (mean[normalized].to_numpy() / mean[standard].to_numpy()).max(axis=1)
+
+    rms, worst = (by_run(scores, score, "method", "width") for score in (RMS, WORST))
+    session.measure("claim4_rms", estimate(rms, worst_ratio))
+    session.measure("claim4_even", estimate(worst, worst_ratio))
+    session.measure("claim5_mapping", estimate(rms[normalized], lambda mean: mean.max(axis=1)))
 
 
 def _against_width(means: pd.DataFrame) -> Any:

@@ -2,116 +2,230 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from rbfbench.core.settings import Settings
+from rbfbench.reproduce.estimate import Estimate
 
+Kind = Literal["paper", "target", "construction"]
 Verdict = Literal[
-    "reproduced", "beaten", "claim holds", "not reproduced", "not comparable", "skipped"
+    "reproduced",
+    "beaten",
+    "claim holds",
+    "met",
+    "cannot tell",
+    "not reproduced",
+    "not comparable",
+    "skipped",
 ]
+SUCCESSES: tuple[Verdict, ...] = ("reproduced", "beaten", "claim holds", "met")
+
+_AGREE, _DIFFER = 2, 3  # standard errors between two means
+
+
+class Reason(Settings):
+    """Why a check is missed or not judged. A scorecard gives each reason once."""
+
+    cause: str
+    """A short clause that can follow "because"."""
+    evidence: str
+    """What we know, in full sentences."""
+
+
+_UNDECIDED = Reason(
+    cause="some results lie too near their limits",
+    evidence=(
+        f"The interval spans the limit, or two means lie {_AGREE} to {_DIFFER} standard errors "
+        "apart, or there are too few runs to compare them."
+    ),
+)
+_CLOSE = Reason(
+    cause="some means differ slightly, for no reason that we know",
+    evidence=(
+        f"The two means lie over {_DIFFER} standard errors apart, but our interval comes within "
+        "one published s.d."
+    ),
+)
+_UNMEASURED = Reason(cause="some runs gave no value", evidence="The run gave no value.")
+_UNEXPECTED = Reason(
+    cause="some checks failed unexpectedly", evidence="This miss is not one that we know of."
+)
 
 
 class KnownMiss(Settings):
     """A miss that we have looked into. It stays visible, and must stay what it was."""
 
-    evidence: str
+    reason: Reason
     """Why we think that the paper's result is out of reach."""
     recorded: float
     """Our own value."""
     tolerance: float = Field(ge=0)
-    """How far a run may lie from the recorded value."""
+    """How far a run's interval may lie from the recorded value."""
 
 
 class Check(Settings):
-    """A number, with `tolerance` or `not_comparable`; or a claim, with `at_most` or `at_least`."""
+    """A number, with `tolerance`, `sd` or `not_comparable`; or a claim, with a limit."""
 
     what: str
     """What is measured."""
+    topic: str
+    """What the scorecard's opening sentences call this check and its like, as a noun phrase."""
+    kind: Kind = "paper"
+    """The paper's own result, a target of ours, or something that holds by construction."""
     published: float | str | None = None
     """The paper's number, or the claim in a few words."""
     tolerance: float | None = Field(default=None, ge=0)
     """The number is reproduced within this distance."""
     better: Literal["lower", "higher"] | None = None
     """Beyond the tolerance on this side, the number is beaten."""
+    sd: float | None = Field(default=None, gt=0)
+    """The number is a mean, of trials with this standard deviation."""
+    trials: int | None = Field(default=None, ge=2)
+    """The number of trials behind that mean."""
     at_most: float | None = None
     """The claim holds up to this value."""
     at_least: float | None = None
     """The claim holds from this value."""
-    not_comparable: str | None = None
-    """Why the two numbers can only be shown side by side."""
+    not_comparable: Reason | None = None
+    """Why our value can only be shown beside the paper's."""
     known_miss: KnownMiss | None = None
-    skip: str | None = None
-    """Why this is not judged; mostly for use under `quick`."""
-    quick: dict[str, Any] = Field(default_factory=dict)
-    """The keys that differ in a quick run."""
+    skip: Reason | None = None
+    """Why this is not measured."""
 
     @model_validator(mode="after")
-    def _one_kind(self) -> Self:
+    def _one_rule(self) -> Self:
         claim = self.at_most is not None or self.at_least is not None
-        if claim + (self.tolerance is not None) + (self.not_comparable is not None) != 1:
-            raise ValueError("give one of: tolerance; at_most or at_least; not_comparable")
-        if self.tolerance is not None and not isinstance(self.published, float):
-            raise ValueError("a tolerance needs a published number")
+        number = (self.tolerance is not None) + (self.sd is not None)
+        if claim + number + (self.not_comparable is not None) != 1:
+            raise ValueError("give one of: tolerance; sd; at_most or at_least; not_comparable")
+        if number and not isinstance(self.published, float):
+            raise ValueError("a tolerance or an sd needs a published number")
+        if (self.sd is None) != (self.trials is None):
+            raise ValueError("give sd and trials together")
         return self
-
-    def when_quick(self) -> "Check":
-        return Check.model_validate({**self.model_dump(exclude={"quick"}), **self.quick})
 
     @property
     def rule(self) -> str:
-        limits = {"±": self.tolerance, "≥": self.at_least, "≤": self.at_most}
+        limits = {"±": self.tolerance, "s.d.": self.sd, "≥": self.at_least, "≤": self.at_most}
         return ", ".join(f"{sign} {limit:g}" for sign, limit in limits.items() if limit is not None)
+
+    def around(self, distance: float) -> tuple[float, float]:
+        """The range within this distance of the published number."""
+        assert isinstance(self.published, float)
+        return self.published - distance, self.published + distance
+
+    def standard_errors(self, ours: Estimate) -> tuple[float, float]:
+        """For a published mean: our distance from it in standard errors, and the size of one."""
+        assert isinstance(self.published, float) and self.sd and self.trials
+        own = ours.error if ours.runs > 1 else self.sd
+        error = math.hypot(own, self.sd / math.sqrt(self.trials))
+        return (ours.value - self.published) / error, error
 
 
 @dataclass(frozen=True)
 class Score:
-    """A row of the scorecard."""
+    """A row of the scorecard.
+
+    Attributes
+    ----------
+    low, high : float or None
+        The interval of `ours`, if there were several runs.
+    standard_errors, within_sd : float, bool or None
+        For a published mean: how far ours lies above it, and whether that is within one s.d.
+    expected : bool
+        False for a miss that makes the command fail.
+    """
 
     check: str
+    kind: Kind
+    topic: str
     what: str
     published: float | str | None
     ours: float | None
+    low: float | None
+    high: float | None
+    runs: int | None
     tolerance: str
+    standard_errors: float | None
+    within_sd: bool | None
     verdict: Verdict
-    reason: str
-    expected: bool  # false for a miss that was not declared, which makes the command fail
-
-    @property
-    def known_miss(self) -> bool:
-        return self.expected and self.verdict == "not reproduced"
+    reason: Reason | None
+    expected: bool
 
 
-def judge(name: str, check: Check, ours: float | None) -> Score:
+def judge(name: str, check: Check, ours: Estimate | None) -> Score:
     """`ours` is None if the run never measured it."""
-    if ours is not None and not math.isfinite(ours):
+    if ours is not None and not math.isfinite(ours.value + ours.low + ours.high):
         ours = None
-    verdict, reason = _verdict(check, ours)
-    expected = verdict != "not reproduced"
-    if not expected and ours is not None and (miss := check.known_miss):
-        expected = abs(ours - miss.recorded) <= miss.tolerance
-        state = "Known miss, at" if expected else "Known miss, but no longer at"
-        reason = f"{state} our recorded {miss.recorded:g} ± {miss.tolerance:g}. {miss.evidence}"
-    return Score(name, check.what, check.published, ours, check.rule, verdict, reason, expected)
+    verdict, reason, expected = _outcome(check, ours)
+    spans = ours if ours and ours.runs > 1 else None
+    apart = within_sd = None
+    if ours and check.sd:
+        apart = check.standard_errors(ours)[0]
+        within_sd = Estimate.exact(ours.value).within(*check.around(check.sd))
+    return Score(
+        check=name,
+        kind=check.kind,
+        topic=check.topic,
+        what=check.what,
+        published=check.published,
+        ours=ours and ours.value,
+        low=spans and spans.low,
+        high=spans and spans.high,
+        runs=ours and ours.runs,
+        tolerance=check.rule,
+        standard_errors=apart,
+        within_sd=within_sd,
+        verdict=verdict,
+        reason=reason,
+        expected=expected,
+    )
 
 
-def _verdict(check: Check, ours: float | None) -> tuple[Verdict, str]:
+def _outcome(check: Check, ours: Estimate | None) -> tuple[Verdict, Reason | None, bool]:
+    """The verdict, its reason, and whether it lets the command succeed."""
     if check.skip is not None:
-        return "skipped", check.skip
+        return "skipped", check.skip, True
     if ours is None:
-        return "not reproduced", "The run gave no value."
+        return "not reproduced", _UNMEASURED, False
     if check.not_comparable is not None:
-        return "not comparable", check.not_comparable
-    if check.tolerance is not None and isinstance(check.published, float):
-        gap = ours - check.published
-        if abs(gap) <= check.tolerance:
-            return "reproduced", f"Differs by {abs(gap):.2g}, within the tolerance."
-        side = "lower" if gap < 0 else "higher"
-        reason = f"{side.capitalize()} by {abs(gap):.2g}, beyond the tolerance."
-        return "beaten" if side == check.better else "not reproduced", reason
-    if check.at_most is not None and ours > check.at_most:
-        return "not reproduced", f"Above {check.at_most:g}."
-    if check.at_least is not None and ours < check.at_least:
-        return "not reproduced", f"Below {check.at_least:g}."
-    return "claim holds", f"{ours:.4g} is {check.rule}."
+        return "not comparable", check.not_comparable, True
+    verdict = _against_mean(check, ours) if check.sd else _against_limits(check, ours)
+    if verdict in SUCCESSES:
+        return verdict if check.kind == "paper" else "met", None, True
+    if verdict == "cannot tell":
+        return verdict, _UNDECIDED, True
+    miss = check.known_miss
+    if miss and ours.overlaps(miss.recorded - miss.tolerance, miss.recorded + miss.tolerance):
+        return verdict, miss.reason, True
+    if check.sd and ours.overlaps(*check.around(check.sd)):
+        return verdict, _CLOSE, True
+    if miss:
+        moved = f"A known miss is no longer at our recorded {miss.recorded:g} ± {miss.tolerance:g}."
+        return verdict, Reason(cause=_UNEXPECTED.cause, evidence=moved), False
+    return verdict, _UNEXPECTED, False
+
+
+def _against_mean(check: Check, ours: Estimate) -> Verdict:
+    apart, error = check.standard_errors(ours)
+    if abs(apart) > _DIFFER:
+        return "not reproduced"
+    # Agreement says little if means a whole s.d. apart would agree too.
+    precise = _AGREE * error <= (check.sd or 0)
+    return "reproduced" if abs(apart) <= _AGREE and precise else "cannot tell"
+
+
+def _against_limits(check: Check, ours: Estimate) -> Verdict:
+    low = -math.inf if check.at_least is None else check.at_least
+    high = math.inf if check.at_most is None else check.at_most
+    success: Verdict = "claim holds"
+    if check.tolerance is not None:
+        low, high = check.around(check.tolerance)
+        success = "reproduced" if ours.overlaps(low, high) else "beaten"
+        low = -math.inf if check.better == "lower" else low
+        high = math.inf if check.better == "higher" else high
+    if ours.within(low, high):
+        return success
+    return "cannot tell" if ours.overlaps(low, high) else "not reproduced"

@@ -8,7 +8,7 @@ from pydantic import Field
 from rbfbench.core import shipped
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import Settings, suggest
-from rbfbench.reproduce.checks import Check
+from rbfbench.reproduce.checks import Check, Reason
 
 
 class Paper(Settings):
@@ -19,7 +19,9 @@ class Paper(Settings):
     note: str = ""
     """What a reader must know before the scorecard, such as which problems are stand-ins."""
     quick: dict[str, list[str]] = Field(default_factory=dict)
-    """For each config, the `KEY=VALUE` overrides of a quick run."""
+    """For each study, by its label or config, the `KEY=VALUE` overrides of a quick run."""
+    reasons: dict[str, Reason] = Field(default_factory=dict)
+    """Why checks are missed or not judged. Checks refer to them by YAML's aliases."""
     data: dict[str, Any] = Field(default_factory=dict)
     """Published tables and other numbers that the paper's module reads."""
     checks: dict[str, Check] = Field(default_factory=dict)

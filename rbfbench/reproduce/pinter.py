@@ -1,4 +1,4 @@
-"""Pintér's four examples: local against global search on sigmoid networks."""
+"""Pintér's four examples: local against global search on sigmoid networks, and ordered weights."""
 
 import math
 from typing import Any
@@ -8,6 +8,7 @@ import pandas as pd
 
 from rbfbench.model.model import Model
 from rbfbench.report import style
+from rbfbench.reproduce.estimate import by_run, estimate
 from rbfbench.reproduce.session import Session
 from rbfbench.results import Results
 
@@ -16,27 +17,31 @@ _FIGURES = {2: (1, "global"), 3: (2, "global"), 4: (3, "global"), 5: (3, "local"
 
 
 def run(session: Session) -> None:
+    _examples(session)
+    _ordering(session)
+
+
+def _examples(session: Session) -> None:
     results = session.study("examples")
     trials = results.trials[results.trials["status"] == "ok"]
     if len(trials) < len(results.trials):
         return  # the scorecard names the failures
-    medians = trials.pivot_table("train_rmse", "dataset", "method", "median", sort=False)
     rows = []
     for (example, method), runs in trials.groupby(["dataset", "method"], sort=False):
-        errors, published = runs["train_rmse"], math.nan
+        own, published = runs["train_rmse"], math.nan
         for search, name in _SEARCHES.items():
             key = f"{str(example).replace(' ', '')}_{search}"
             if name == method and key in session.checks:
-                session.measure(key, errors.median())
+                session.measure(key, estimate(own, average=np.median))
                 published = float(session.checks[key].published or math.nan)
         cost = runs[["evaluations", "seconds"]].median()
         rows.append(
             {"example": example, "optimizer": method, "paper": published}
-            | {"median": errors.median(), "best": errors.min(), "worst": errors.max()}
+            | {"median": own.median(), "best": own.min(), "worst": own.max()}
             | {"evaluations": int(cost["evaluations"]), "seconds": cost["seconds"]}
         )
-    ratios = medians["auto"] / medians["lm"]
-    session.measure("global_beats_local", ratios.reindex(["example 1", "example 3"]).max())
+    errors = by_run(trials, "train_rmse", "method", "dataset")
+    session.measure("global_beats_local", estimate(errors, _global_over_local, np.median))
     caption = (
         f"RMSE over {trials['run'].nunique()} runs. The paper's local search stands beside lm, and "
         "its multi-start beside auto."
@@ -53,6 +58,32 @@ def run(session: Session) -> None:
     session.figure("convergence", "The median run of each search.", _convergence(results))
     model = results.record(_median_run(trials, "example 1", "auto")["trial"]).model
     session.table("example1_units", "The network of figure 2, by falling weight.", _units(model))
+
+
+def _global_over_local(median: pd.DataFrame) -> pd.Series:
+    ratios = median["auto"] / median["lm"]
+    return ratios.reindex(columns=["example 1", "example 3"]).max(axis=1, skipna=False)
+
+
+def _ordering(session: Session) -> None:
+    """Constraint (7). Errors span decades, so they are compared by their geometric means."""
+    trials = session.study("ordering").trials
+    errors = by_run(trials, "train_rmse", "method", "optimizer", "dataset")
+    gains = pd.DataFrame(np.log(errors["ordered"] / errors["free"]))
+    session.measure("ordering_helps", estimate(gains.mean(axis=1, skipna=False), np.exp))
+    typical = np.exp(np.log(errors).mean())
+    rows = [
+        {"optimizer": optimizer, "example": example}
+        | {weights: typical[weights, optimizer, example] for weights in ("free", "ordered")}
+        | {"ordered over free": str(estimate(gains[optimizer, example], np.exp))}
+        for optimizer in trials["optimizer"].unique()
+        for example in trials["dataset"].unique()
+    ]
+    caption = (
+        f"Ordered weights, constraint (7): geometric mean RMSE of {len(errors)} runs of "
+        f"{trials['evaluations'].max():,.0f} evaluations, and the ratio with its interval."
+    )
+    session.table("ordering", caption, pd.DataFrame(rows))
 
 
 def _median_run(trials: pd.DataFrame, example: str, method: str) -> pd.Series:

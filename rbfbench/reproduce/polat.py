@@ -2,46 +2,66 @@
 
 import json
 import math
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import BaseModel, ValidationError
 
 from rbfbench import data
+from rbfbench.core.errors import InputError
+from rbfbench.core.files import write_atomic
 from rbfbench.data.settings import DatasetSettings
+from rbfbench.model.network import Network
 from rbfbench.report import style
-from rbfbench.reproduce.checks import Check
+from rbfbench.report.wording import listed
+from rbfbench.reproduce.estimate import by_run, estimate
 from rbfbench.reproduce.session import Session
 from rbfbench.results import Results
 
 SIZE = "placement.per_class"
 GA = "GRNN-GA"
-_NO_COIL = (
-    "The COIL images cannot be shipped. Get COIL-100 from Columbia University, and run "
-    "`rbfbench reproduce polat --coil PATH` on its folder of obj12__35.png files or on an .npz."
-)
-_OTHER_OBJECTS = "Our threshold is for ten particular objects, and this copy holds others."
+_FEW = 4  # stored poses per object, at which the second claim is judged
+
+
+class Rates(BaseModel):
+    """Test recognition in %: a row per trial, with its `method`, `run`, `rate` and `size`."""
+
+    pool: int
+    tests: int
+    sized: list[dict[str, Any]]
+    whole_pool: list[dict[str, Any]]
+
+
+class ObjectResults(BaseModel):
+    """All that is shown of the object experiment. It holds no image, so it can be shared."""
+
+    objects: list[Any]
+    rates: Rates
+    chosen: list[list[int]]  # for each object, the places in its pool of the poses that were stored
 
 
 def run(session: Session) -> None:
-    objects = _objects(session)  # first, so that a bad copy is refused before any training
-    _experiment(session, "digits", ["methods.even poses, tuned spread=null"], [], shown=3)
-    if objects is None:
-        session.skip("claim1_objects", _NO_COIL)
-        session.skip("claim2_objects", _NO_COIL)
+    keys = _object_keys(session)  # first, so that a bad copy is refused before any training
+    digits, sized = _train(session, "digits", ["methods.even poses, tuned spread=null"], [])
+    _show(session, "digits", digits)
+    caption = "The digits that the GA stored in its first run, a column per class."
+    session.figure("digits_chosen", caption, _stored_images(sized, size=3))
+
+    kept = session.folder / "objects.json"
+    if keys is not None:
+        write_atomic(kept, _train_objects(session, keys).model_dump_json() + "\n")
+    elif kept.exists():
+        session.remark("The object results are those of an earlier run with --coil.")
+    else:
+        for key in "claim1_objects", "claim2_objects":
+            session.skip(key, session.paper.reasons["no_images"])
         return
-    dataset = ["dataset.test=null", *(f"dataset.{k}={json.dumps(v)}" for k, v in objects.items())]
-    sizes = f"sweep.{SIZE}={session.paper.data['objects_per_class']}"
-    # With one fixed split, keeping the whole pool gives the same result in every run.
-    rates = _experiment(session, "objects", [*dataset, sizes], [*dataset, "runs=1"], shown=4)
-    if objects["classes"] != session.paper.data["objects"]:
-        claim = session.checks["claim2_objects"]
-        shown = Check(what=claim.what, published=claim.published, not_comparable=_OTHER_OBJECTS)
-        session.add("claim2_objects", shown)
-    session.measure("claim2_objects", rates[GA].get(4, np.nan))
+    _show_objects(session, _read(kept))
 
 
-def _objects(session: Session) -> dict[str, Any] | None:
+def _object_keys(session: Session) -> dict[str, Any] | None:
     """The dataset keys of the object experiment."""
     if session.request.coil is None:
         return None
@@ -51,39 +71,83 @@ def _objects(session: Session) -> dict[str, Any] | None:
     return {**keys, "classes": wanted if set(wanted) <= set(held) else held[: len(wanted)]}
 
 
-def _experiment(
-    session: Session, name: str, sized_keys: list[str], whole_keys: list[str], shown: int
-) -> pd.DataFrame:
-    """Run and draw one task. Return the mean test rate by patterns per class and by method."""
+def _read(path: Path) -> ObjectResults:
+    try:
+        return ObjectResults.model_validate_json(path.read_bytes())
+    except ValidationError:
+        raise InputError(f"{path} is damaged; delete it, or run again with --coil") from None
+
+
+def _train(
+    session: Session, name: str, sized_keys: list[str], whole_keys: list[str]
+) -> tuple[Rates, Results]:
     sized = session.study("equal_size", sized_keys, label=name)
     whole = session.study("whole_pool", whole_keys, label=f"{name}_whole_pool")
+
+    def rows(results: Results) -> Any:
+        trials = results.trials.query("status == 'ok'").rename(columns={SIZE: "size"})
+        trials = trials.assign(rate=100 * trials["test_accuracy"])
+        return trials.filter(["method", "size", "run", "rate"]).to_dict("records")
+
+    pool, tests = sized.trials[["train_rows", "test_rows"]].max()
+    return Rates(pool=pool, tests=tests, sized=rows(sized), whole_pool=rows(whole)), sized
+
+
+def _train_objects(session: Session, keys: dict[str, Any]) -> ObjectResults:
+    dataset = ["dataset.test=null", *(f"dataset.{k}={json.dumps(v)}" for k, v in keys.items())]
+    sizes = f"sweep.{SIZE}={session.paper.data['objects_per_class']}"
+    # With one fixed split, keeping the whole pool gives the same result in every run.
+    rates, sized = _train(session, "objects", [*dataset, sizes], [*dataset, "runs=1"])
+    network = _first_network(sized, _FEW)
+    pool = data.load(DatasetSettings.model_validate(keys)).prepare(seed=0, run=1).samples
+    chosen = []
+    for members, units in zip(pool.y.T > 0, network.weights.T > 0, strict=True):
+        poses = pool.x[members]
+        places = [abs(poses - center).sum(axis=1).argmin() for center in network.centers[units]]
+        chosen.append(sorted(map(int, places)))
+    return ObjectResults(objects=keys["classes"], rates=rates, chosen=chosen)
+
+
+def _show_objects(session: Session, results: ObjectResults) -> None:
+    credit = f" Objects {listed(results.objects, most=10)}. {session.paper.data['credit']}"
+    _show(session, "objects", results.rates, credit)
+    caption = f"The poses that the GA stored in its first run.{credit}"
+    session.figure("objects_chosen", caption, _stored_poses(results))
+    check = session.checks["claim2_objects"]
+    if results.objects != session.paper.data["objects"]:
+        other = {"at_least": None, "not_comparable": session.paper.reasons["other_objects"]}
+        check = check.model_copy(update=other)
+    few = [row["rate"] for row in results.rates.sized if (row["method"], row["size"]) == (GA, _FEW)]
+    session.measure("claim2_objects", estimate(pd.Series(few)), check)
+
+
+def _show(session: Session, name: str, rates: Rates, credit: str = "") -> None:
+    """One task's table and figure, and its check of the first claim."""
+    sized = pd.DataFrame(rates.sized)
     means, deviations = (
-        100 * sized.trials.pivot_table("test_accuracy", SIZE, "method", statistic, sort=False)
+        sized.pivot_table("rate", "size", "method", statistic, sort=False)
         for statistic in ("mean", "std")
     )
     deviations = deviations.reindex_like(means)  # a single run has none
-    kept = 100 * whole.trials.groupby("method", sort=False)["test_accuracy"].agg(["mean", "std"])
+    kept = pd.DataFrame(rates.whole_pool).groupby("method", sort=False)["rate"].agg(["mean", "std"])
     rows = [
         {"stored per class": size}
         | {method: _rate(means.at[size, method], deviations.at[size, method]) for method in means}
         for size in means.index
     ]
     rows.append({"stored per class": "all"} | {key: _rate(*row) for key, row in kept.iterrows()})
-    first = sized.trials.iloc[0]
     caption = (
-        f"Stand-in {name}: test recognition in %, mean ± s.d. of {sized.trials['run'].nunique()} "
-        f"trials, with a pool of {first['train_rows']} images and {first['test_rows']} for testing."
+        f"Stand-in {name}: test recognition in %, mean ± s.d. of {sized['run'].nunique()} trials, "
+        f"with a pool of {rates.pool} images and {rates.tests} for testing.{credit}"
     )
     session.table(name, caption, pd.DataFrame(rows))
     session.figure(f"{name}_recognition", caption, _recognition(means, deviations, kept["mean"]))
-    session.figure(
-        f"{name}_chosen",
-        f"The {name} that the GA stored in its first run, a column per class.",
-        _chosen(sized, shown),
-    )
-    baselines = means.loc[:, ~means.columns.str.startswith(GA)]
-    session.measure(f"claim1_{name}", (means[GA] - baselines.max(axis=1)).min())
-    return means
+
+    def least_lead(mean: pd.DataFrame) -> np.ndarray:
+        leads = [mean[GA] - mean[method] for method in means if not method.startswith(GA)]
+        return np.min(leads, axis=(0, 2))
+
+    session.measure(f"claim1_{name}", estimate(by_run(sized, "rate", "method", "size"), least_lead))
 
 
 def _rate(mean: float, deviation: float) -> str:
@@ -103,10 +167,13 @@ def _recognition(means: pd.DataFrame, deviations: pd.DataFrame, kept: pd.Series)
     return figure
 
 
-def _chosen(results: Results, size: int) -> Any:
+def _first_network(results: Results, size: int) -> Network:
     trials = results.trials.query("method == @GA and status == 'ok'")
-    model = results.record(trials.loc[(trials[SIZE] - size).abs().idxmin(), "trial"]).model
-    network = model.network
+    return results.record(trials.loc[(trials[SIZE] - size).abs().idxmin(), "trial"]).model.network
+
+
+def _stored_images(results: Results, size: int) -> Any:
+    network = _first_network(results, size)
     side, classes = math.isqrt(network.centers.shape[1]), network.weights.argmax(axis=1)
     labels = np.unique(results.sample(0).iloc[:, -1])
     counts = np.bincount(classes, minlength=len(labels))
@@ -119,4 +186,17 @@ def _chosen(results: Results, size: int) -> Any:
     axes.imshow(sheet.reshape(counts.max() * (side + 1), -1), cmap="gray", extent=extent)
     axes.set_xticks(range(len(labels)), map(style.plain, labels))
     axes.set(yticks=[], xlabel="class", frame_on=False)
+    return figure
+
+
+def _stored_poses(results: ObjectResults) -> Any:
+    """Where the stored poses lie in each object's turn. COIL's images may not be shown."""
+    figure, (axes,) = style.panels()
+    poses = results.rates.pool // len(results.objects)
+    for row, places in enumerate(results.chosen):
+        axes.axhline(row, color=style.GRAY, linewidth=0.4)
+        axes.plot(np.add(places, 1), [row] * len(places), linestyle="", **style.marks(0))
+    axes.set_yticks(range(len(results.objects)), map(style.plain, results.objects))
+    axes.set(xlabel=f"pose, of the {poses} in the pool", ylabel="object", xlim=(0, poses + 1))
+    axes.invert_yaxis()
     return figure

@@ -8,12 +8,14 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rbfbench import config
+from rbfbench.config import Config
 from rbfbench.core import shipped
 from rbfbench.report import style
 from rbfbench.report.page import Page, Section
 from rbfbench.report.tables import ReportTable
 from rbfbench.reproduce import paper
-from rbfbench.reproduce.checks import Check, Score, judge
+from rbfbench.reproduce.checks import Check, Reason, Score, judge
+from rbfbench.reproduce.estimate import Estimate
 from rbfbench.results import Results
 from rbfbench.study import Observer, Options, run_study
 
@@ -30,6 +32,8 @@ class Request:
 
 
 class Session:
+    """What a paper's module trains, draws and measures with."""
+
     def __init__(self, name: str, folder: Path, request: Request, observer: Observer) -> None:
         self.name = name
         self.paper = paper.read(name)
@@ -38,24 +42,23 @@ class Session:
         self.quick = request.quick
         self._figures, self._tables = Section("Figures"), Section("Tables")
         self.page = Page(self.paper.title, sections=[self._figures, self._tables])
-        self.checks: dict[str, Check] = {}
+        self.checks = dict(self.paper.checks)
         self._observer = observer
-        self._measured: dict[str, float] = {}
+        self._measured: dict[str, Estimate] = {}
         self._trials = self._failed = 0
-        for key, check in self.paper.checks.items():
-            self.add(key, check)
+
+    def config(self, name: str, overrides: Sequence[str] = (), label: str | None = None) -> Config:
+        """The paper's `<name>.yaml`, or else the shipped config of that name, with its overrides."""
+        own = shipped.PAPERS / self.name / f"{name}.yaml"
+        quick = self.paper.quick.get(label or name, []) if self.quick else []
+        return config.load(
+            own if own.exists() else shipped.CONFIGS / f"{name}.yaml",
+            overrides=[*overrides, *quick, *self.request.overrides],
+        )
 
     def study(self, name: str, overrides: Sequence[str] = (), label: str | None = None) -> Results:
-        """Run the paper's `<name>.yaml`, or else the shipped config of that name.
-
-        Its trials go to studies/<label or name>, so give a label to run one config twice.
-        """
-        own = shipped.PAPERS / self.name / f"{name}.yaml"
-        quick = self.paper.quick.get(name, []) if self.quick else []
-        settings = config.load(
-            own if own.exists() else shipped.CONFIGS / f"{name}.yaml",
-            overrides=[*quick, *overrides, *self.request.overrides],
-        )
+        """Run that config. Its trials go to studies/<label or name>, so a label runs it twice."""
+        settings = self.config(name, overrides, label)
         out = self.folder / "studies" / (label or name)
         options = replace(self.request.options, figures=False)
         outcome = run_study(settings, out, options, self._observer)
@@ -69,22 +72,26 @@ class Session:
     def figure(self, name: str, caption: str, figure: Figure) -> None:
         self._figures.items.append(style.Plot(name, caption, figure))
 
-    def add(self, key: str, check: Check) -> None:
-        """A check beyond those of paper.yaml, such as one for each cell of a table in its data."""
-        self.checks[key] = check.when_quick() if self.quick else check
+    def remark(self, text: str) -> None:
+        """Tell the user now, and the readers of the paper's page."""
+        self._observer.note(text)
+        self.page.answer.append(text)
 
-    def measure(self, key: str, value: float) -> None:
-        """Give a check its value. One that gets none, and is not skipped, is not reproduced."""
-        if key not in self.checks:
-            raise KeyError(f"{self.name} has no check {key!r}")
-        self._measured[key] = float(value)
+    def measure(self, key: str, value: Estimate, check: Check | None = None) -> None:
+        """Give a check its value. One that gets none, and is not skipped, is not reproduced.
 
-    def skip(self, key: str, reason: str) -> None:
+        Pass the `check` if paper.yaml has none of this key, as for each cell of a table.
+        """
+        self.checks[key] = check or self.checks[key]
+        self._measured[key] = value
+
+    def skip(self, key: str, reason: Reason) -> None:
         self.checks[key] = self.checks[key].model_copy(update={"skip": reason})
 
     def scores(self) -> list[Score]:
         scores = [judge(key, check, self._measured.get(key)) for key, check in self.checks.items()]
         if self._failed:
-            check = Check(what=f"Failed trials, of {self._trials}", at_most=0)
-            scores.append(judge("failed_trials", check, self._failed))
+            what = f"Failed trials, of {self._trials}"
+            check = Check(what=what, topic="failed trials", kind="target", at_most=0)
+            scores.append(judge("failed_trials", check, Estimate.exact(self._failed)))
         return scores

@@ -1,6 +1,6 @@
 # MRAN with the published settings, whose window depends on the data set.
 dataset: {scale: minmax, scale_on: all, errors: scaled}
-runs: 50
+runs: 250  # the paper has 50; with more, our own mean adds little doubt to a comparison
 seed: 1
 placement: {name: mran, preset: paper}
 datasets:

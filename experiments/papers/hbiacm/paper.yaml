@@ -6,22 +6,57 @@ citation: >-
 note: >-
   Our copy of the paper has no equations or figures, so the rules are our reading of it and of
   restatements of the original methods. As in the paper, data are scaled to [0, 1] over all rows
-  and errors are on the scaled target. A mean counts as reproduced within one published s.d. (1.5
-  in a quick run); a lower error from the same method is a mismatch, not a win.
+  and errors are on the scaled target. A lower error from the same method is a mismatch, not a win.
+  The published settings give one unit on abalone, so the claims are judged there on a departure,
+  κ = 0.75, which we fitted to the published 20 to 24 units; the literal results stand beside them.
 quick:
-  ran: [runs=12, datasets.abalone.runs=3]
-  mran: [runs=12]
-  gap: [runs=12, datasets.abalone.runs=6]
-  departures: [runs=2]
-  recommended: [runs=5, datasets.abalone.runs=2]
+  ran: [runs=20, datasets.abalone.runs=8]
+  mran: [runs=20]
+  gap: [runs=20]
+  departures: [runs=8]
+  filters: [runs=5]
+  recommended: [runs=6, datasets.abalone.runs=2]
+
+reasons:
+  height: &height
+    cause: the paper does not say how abalone's outliers were scaled
+    evidence: >-
+      Abalone's unit counts, and with them its errors, depend on two outliers in height. RAN grows
+      277 units with the data as published, 321 with the larger outlier clipped and 397 with both.
+  one_unit: &one
+    cause: the published settings give one unit on abalone
+    evidence: >-
+      With κ = 0.1 and S = 1, the significance that we assume lets no second unit grow: even an
+      error of 1 would need a distance of 1.76. A single unit cannot test a search or a filter.
+      Table 3 also shows the departure that has the published size.
+  significance: &boston
+    cause: our copy lacks GAP-RBF's formula for significance
+    evidence: >-
+      We assume that formula, and it sets GAP-RBF's size and so its errors. The paper's own GAP-RBF
+      rows differ in size (3.5, 4.5 and 6.0 units on Boston housing), although HBIACM cannot change
+      the count. The table of tuning shows a fitted S that gives about 3 units there.
+  scaling: &scale
+    cause: the paper may have scaled auto MPG's test rows separately
+    evidence: >-
+      Scaling the training and test parts separately gives test errors of 0.141, 0.147 and 0.148
+      for RANEKF, MRAN and GAP-RBF, close to the published ones. We scale them together.
+  least_squares: &pso
+    cause: PSO alone nearly solves the weights of a small network
+    evidence: >-
+      The weights are a least-squares problem. Up to about 10 units, HBIACM and PSO both come near
+      its exact answer in 30 iterations, and no search can beat that; see the table of tuning.
+  short_search: &short
+    cause: 30 iterations from a random start are too few for 20 units
+    evidence: >-
+      From a random start, as in the paper, our HBIACM ends above the error of the untuned network;
+      see figure 2. The paper gives none of its settings but the iterations.
+  ranekf: &ranekf
+    cause: RANEKF has twice the units of our GAP-RBF on Boston housing
+    evidence: >-
+      Even the exact least-squares weights leave GAP-RBF's training error above RANEKF's; see
+      table 4.
 
 data:
-  quick_widening: 1.5
-  narrow_misses:  # which a few trials cannot tell from a match
-    - abalone GAP-RBF train_rmse
-    - abalone GAP-RBF test_rmse
-    - boston GAP-RBF train_rmse
-    - auto_mpg MRAN test_rmse
   caption: >-
     Mean ± s.d. over the trials. The paper's times are from MATLAB 7.7 on a Core i3-3240 and cannot
     be compared with ours. In these rows one member of HBIACM starts at the weights of the pass.
@@ -60,186 +95,83 @@ data:
         GAP-RBF: [[0.4520, 0.0786], [0.1144, 0.0132], [0.1404, 0.0270], [3.12, 0.7462]]
         GAP-RBF+HBIACM: [[1.4308, 0.1409], [0.1097, 0.0103], [0.1177, 0.0158], [3.94, 0.7398]]
         GAP-RBF+DEKF+HBIACM: [[1.1266, 0.0702], [0.1091, 0.0108], [0.1126, 0.0107], [3.86, 0.7001]]
-  # By data set, learner and column. A recorded value is the mean of our full run.
-  known_misses:
-    abalone RAN units:
-      recorded: 277.7
-      tolerance: 9
-      evidence: &height >-
-        Abalone's unit counts depend on how two outliers in height were scaled, which the paper
-        does not say. RAN grows 277 units as published, 321 with the larger outlier clipped and 397
-        with both.
-    abalone RANEKF units:
-      recorded: 286.1
-      tolerance: 13
-      evidence: *height
-    abalone MRAN units:
-      recorded: 46.78
-      tolerance: 3
-      evidence: *height
-    abalone GAP-RBF units:
-      recorded: 1.0
-      tolerance: 0.2
-      evidence: &one >-
-        With kappa = 0.1 and S = 1, the significance that we assume lets no second unit grow:
-        even an error of 1 would need a distance of 1.76. The table of tuning shows two fitted
-        settings that give about the published size.
-    abalone GAP-RBF+HBIACM units:
-      recorded: 1.0
-      tolerance: 0.2
-      evidence: *one
-    abalone GAP-RBF+DEKF+HBIACM units:
-      recorded: 1.0
-      tolerance: 0.2
-      evidence: *one
-    abalone GAP-RBF train_rmse:
-      recorded: 0.08978
-      tolerance: 0.002
-      evidence: *one
-    abalone GAP-RBF test_rmse:
-      recorded: 0.08977
-      tolerance: 0.003
-      evidence: *one
-    abalone GAP-RBF+HBIACM train_rmse:
-      recorded: 0.08963
-      tolerance: 0.002
-      evidence: *one
-    abalone GAP-RBF+HBIACM test_rmse:
-      recorded: 0.08965
-      tolerance: 0.003
-      evidence: *one
-    abalone GAP-RBF+DEKF+HBIACM train_rmse:
-      recorded: 0.08963
-      tolerance: 0.002
-      evidence: *one
-    abalone GAP-RBF+DEKF+HBIACM test_rmse:
-      recorded: 0.08965
-      tolerance: 0.003
-      evidence: *one
-    boston GAP-RBF units:
-      recorded: 9.96
-      tolerance: 1.0
-      evidence: &boston >-
-        The paper does not give its formula for significance, and its own GAP-RBF rows have 3.5,
-        4.5 and 6.0 units although HBIACM cannot change the count. An S 100 times larger, which is
-        a fitted setting, gives about 3 units and a training error of 0.156.
-    boston GAP-RBF+HBIACM units:
-      recorded: 9.96
-      tolerance: 1.0
-      evidence: *boston
-    boston GAP-RBF+DEKF+HBIACM units:
-      recorded: 9.96
-      tolerance: 1.0
-      evidence: *boston
-    boston GAP-RBF train_rmse:
-      recorded: 0.1665
-      tolerance: 0.02
-      evidence: *boston
-    auto_mpg MRAN test_rmse:
-      recorded: 0.1108
-      tolerance: 0.01
-      evidence: &scale >-
-        Scaling the training and test parts separately gives test errors of 0.141, 0.147 and 0.148
-        for RANEKF, MRAN and GAP-RBF, close to the published ones. We scale them together.
+  # Each of these claims is checked on each of these problems.
+  problems:
+    abalone: {title: "Abalone at the published size (a departure)"}
+    abalone_literal:
+      title: Abalone with the published settings (one unit)
+      topic: the claims on abalone's one-unit network
+      not_comparable: *one
+    boston: {title: Boston housing}
+    auto_mpg: {title: Auto MPG}
+  claims:
+    improves_gap:
+      what: GAP-RBF's training error with HBIACM from a random start, over that without
+      topic: &gain HBIACM's gain on GAP-RBF
+      published: HBIACM improves GAP-RBF
+      at_most: 0.99
+    seeded_improves_gap:
+      what: GAP-RBF's training error with HBIACM started at its weights, over that without
+      topic: *gain
+      kind: target
+      at_most: 0.99
+    beats_pso:
+      what: HBIACM's mean training error over PSO's
+      topic: HBIACM's lead over PSO
+      published: HBIACM beats PSO
+      at_most: 0.99
+    beats_ga:
+      what: HBIACM's mean training error over the GA's
+      topic: HBIACM's lead over the GA
+      published: HBIACM beats the GA
+      at_most: 0.99
+    dekf:
+      what: the change in training error from decoupling the filter
+      topic: DEKF's unchanged accuracy
+      published: DEKF costs no accuracy
+      at_least: -0.001
+      at_most: 0.001
+  # By the key of the check. A recorded value is that of our full run.
+  known_misses: {}
 
 checks:
-  abalone_improves_gap:
-    what: "Abalone: GAP-RBF's training error with HBIACM, over that without"
-    published: HBIACM improves GAP-RBF
-    at_most: 0.99
-    known_miss:
-      recorded: 0.9984
-      tolerance: 0.005
-      evidence: *one
-  abalone_beats_pso:
-    what: "Abalone: HBIACM's mean training error over PSO's"
-    published: HBIACM beats PSO
-    at_most: 0.99
-    known_miss:
-      recorded: 1.0
-      tolerance: 0.01
-      evidence: &pso >-
-        The weights of so small a network are a least-squares problem that both searches
-        nearly solve in 30 iterations. HBIACM has a small lead on the larger networks in
-        the table of tuning.
-  abalone_beats_ga:
-    what: "Abalone: HBIACM's mean training error over the GA's"
-    published: HBIACM beats the GA
-    at_most: 0.99
-  abalone_dekf:
-    what: "Abalone: the change in training error from decoupling the filter"
-    published: DEKF costs no accuracy
-    at_most: 0.001
-  abalone_recommended:
-    what: "Abalone: test error of our recommended recipe at the paper's size"
-    published: 0.0828
-    at_most: 0.076
-    quick: {at_most: 0.08}
-  boston_improves_gap:
-    what: "Boston housing: GAP-RBF's training error with HBIACM, over that without"
-    published: HBIACM improves GAP-RBF
-    at_most: 0.99
-  boston_beats_pso:
-    what: "Boston housing: HBIACM's mean training error over PSO's"
-    published: HBIACM beats PSO
-    at_most: 0.99
-    known_miss:
-      recorded: 1.002
-      tolerance: 0.01
-      evidence: *pso
-  boston_beats_ga:
-    what: "Boston housing: HBIACM's mean training error over the GA's"
-    published: HBIACM beats the GA
-    at_most: 0.99
-  boston_dekf:
-    what: "Boston housing: the change in training error from decoupling the filter"
-    published: DEKF costs no accuracy
-    at_most: 0.001
-  boston_recommended:
-    what: "Boston housing: test error of our recommended recipe at the paper's size"
-    published: 0.1221
-    at_most: 0.072
-    quick: {at_most: 0.09}
-  auto_mpg_improves_gap:
-    what: "Auto MPG: GAP-RBF's training error with HBIACM, over that without"
-    published: HBIACM improves GAP-RBF
-    at_most: 0.99
-  auto_mpg_beats_pso:
-    what: "Auto MPG: HBIACM's mean training error over PSO's"
-    published: HBIACM beats PSO
-    at_most: 0.99
-    known_miss:
-      recorded: 1.0
-      tolerance: 0.01
-      evidence: *pso
-  auto_mpg_beats_ga:
-    what: "Auto MPG: HBIACM's mean training error over the GA's"
-    published: HBIACM beats the GA
-    at_most: 0.99
-  auto_mpg_dekf:
-    what: "Auto MPG: the change in training error from decoupling the filter"
-    published: DEKF costs no accuracy
-    at_most: 0.001
-  auto_mpg_recommended:
-    what: "Auto MPG: test error of our recommended recipe at the paper's size"
-    published: 0.1126
-    at_most: 0.076
-    quick: {at_most: 0.088}
+  dekf_faster_published:
+    what: "Abalone at the published size (a departure): CPU time of the full filter over DEKF's"
+    topic: &faster DEKF's speed-up
+    published: DEKF saves time (4.9 times in table 3, with HBIACM)
+    at_least: 2
+  dekf_faster_large:
+    what: "Abalone with nearly 300 units (a departure): CPU time of the full filter over DEKF's"
+    topic: *faster
+    published: DEKF saves time on large networks
+    at_least: 2
   boston_lead_over_ranekf:
     what: "Boston housing: test error of GAP-RBF+DEKF+HBIACM over RANEKF's"
+    topic: the lead over RANEKF on Boston housing
     published: 0.85, a clear lead
     at_most: 0.95
-    known_miss:
-      recorded: 1.057
-      tolerance: 0.1
-      evidence: &ranekf >-
-        RANEKF has twice the units of our GAP-RBF, and even the exact least-squares weights leave
-        GAP-RBF's training error above RANEKF's.
+    known_miss: {reason: *ranekf, recorded: 1.057, tolerance: 0.1}
   auto_mpg_test_errors:
     what: "Auto MPG: test minus training error, mean of RANEKF, MRAN and GAP-RBF"
+    topic: the gap between test and training errors on auto MPG
     published: 0.028
     tolerance: 0.01
-    known_miss:
-      recorded: 0.003328
-      tolerance: 0.01
-      evidence: *scale
+    known_miss: {reason: *scale, recorded: 0.003328, tolerance: 0.01}
+  abalone_recommended:
+    what: "Abalone: test error of our recommended recipe at the paper's size"
+    topic: &recipe our recommended recipe
+    kind: target
+    published: 0.0828
+    at_most: 0.076
+  boston_recommended:
+    what: "Boston housing: test error of our recommended recipe at the paper's size"
+    topic: *recipe
+    kind: target
+    published: 0.1221
+    at_most: 0.072
+  auto_mpg_recommended:
+    what: "Auto MPG: test error of our recommended recipe at the paper's size"
+    topic: *recipe
+    kind: target
+    published: 0.1126
+    at_most: 0.076

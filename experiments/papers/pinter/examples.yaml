@@ -2,7 +2,7 @@
 dataset: {scale: none, test: 0}
 network: {variant: sigmoid}
 penalty: 0
-runs: 5
+runs: 10
 seed: 1
 datasets:
   example 1: {name: pinter1, points: 100, network.units: 7, bounds.all: [-20, 20]}

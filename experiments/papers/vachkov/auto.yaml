@@ -2,7 +2,8 @@
 dataset: {name: three_peaks}
 optimizer: {name: auto}
 bounds: {centers: [0, 1], widths: [0.02, 0.7], weights: [-1, 1]}
-runs: 5
+penalty: 0
+runs: 8
 seed: 1
 sweep:
   network.units: 3..8

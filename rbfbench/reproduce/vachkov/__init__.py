@@ -6,8 +6,9 @@ import pandas as pd
 from rbfbench.core.arrays import Floats
 from rbfbench.report import style
 from rbfbench.report.summary import summarize
-from rbfbench.report.view import View
+from rbfbench.report.view import Grid, View
 from rbfbench.reproduce import vachkov_figures as figures
+from rbfbench.reproduce.estimate import Estimate, by_run, estimate
 from rbfbench.reproduce.session import Session
 from rbfbench.reproduce.vachkov import surface
 from rbfbench.results import Results
@@ -19,11 +20,16 @@ _SPARE = 1.05  # a unit is redundant if the error rises by less than this factor
 
 def run(session: Session) -> None:
     section5 = _view(session.study(_CONFIG))
-    surface.run(session)
+    surface.run(session, section5.entries[0].settings["seed"])
     for plot in sorted(figures.plots(section5), key=lambda plot: plot.name):
         session.figure(plot.name, plot.caption, plot.figure)
-    _sizes(session, section5)
-    _readings(session, section5)
+    _best_models(session, section5)
+    # The paper's six runs are too few to decide its claims, so a full run judges them on more.
+    more = session.paper.data["claims"]
+    judged = section5 if session.quick else _view(session.study(_CONFIG, more, "claims"))
+    _sizes(session, section5, judged)
+    _claims(session, judged)
+    _readings(session, judged)
     _strategies(session)
     _auto(session)
 
@@ -37,47 +43,65 @@ def _errors(view: View, combination: int) -> dict[str, object]:
     return {"RMSE": view.spread(combination, "train_rmse"), "best": best}
 
 
-def _sizes(session: Session, view: View) -> None:
-    rows, spare, means = [], [], {}
+def _best_models(session: Session, view: View) -> None:
     for variant in _VARIANTS:
-        sizes = figures.sizes(view, variant)
-        for units, number in sizes.items():
-            parameters = view.value(number, "parameters_mean")
-            rows.append(
-                {"network": variant, "N": units, "parameters": parameters, **_errors(view, number)}
-            )
-        own = pd.Series(
-            {n: view.value(c, "train_rmse_mean") for n, c in sizes.items()}, dtype=float
-        )
-        means[variant] = own = own.reindex([3, 4, 5, 6, 8])
-        session.measure(f"{variant}_falls", np.max([own[5] / own[3], own[8] / own[5]]))
-        if 8 in sizes and (best := view.results.best(sizes[8])) is not None:
-            session.measure(f"{variant}_parameters", best["parameters"])
-            session.measure(f"{variant}_8", best["train_rmse"])
+        number = figures.sizes(view, variant).get(8)
+        if number is not None and (best := view.results.best(number)) is not None:
+            session.measure(f"{variant}_parameters", Estimate.exact(best["parameters"]))
+            session.measure(f"{variant}_8", Estimate.exact(best["train_rmse"]))
             if variant == "simplified":
                 width = view.record(best["trial"]).model.network.widths.item()
-                session.measure("simplified_width", width)
-            spare += _has_spare_unit(view, sizes[8])
-    session.table("sizes", "The errors behind figures 8 and 14.", pd.DataFrame(rows))
-    session.measure("reduced_4", means["reduced"][4])
-    session.measure("fits", means["reduced"][8])
-    both = means["reduced"] + means["simplified"]
-    session.measure("falls", (both[6] + both[8]) / (both[3] + both[4]))
-    ratios = (means["simplified"] / means["reduced"]).to_numpy()
-    session.measure("simplified_close", np.exp(np.log(ratios).mean()))
-    session.measure("redundant", pd.Series(spare, dtype=float).mean())
+                session.measure("simplified_width", Estimate.exact(width))
 
 
-def _has_spare_unit(view: View, combination: int) -> list[bool]:
+def _sizes(session: Session, section5: View, judged: View) -> None:
+    rows = []
+    for variant in _VARIANTS:
+        for units, number in figures.sizes(section5, variant).items():
+            row = {"network": variant, "N": units}
+            row |= {"parameters": section5.value(number, "parameters_mean")}
+            row |= _errors(section5, number)
+            runs = judged.scores(number, "train_rmse")
+            rows.append(row | {f"mean of {len(runs)} runs": str(estimate(runs))})
+    caption = "The errors behind figures 8 and 14, and the means and intervals that are judged."
+    session.table("sizes", caption, pd.DataFrame(rows))
+
+
+def _claims(session: Session, view: View) -> None:
+    sizes = {variant: figures.sizes(view, variant) for variant in _VARIANTS}
+    errors = pd.DataFrame(
+        {
+            (variant, units): view.scores(sizes[variant].get(units, -1), "train_rmse")
+            for variant in _VARIANTS
+            for units in (3, 4, 5, 6, 8)
+        }
+    )
+    session.measure("reduced_4", estimate(errors["reduced", 4]))
+    session.measure("fits", estimate(errors["reduced", 8]))
+    both = errors["reduced"] + errors["simplified"]
+    session.measure("falls", estimate(both, lambda m: (m[6] + m[8]) / (m[3] + m[4])))
+    for variant in _VARIANTS:
+        steps = estimate(errors[variant], lambda m: np.maximum(m[5] / m[3], m[8] / m[5]))
+        session.measure(f"{variant}_falls", steps)
+    session.measure("simplified_close", estimate(errors, _simplified_over_reduced))
+    spare = {v: _has_spare_unit(view, sizes[v].get(8, -1)) for v in _VARIANTS}
+    session.measure("redundant", estimate(pd.DataFrame(spare), lambda share: share.mean(axis=1)))
+
+
+def _simplified_over_reduced(mean: pd.DataFrame) -> Floats:
+    return np.exp(np.log((mean["simplified"] / mean["reduced"]).to_numpy()).mean(axis=1))
+
+
+def _has_spare_unit(view: View, combination: int) -> pd.Series:
     """For each run. Weights are solved exactly, both with and without the unit."""
-    sample, found = view.results.sample(combination), []
-    for key in view.finished(combination)["trial"]:
+    sample, found = view.results.sample(combination), {}
+    for run, key in view.finished(combination)[["run", "trial"]].itertuples(index=False):
         model = view.record(key).model
         hidden = model.network.hidden(model.encoding.encode(sample))
         y = sample[model.encoding.target_names[0]].to_numpy()
         without = [_refit(np.delete(hidden, unit, 1), y) for unit in range(hidden.shape[1])]
-        found.append(min(without) < _SPARE * _refit(hidden, y))
-    return found
+        found[run] = min(without) < _SPARE * _refit(hidden, y)
+    return pd.Series(found, dtype=float)
 
 
 def _refit(hidden: Floats, y: Floats) -> float:
@@ -101,13 +125,15 @@ def _readings(session: Session, ours: View) -> None:
         for name, (view, number) in readings.items()
     ]
     session.table("readings", "Readings of the PSO: reduced network, N = 8.", pd.DataFrame(rows))
-    means = [literal.value(number, "train_rmse_mean") for number in range(len(literal.entries))]
-    session.measure("literal_fits", np.min(means))
+    errors = by_run(literal.results.trials, "train_rmse", "combination")
+    session.measure("literal_fits", estimate(errors, lambda mean: mean.min(axis=1)))
 
 
 def _strategies(session: Session) -> None:
     view = _view(session.study(_CONFIG, session.paper.data["strategies"], "strategies"))
-    grid = view.grid(["method"])
+    grid: Grid = {}
+    for number, entry in enumerate(view.entries):
+        grid.setdefault(entry.settings["network.variant"], {})[str(entry.labels["method"])] = number
     table = pd.DataFrame(
         {
             variant: {method: view.spread(number, "train_rmse") for method, number in cells.items()}
@@ -128,8 +154,9 @@ def _strategies(session: Session) -> None:
     style.legend(figure)
     session.figure("strategies", "Each run of the three strategies at N = 8.", figure)
     if reduced := grid.get("reduced"):
-        *others, third = (view.value(number, "train_rmse_mean") for number in reduced.values())
-        session.measure("strategy_3", third / np.min(others))
+        errors = by_run(view.results.trials, "train_rmse", "combination")
+        *others, third = reduced.values()
+        session.measure("strategy_3", estimate(errors, lambda m: m[third] / m[others].min(axis=1)))
 
 
 def _auto(session: Session) -> None:
@@ -148,7 +175,9 @@ def _auto(session: Session) -> None:
         ]
     )
     session.table("auto", "Our default optimizer on the reduced network: RMSE.", table)
-    if len(table):
-        session.measure("auto_lowest", (table["median"] / table["lowest known"]).max())
-    exact = session.study("auto", ["network.variant=classical", "network.units=3"], "auto_exact")
-    session.measure("auto_exact", _view(exact).value(0, "train_rmse_median"))
+    errors = by_run(view.results.trials, "train_rmse", "combination")
+    known = {number: lowest.get(units) for units, number in figures.sizes(view, "reduced").items()}
+    excess = errors / pd.Series(known, dtype=float)
+    session.measure("auto_lowest", estimate(excess, lambda median: median.max(axis=1), np.median))
+    exact = _view(session.study("auto", session.paper.data["auto_exact"], "auto_exact"))
+    session.measure("auto_exact", estimate(exact.scores(0, "train_rmse"), average=np.median))

@@ -1,14 +1,17 @@
 """Figures 2 to 7: single units, the test surface, and PSO seeking its maximum."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
 from rbfbench.core.arrays import Floats
+from rbfbench.core.seeds import Stream, spawned
 from rbfbench.data.builtin.functions import three_peaks
 from rbfbench.model.encoding import Number
 from rbfbench.model.network import Network
 from rbfbench.report import style
 from rbfbench.report.plots.shape import surface
+from rbfbench.reproduce.estimate import estimate
 from rbfbench.reproduce.session import Session
 from rbfbench.training.objective.bounds import Box
 from rbfbench.training.objective.ledger import Budget, Ledger
@@ -17,13 +20,14 @@ from rbfbench.training.optimizers.pso import ParticleSwarm
 
 _SQUARE = [Number(name, offset=0, scale=1, low=0, high=1, fill=0) for name in ("x1", "x2")]
 _WALL, _WALL_HEIGHT = 0.8, 0.374
+_CLIMBS = 50
 
 
 def _heights(points: Floats) -> Floats:
     return three_peaks(*points.T)
 
 
-def climb(x1_limit: float, seed: int) -> Floats:
+def climb(x1_limit: float, seed: int | np.random.SeedSequence) -> Floats:
     """Run PSO up the surface. A row per iteration: the best point so far, its height, and the
     position of the particle that found the last of them."""
     path: list[Floats] = []
@@ -44,7 +48,7 @@ def climb(x1_limit: float, seed: int) -> Floats:
     return np.hstack([path, np.array(swarms)[:, finder]])
 
 
-def run(session: Session) -> None:
+def run(session: Session, seed: int) -> None:
     for number, widths in ((2, [0.10, 0.20]), (3, [0.15, 0.15])):
         unit = Network("classical", np.array([[0.4, 0.6]]), np.array([widths]), np.ones((1, 1)))
         caption = f"Figure {number}. One unit at (0.4, 0.6) with widths {tuple(widths)}."
@@ -52,10 +56,13 @@ def run(session: Session) -> None:
     caption = "Figure 4. Our stand-in for the test surface."
     session.figure("figure04", caption, surface(_heights, _SQUARE, "y"))
 
-    free, walled = [climb(1.0, seed) for seed in (1, 2)], climb(_WALL, 3)
-    session.measure("maximum", min(path[-1, 2] for path in free))
-    session.measure("wall", walled[-1, 0])
-    session.measure("wall_height", abs(walled[-1, 2] - _WALL_HEIGHT))
+    seeds = [spawned(seed, Stream.TRAINING, run) for run in range(_CLIMBS)]
+    climbs = {limit: [climb(limit, each) for each in seeds] for limit in (1.0, _WALL)}
+    top, wall = (pd.DataFrame([path[-1] for path in paths]) for paths in climbs.values())
+    session.measure("maximum", estimate(top[2], average=np.median))
+    session.measure("wall", estimate(wall[0], average=np.median))
+    session.measure("wall_height", estimate(abs(wall[2] - _WALL_HEIGHT), average=np.median))
+    free, walled = climbs[1.0][:2], climbs[_WALL][0]
     caption = "Figure 5. Two runs: the winning particle (thin), the best point (thick), its end."
     session.figure("figure05", caption, _paths(free))
     caption = f"Figure 6. The same when x1 is limited to {_WALL}."

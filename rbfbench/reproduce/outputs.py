@@ -3,20 +3,21 @@
 import contextlib
 import itertools
 import json
-from collections.abc import Iterator
-from dataclasses import asdict
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import filelock
+from pydantic import TypeAdapter
 
 from rbfbench.core.errors import InputError
 from rbfbench.core.files import write_atomic
 from rbfbench.reproduce.checks import Score
 
-FORMAT = 1
+FORMAT = 2  # version 1 had no intervals, so its scores are not counted with these
 _MARK = "reproduction.json"
 _LOCK = ".lock"
+_SCORES = TypeAdapter(list[Score])
 
 
 @contextlib.contextmanager
@@ -37,21 +38,37 @@ def claimed(out: Path, papers: list[str]) -> Iterator[None]:
         raise InputError(f"Cannot write to {out}: {error}. Finished trials are kept") from error
 
 
-def begin(folder: Path, asked: dict[str, Any]) -> None:
-    """Make room for a paper's outputs. Those of a different request are moved aside."""
+def begin(folder: Path, asked: dict[str, Any], tell: Callable[[str], None]) -> dict[str, Any]:
+    """Make room for a paper's outputs, and return the request that they will answer.
+
+    Those of a different request are moved aside. A request that only lacks `--coil` is not a
+    different one: the results that needed the images stay.
+    """
     folder.mkdir(exist_ok=True)
-    if (folder / _MARK).exists() and _read(folder)["asked"] != asked:
-        outputs = [p for p in folder.iterdir() if p.name not in ("studies", "previous")]
-        places = (folder / "previous" / str(number) for number in itertools.count(1))
-        aside = next(place for place in places if not place.exists())
-        aside.mkdir(parents=True)
-        for path in sorted(outputs, key=lambda path: path.name == _MARK):
-            path.rename(aside / path.name)
+    if (folder / _MARK).exists():
+        record = _read(folder)
+        earlier = record["asked"] if record["format"] == FORMAT else {}
+        if asked | {"coil": asked.get("coil") or earlier.get("coil")} == earlier:
+            asked = earlier
+        else:
+            aside = _move_aside(folder)
+            tell(f"The earlier results came from other options or another version; see {aside}.")
     finish(folder, asked, [])
+    return asked
+
+
+def _move_aside(folder: Path) -> Path:
+    outputs = [p for p in folder.iterdir() if p.name not in ("studies", "previous")]
+    places = (folder / "previous" / str(number) for number in itertools.count(1))
+    aside = next(place for place in places if not place.exists())
+    aside.mkdir(parents=True)
+    for path in sorted(outputs, key=lambda path: path.name == _MARK):
+        path.rename(aside / path.name)
+    return aside
 
 
 def finish(folder: Path, asked: dict[str, Any], scores: list[Score]) -> None:
-    _write(folder, {"asked": asked, "scores": [asdict(score) for score in scores]})
+    _write(folder, {"asked": asked, "scores": _SCORES.dump_python(scores, mode="json")})
 
 
 def scored(out: Path) -> dict[tuple[str, str], list[Score]]:
@@ -59,9 +76,9 @@ def scored(out: Path) -> dict[tuple[str, str], list[Score]]:
     papers = {}
     for mark in sorted(out.glob(f"*/{_MARK}")):
         record = _read(mark.parent)
-        if record.get("scores"):
+        if record["format"] == FORMAT and record.get("scores"):
             run = describe(record["asked"])
-            papers[mark.parent.name, run] = [Score(**score) for score in record["scores"]]
+            papers[mark.parent.name, run] = _SCORES.validate_python(record["scores"])
     return papers
 
 
@@ -77,7 +94,7 @@ def _write(folder: Path, record: dict[str, Any]) -> None:
 def _read(folder: Path) -> dict[str, Any]:
     try:
         record = json.loads((folder / _MARK).read_text(encoding="utf-8"))
-        if record["format"] == FORMAT:
+        if record["format"] in (1, FORMAT):
             return record
     except (ValueError, KeyError, TypeError):
         pass
