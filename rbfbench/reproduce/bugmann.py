@@ -36,6 +36,7 @@ def run(session: Session) -> None:
         runs = results.trials["run"].nunique()
         caption = f"Stand-in {name}: means of {runs} trials, tested on a 41 × 41 grid."
         session.table(name, caption, means.reset_index())
+        caption += " Under the standard rule, both networks have the same units."
         session.figure(f"{name}_against_width", caption, _against_width(means))
     _measure_classes(session, scores["classes"])
     _measure_mapping(session, scores["mapping"])

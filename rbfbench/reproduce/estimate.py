@@ -30,6 +30,11 @@ class Estimate:
         """A count, or the value of a single run: it has no interval."""
         return cls(float(value), float(value), float(value))
 
+    def exp(self) -> "Estimate":
+        """From an estimate of a logarithm, that of the quantity itself."""
+        value, low, high = np.exp([self.value, self.low, self.high]).tolist()
+        return Estimate(value, low, high, value * self.error, self.runs)
+
     def within(self, low: float, high: float) -> bool:
         return low <= self.low and self.high <= high
 

@@ -12,7 +12,7 @@ from rbfbench.core.progress import Curve
 from rbfbench.core.samples import Samples
 from rbfbench.report import style
 from rbfbench.report.plots.convergence import costs_at
-from rbfbench.report.wording import spread
+from rbfbench.report.wording import rounded, spread
 from rbfbench.reproduce.checks import Check
 from rbfbench.reproduce.estimate import Estimate, by_run, estimate
 from rbfbench.reproduce.session import Session
@@ -121,6 +121,7 @@ def _our_row(trials: Trials, dataset: str, method: str, source: str) -> dict[str
         "source": source,
         "trials": len(trials.of(dataset, method)),
         **{title: trials.cell(dataset, method, name) for name, title in COLUMNS.items()},
+        "seconds": rounded(trials.runs(dataset, method, "seconds").median(), digits=2),
         "parameters": trials.mean(dataset, method, "parameters"),
     }
 

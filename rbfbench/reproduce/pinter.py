@@ -70,12 +70,12 @@ def _ordering(session: Session) -> None:
     trials = session.study("ordering").trials
     errors = by_run(trials, "train_rmse", "method", "optimizer", "dataset")
     gains = pd.DataFrame(np.log(errors["ordered"] / errors["free"]))
-    session.measure("ordering_helps", estimate(gains.mean(axis=1, skipna=False), np.exp))
+    session.measure("ordering_helps", estimate(gains.mean(axis=1, skipna=False)).exp())
     typical = np.exp(np.log(errors).mean())
     rows = [
         {"optimizer": optimizer, "example": example}
         | {weights: typical[weights, optimizer, example] for weights in ("free", "ordered")}
-        | {"ordered over free": str(estimate(gains[optimizer, example], np.exp))}
+        | {"ordered over free": str(estimate(gains[optimizer, example]).exp())}
         for optimizer in trials["optimizer"].unique()
         for example in trials["dataset"].unique()
     ]

@@ -48,7 +48,7 @@ class Session:
         self._trials = self._failed = 0
 
     def config(self, name: str, overrides: Sequence[str] = (), label: str | None = None) -> Config:
-        """The paper's `<name>.yaml`, or else the shipped config of that name, with its overrides."""
+        """The paper's `<name>.yaml`, or else the shipped config of that name, overridden."""
         own = shipped.PAPERS / self.name / f"{name}.yaml"
         quick = self.paper.quick.get(label or name, []) if self.quick else []
         return config.load(
@@ -67,7 +67,8 @@ class Session:
         return outcome.results
 
     def table(self, name: str, caption: str, frame: pd.DataFrame) -> None:
-        self._tables.items.append(ReportTable(name, caption, frame))
+        if not frame.empty:  # as when every trial failed, which the scorecard tells
+            self._tables.items.append(ReportTable(name, caption, frame))
 
     def figure(self, name: str, caption: str, figure: Figure) -> None:
         self._figures.items.append(style.Plot(name, caption, figure))

@@ -49,6 +49,7 @@ def plots(view: View) -> Iterator[Plot]:
         metric = view.metric(list(points.values()))
         draw_runs(axes, view, points, metric, 0, "mean")
         axes.set(xlabel="units, N", ylabel=score_words(metric), ylim=(0, None))
+        style.whole_ticks(axes.xaxis)
         yield _plot(errors, f"Each run and the mean against the size of the {kind}", figure)
         if (run := best_run(view, [largest])) is None or len(run.model.groups) > 1:
             continue

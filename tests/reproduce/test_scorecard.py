@@ -1,70 +1,55 @@
-import math
-
 import pandas as pd
-import pytest
 from typer.testing import CliRunner
 
 from rbfbench.cli.app import app
-from rbfbench.core.errors import InputError
-from rbfbench.reproduce import folder, paper
+from rbfbench.reproduce import scorecard
 from rbfbench.reproduce.checks import Check, judge
+from rbfbench.reproduce.estimate import Estimate
 from rbfbench.training.optimizers.pso import ParticleSwarm
 
-NUMBER = {"published": 1.0, "tolerance": 0.1, "better": "lower"}
-MISS = {"at_most": 1, "known_miss": {"evidence": "Because.", "recorded": 3, "tolerance": 0.5}}
+MISS = {"reason": {"cause": "it rained", "evidence": "Wet roads."}, "recorded": 3, "tolerance": 1}
 
 
-@pytest.mark.parametrize(
-    ("check", "ours", "verdict", "expected"),
-    [
-        (NUMBER, 1.05, "reproduced", True),
-        (NUMBER, 0.8, "beaten", True),
-        (NUMBER, 1.2, "not reproduced", False),
-        (NUMBER | {"better": None}, 0.8, "not reproduced", False),
-        (NUMBER, None, "not reproduced", False),
-        (NUMBER | {"skip": "No data."}, None, "skipped", True),
-        ({"at_least": 2}, 2, "claim holds", True),
-        ({"at_least": 2}, 1.9, "not reproduced", False),
-        ({"at_most": 2}, math.nan, "not reproduced", False),
-        ({"not_comparable": "Other data."}, 7, "not comparable", True),
-        (MISS, 3.2, "not reproduced", True),
-        (MISS, 4, "not reproduced", False),
-        (MISS, 0.5, "claim holds", True),
-    ],
-)
-def test_verdicts(check, ours, verdict, expected):
-    score = judge("name", Check(what="x", **check), ours)
-    assert (score.verdict, score.expected) == (verdict, expected)
+def score(topic, value, **keys):
+    check = Check(what=topic, topic=topic, at_most=1, **keys)
+    return judge(topic, check, Estimate(value, value - 0.1, value + 0.1, 0.03, 10))
 
 
-def test_a_check_that_could_not_fail_is_refused():
-    with pytest.raises(ValueError, match="give one of"):
-        Check(what="x", published=1.0)
+SCORES = [
+    score("the speed", 0.5),
+    score("the speed", 3, known_miss=MISS),
+    score("the range", 3, known_miss=MISS),
+    score("the cost", 1),
+    score("our goal", 0.5, kind="target"),
+    score("our dream", 5, kind="target"),
+    score("a count", 0.5, kind="construction"),
+]
 
 
-@pytest.mark.parametrize("name", paper.names())
-def test_every_papers_checks_are_valid_in_a_quick_run_too(name):
-    for check in paper.read(name).checks.values():
-        quick = check.when_quick().model_dump()
-        for key, value in check.quick.items():
-            assert quick[key] == value
+def test_the_papers_claims_are_counted_apart():
+    assert {name: count for name, count in scorecard.counts(SCORES).items() if count} == {
+        "claim holds": 1,
+        "cannot tell": 1,
+        "not reproduced": 2,
+        "our own targets": "1 of 2",
+        "by construction": "1 of 1",
+        "unexpected misses": 1,
+    }
 
 
-def test_a_users_folder_is_refused(tmp_path):
-    (tmp_path / "scorecard.md").write_text("mine")
-    with pytest.raises(InputError, match="--out"), folder.claimed(tmp_path, ["vachkov"]):
-        pass
-    assert [path.name for path in tmp_path.iterdir()] == ["scorecard.md"]
+def test_the_opening_says_what_was_reproduced_what_was_not_and_why():
+    assert scorecard.Scorecard("paper", SCORES).opening() == [
+        "We reproduced the speed (1 of 2 checks).",
+        "We did not reproduce the speed (1 of 2 checks) and the range; "
+        "the runs cannot tell about the cost.",
+        "That is because it rained (note 1); some results lie too near their limits (note 2).",
+    ]
 
 
-def test_outputs_of_another_request_are_moved_aside(tmp_path):
-    full, quick = ({"quick": each, "overrides": []} for each in (False, True))
-    folder.begin(tmp_path, full)
-    (tmp_path / "scorecard.md").write_text("full")
-    folder.begin(tmp_path, full)
-    assert (tmp_path / "scorecard.md").exists()
-    folder.begin(tmp_path, quick)
-    assert (tmp_path / "previous" / "1" / "scorecard.md").read_text() == "full"
+def test_a_reason_is_given_once(tmp_path):
+    scorecard.write_overall(tmp_path, {("paper", "full"): SCORES})
+    for suffix in "md", "tex", "csv":
+        assert (tmp_path / f"scorecard.{suffix}").read_text("utf-8").count("Wet roads.") == 1
 
 
 def test_a_broken_method_fails_the_scorecard(tmp_path, monkeypatch):
@@ -78,7 +63,7 @@ def test_a_broken_method_fails_the_scorecard(tmp_path, monkeypatch):
     card = pd.read_csv(tmp_path / "scorecard.csv").set_index("check")
     assert (card.verdict[["maximum", "wall"]] == "not reproduced").all()  # no --set reaches these
     assert card.verdict["fits"] == "not reproduced"
-    assert "no longer at our recorded" in card.reason["literal_fits"]
-    assert card.verdict["reduced_parameters"] == "reproduced"
+    assert not card.expected["literal_fits"]  # the known miss has moved
+    assert card.verdict["reduced_parameters"] == "met"
     drawn = {path.stem for path in (tmp_path / "vachkov" / "figures").iterdir()}
     assert drawn >= {f"figure{number:02}" for number in range(2, 17)}

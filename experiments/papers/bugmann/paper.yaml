@@ -54,7 +54,7 @@ checks:
     at_least: 1
     known_miss:
       reason: *largest
-      recorded: 0.08
+      recorded: 0.25
       tolerance: 0.4
   claim3_accuracy:
     topic: the accuracy of the modified rule

@@ -10,5 +10,5 @@ methods:
   normalized net, modified rule: {network.normalized: true, placement.rule: modified}
 sweep:
   network.width: [0.01, 0.02, 0.05, 0.1, 0.2]
-runs: 50
+runs: 100
 seed: 1

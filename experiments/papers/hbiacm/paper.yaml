@@ -15,14 +15,15 @@ quick:
   gap: [runs=20]
   departures: [runs=8]
   filters: [runs=5]
-  recommended: [runs=6, datasets.abalone.runs=2]
+  recommended: [runs=6]
 
 reasons:
   height: &height
     cause: the paper does not say how abalone's outliers were scaled
     evidence: >-
-      Abalone's unit counts, and with them its errors, depend on two outliers in height. RAN grows
-      277 units with the data as published, 321 with the larger outlier clipped and 397 with both.
+      Abalone's unit counts depend on two outliers in height. RAN grows 277 units with the data as
+      published, 321 with the larger outlier clipped and 397 with both. That our networks are
+      smaller may also account for their slightly higher errors.
   one_unit: &one
     cause: the published settings give one unit on abalone
     evidence: >-
@@ -32,9 +33,13 @@ reasons:
   significance: &boston
     cause: our copy lacks GAP-RBF's formula for significance
     evidence: >-
-      We assume that formula, and it sets GAP-RBF's size and so its errors. The paper's own GAP-RBF
-      rows differ in size (3.5, 4.5 and 6.0 units on Boston housing), although HBIACM cannot change
-      the count. The table of tuning shows a fitted S that gives about 3 units there.
+      We assume that formula, and it sets GAP-RBF's size and so its errors. The table of tuning
+      shows a fitted S, 100 times larger, that gives about 3 units on Boston housing.
+  count: &count
+    cause: the paper's GAP-RBF rows disagree in size
+    evidence: >-
+      They have 3.1, 3.9 and 3.9 units on auto MPG, although HBIACM as described cannot change the
+      count. Ours all agree with the first.
   scaling: &scale
     cause: the paper may have scaled auto MPG's test rows separately
     evidence: >-
@@ -58,8 +63,9 @@ reasons:
 
 data:
   caption: >-
-    Mean ± s.d. over the trials. The paper's times are from MATLAB 7.7 on a Core i3-3240 and cannot
-    be compared with ours. In these rows one member of HBIACM starts at the weights of the pass.
+    Mean ± s.d. over the trials. Our seconds are medians by the wall clock, and the paper's are from
+    MATLAB 7.7 on a Core i3-3240, so the two cannot be compared. In our rows one member of HBIACM
+    starts at the weights of the pass.
   # A row is [mean, s.d.] of seconds, training error, test error and units.
   datasets:
     abalone:
@@ -132,7 +138,38 @@ data:
       at_least: -0.001
       at_most: 0.001
   # By the key of the check. A recorded value is that of our full run.
-  known_misses: {}
+  known_misses:
+    abalone_improves_gap: {reason: *short, recorded: 1.127, tolerance: 0.05}
+    boston_beats_pso: {reason: *pso, recorded: 1.001, tolerance: 0.01}
+    auto_mpg_beats_pso: {reason: *pso, recorded: 0.9998, tolerance: 0.01}
+    abalone RAN units: {reason: *height, recorded: 278.4, tolerance: 9}
+    abalone RANEKF train_rmse: {reason: *height, recorded: 0.07623, tolerance: 0.002}
+    abalone RANEKF test_rmse: {reason: *height, recorded: 0.08323, tolerance: 0.003}
+    abalone RANEKF units: {reason: *height, recorded: 286.4, tolerance: 13}
+    abalone MRAN test_rmse: {reason: *height, recorded: 0.08575, tolerance: 0.003}
+    abalone MRAN units: {reason: *height, recorded: 46.91, tolerance: 3}
+    abalone GAP-RBF train_rmse: {reason: *one, recorded: 0.08969, tolerance: 0.002}
+    abalone GAP-RBF test_rmse: {reason: *one, recorded: 0.08961, tolerance: 0.003}
+    abalone GAP-RBF units: {reason: *one, recorded: 1.0, tolerance: 0.2}
+    abalone GAP-RBF+HBIACM train_rmse: {reason: *one, recorded: 0.08953, tolerance: 0.002}
+    abalone GAP-RBF+HBIACM test_rmse: {reason: *one, recorded: 0.08947, tolerance: 0.003}
+    abalone GAP-RBF+HBIACM units: {reason: *one, recorded: 1.0, tolerance: 0.2}
+    abalone GAP-RBF+DEKF+HBIACM train_rmse: {reason: *one, recorded: 0.08953, tolerance: 0.002}
+    abalone GAP-RBF+DEKF+HBIACM test_rmse: {reason: *one, recorded: 0.08947, tolerance: 0.003}
+    abalone GAP-RBF+DEKF+HBIACM units: {reason: *one, recorded: 1.0, tolerance: 0.2}
+    boston GAP-RBF train_rmse: {reason: *boston, recorded: 0.1644, tolerance: 0.02}
+    boston GAP-RBF+DEKF+HBIACM train_rmse: {reason: *boston, recorded: 0.1411, tolerance: 0.005}
+    boston GAP-RBF test_rmse: {reason: *boston, recorded: 0.1727, tolerance: 0.02}
+    boston GAP-RBF units: {reason: *boston, recorded: 9.888, tolerance: 1.0}
+    boston GAP-RBF+HBIACM test_rmse: {reason: *boston, recorded: 0.149, tolerance: 0.02}
+    boston GAP-RBF+HBIACM units: {reason: *boston, recorded: 9.888, tolerance: 1.0}
+    boston GAP-RBF+DEKF+HBIACM test_rmse: {reason: *boston, recorded: 0.1492, tolerance: 0.02}
+    boston GAP-RBF+DEKF+HBIACM units: {reason: *boston, recorded: 9.892, tolerance: 1.0}
+    auto_mpg RANEKF test_rmse: {reason: *scale, recorded: 0.1105, tolerance: 0.01}
+    auto_mpg MRAN test_rmse: {reason: *scale, recorded: 0.1109, tolerance: 0.01}
+    auto_mpg GAP-RBF test_rmse: {reason: *scale, recorded: 0.12, tolerance: 0.01}
+    auto_mpg GAP-RBF+HBIACM units: {reason: *count, recorded: 3.24, tolerance: 0.3}
+    auto_mpg GAP-RBF+DEKF+HBIACM units: {reason: *count, recorded: 3.24, tolerance: 0.3}
 
 checks:
   dekf_faster_published:
@@ -150,13 +187,13 @@ checks:
     topic: the lead over RANEKF on Boston housing
     published: 0.85, a clear lead
     at_most: 0.95
-    known_miss: {reason: *ranekf, recorded: 1.057, tolerance: 0.1}
+    known_miss: {reason: *ranekf, recorded: 1.039, tolerance: 0.1}
   auto_mpg_test_errors:
     what: "Auto MPG: test minus training error, mean of RANEKF, MRAN and GAP-RBF"
     topic: the gap between test and training errors on auto MPG
     published: 0.028
     tolerance: 0.01
-    known_miss: {reason: *scale, recorded: 0.003328, tolerance: 0.01}
+    known_miss: {reason: *scale, recorded: 0.0026, tolerance: 0.01}
   abalone_recommended:
     what: "Abalone: test error of our recommended recipe at the paper's size"
     topic: &recipe our recommended recipe

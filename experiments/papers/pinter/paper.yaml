@@ -67,4 +67,4 @@ checks:
     topic: a gain from ordering the weights
     published: ordering excludes symmetric solutions (suggested, not measured)
     at_most: 0.95
-    known_miss: {reason: *sorting, recorded: 1.15, tolerance: 0.1}
+    known_miss: {reason: *sorting, recorded: 1.09, tolerance: 0.1}

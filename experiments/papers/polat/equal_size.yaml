@@ -9,5 +9,5 @@ methods:
   GRNN-GA: {}
 sweep:
   placement.per_class: [1, 3, 10]
-runs: 10
+runs: 20
 seed: 1

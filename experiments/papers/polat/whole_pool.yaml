@@ -4,5 +4,5 @@ placement: {name: grnn}
 methods:
   nearest neighbor: {network.width: 0.000001}
   GRNN, leave-one-out: {}
-runs: 10
+runs: 20
 seed: 1

@@ -111,7 +111,7 @@ checks:
     at_most: 0.025
     known_miss:
       reason: *stalls
-      recorded: 0.062
+      recorded: 0.07
       tolerance: 0.015
   falls:
     topic: &falls the fall of the error with N

@@ -142,7 +142,7 @@ def _strategies(session: Session) -> None:
     )
     caption = "The three strategies at N = 8, tuned by PSO unless stated: RMSE."
     session.table("strategies", caption, table.reset_index(names="strategy"))
-    figure, (axes,) = style.panels()
+    figure, (axes,) = style.panels(aspect=0.4, wide=True)
     for look, (variant, cells) in enumerate(grid.items()):
         runs = [view.scores(number, "train_rmse") for number in cells.values()]
         places = np.repeat(np.arange(len(runs)) + 0.22 * (look - 1), list(map(len, runs)))
