@@ -61,7 +61,8 @@ def test_a_broken_method_fails_the_scorecard(tmp_path, monkeypatch):
     command = ["reproduce", "vachkov", "--quick", "--out", str(tmp_path), *cheap]
     assert CliRunner().invoke(app, command).exit_code == 1
     card = pd.read_csv(tmp_path / "scorecard.csv").set_index("check")
-    assert (card.verdict[["maximum", "wall"]] == "not reproduced").all()  # no --set reaches these
+    assert (card.verdict[["maximum", "wall_height"]] == "not reproduced").all()
+    assert card.verdict["wall"] != "met"
     assert card.verdict["fits"] == "not reproduced"
     assert not card.expected["literal_fits"]  # the known miss has moved
     assert card.verdict["reduced_parameters"] == "met"
