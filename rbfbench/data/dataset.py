@@ -121,6 +121,13 @@ class Dataset:
         train, test = self.split(seed, run, fold)
         if settings.noise and self.redraw is None:
             table = _noisy(table, train, settings.noise, self._random(seed, run, _DRAW))
+            try:
+                check_transforms(table, settings.transform)
+            except InputError:
+                raise InputError(
+                    "dataset.noise made a value negative in a column that dataset.transform needs "
+                    "positive; lower the noise, or drop that transform."
+                ) from None
         if inner is not None:
             train, test = self.split(seed, run, fold, inner)
         if settings.shuffle and settings.lags is None:

@@ -146,6 +146,11 @@ def test_noise_reaches_only_the_training_rows_of_a_table():
     np.testing.assert_allclose(trained, first.table.actual()[first.train_rows])
 
 
+def test_noise_is_named_if_it_breaks_a_logarithm():
+    with pytest.raises(InputError, match="lower the noise"):
+        load("auto_mpg", noise=20.0, transform={"mpg": "log"}).prepare(0, 1)
+
+
 def test_inner_folds_hold_only_training_rows():
     dataset = load("auto_mpg", group="model_year")
     train, groups = dataset.split(0, 1)[0], dataset.source.groups

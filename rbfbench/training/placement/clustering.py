@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import replace
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -42,6 +43,8 @@ class ClusterRows:
 
 class WidthRule(Placement):
     """A placement that finds centers, and takes its widths from the nearest-neighbor rule."""
+
+    weighs_rows: ClassVar[bool] = True
 
     neighbors: int = Field(default=2, ge=1, le=1000)
     """A unit's width is `overlap` times the RMS distance to this many nearest centers."""
