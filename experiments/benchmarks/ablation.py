@@ -61,13 +61,13 @@ def measure() -> Iterator[Solo]:
         "tables": [problem for _, problem in splits("tables", MOST_ROWS)],
     }
     for kind, problems in kinds.items():
-        results(problems[:1])  # to compile
+        if not problems:
+            continue
+        results(problems[:2])  # to compile
         whole = results(problems)
-        for stage, removed in removals().items() if problems else ():
+        for stage, removed in removals().items():
             with removed:
-                errors, seconds, units = (results(problems) / whole).T
-            note = (
-                f"worst {errors.max():.3g}; time x {gmean(seconds):.2f}, units x {gmean(units):.2f}"
-            )
+                errors, _, units = (results(problems) / whole).T
+            note = f"worst {errors.max():.3g}; units x {gmean(units):.2f}"
             mean = gmean(np.clip(errors, 0.1, 10))
             yield Solo(f"{kind} without {stage}", mean, "x the RMSE with it", note=note)

@@ -43,6 +43,7 @@ _PLAUSIBLE = 20.0  # how far a form may trail in log likelihood, on few rows
 _FIRST_CENTERS, _FEWEST_CENTERS = 1024, 4
 _EXACT_IS_QUICKER = 4.6  # than twice the centers, up to this many rows for each center
 _LARGEST_WEIGHT = 1e8  # over the largest target; their sum then keeps about seven digits
+_MOST_WORK = 1.3e11  # rows x centers²: a few seconds
 _MOST_ROWS = 16_000  # to which the weights are fitted
 
 
@@ -115,7 +116,10 @@ class Kernel(Candidate):
         if self.centers >= (rows := self._distinct_rows):
             return None
         quicker = rows <= _EXACT_IS_QUICKER * min(self.centers, _FIRST_CENTERS)
-        return self._with(rows if quicker else 2 * self.centers)
+        if quicker:
+            return self._with(rows)
+        affordable = min(rows, _MOST_ROWS) * (2 * self.centers) ** 2 <= _MOST_WORK
+        return self._with(2 * self.centers) if affordable else None
 
     @property
     def is_worth_halving(self) -> bool:
