@@ -111,4 +111,5 @@ def fit(
     from rbfbench.config.fitting import fit_config
 
     network = {"units": units, "max_units": max_units}
-    request.carry_out(fit_config(data, asdict(problem) | asdict(reading), network))
+    dataset = asdict(problem) | asdict(reading)
+    request.carry_out(fit_config(data, dataset, network, request.overrides or ()))

@@ -1,12 +1,14 @@
 """The settings that `fit` and `predict` make of their options."""
 
 import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from rbfbench.config import document
 from rbfbench.config.document import Node
-from rbfbench.config.layer import Layer, values_of
+from rbfbench.config.layer import Key, Layer, dotted, flatten, nest, values_of
+from rbfbench.config.loading import assignment
 from rbfbench.config.validation import validate
 from rbfbench.core.errors import InputError
 from rbfbench.data.builtin.catalog import BUILT_IN
@@ -14,20 +16,42 @@ from rbfbench.data.settings import FileSettings
 from rbfbench.training.recipe import with_fit_defaults
 
 
-def fit_config(data: Path, dataset: dict[str, Any], network: dict[str, str | None]) -> Node:
-    """`dataset` and `network` hold the options as they were typed, under their config keys."""
+def fit_config(
+    data: Path,
+    dataset: dict[str, Any],
+    network: dict[str, str | None],
+    overrides: Sequence[str] = (),
+) -> Node:
+    """`dataset` and `network` hold the options as they were typed, under their config keys.
+
+    The `overrides` are applied when the config is loaded. Here they only decide the defaults.
+    """
     is_built_in = str(data) in BUILT_IN and not data.exists()
     keys = {"name" if is_built_in else "path": document.wrap(str(data), "DATA")}
     keys |= _given(dataset)
     sizes = _given(network)
-    recipe = with_fit_defaults({"network": {name: node.value for name, node in sizes.items()}})
-    recipe["network"] = {name: v for name, v in recipe["network"].items() if name not in sizes}
-    if "lags" in keys and "units" in sizes and "basis" not in recipe["network"]:
+    asked: list[tuple[Key, Node]] = [(("network", name), node) for name, node in sizes.items()]
+    asked += _recipe_keys(overrides)
+    recipe: dict[str, Any] = {"network": {"variant": "classical"}}
+    defaults = (with_fit_defaults(nest({key: node.plain()})) for key, node in asked)
+    if all("basis" in each["network"] for each in defaults):
+        recipe = with_fit_defaults({})
+    elif "lags" in keys and ("network", "units") in dict(asked):
         recipe["network"]["linear"] = True  # the kind of network that is fitted to its simulations
     root = document.wrap(_defaults(data, keys) | recipe, "fit")
     root.value["dataset"].value.update(keys)
     root.value["network"].value.update(sizes)
     return root
+
+
+def _recipe_keys(overrides: Sequence[str]) -> Iterator[tuple[Key, Node]]:
+    """The values that the overrides give, be it to all trials, to a sweep or to a method."""
+    for start, node in map(assignment, overrides):
+        for full, value in flatten(node, start).items():
+            parts = tuple(dotted(full).split("."))
+            key = parts[{"sweep": 1, "methods": 2}.get(parts[0], 0) :]
+            if key not in ((), ("network",)):
+                yield key, value
 
 
 def file_settings(options: dict[str, Any]) -> FileSettings:

@@ -46,7 +46,7 @@ def load(
         given = document.wrap(overrides, "overrides").value
         draft.change([(tuple(name.split(".")), node) for name, node in given.items()])
     else:
-        draft.change([_assignment(text) for text in overrides])
+        draft.change([assignment(text) for text in overrides])
     draft.change([_swept(text) for text in sweeps])
     draft.share_clean_test()
     own = {key: node for key, node in draft.base.items() if key[0] in StudyKeys.model_fields}
@@ -83,7 +83,8 @@ def _find(source: str | Path) -> Path:
     raise InputError(f"There is no config {source}; {remedy}")
 
 
-def _assignment(text: str) -> tuple[Key, Node]:
+def assignment(text: str) -> tuple[Key, Node]:
+    """The key and the value of one `--set`."""
     name, equals, value = text.partition("=")
     if not equals or not name.strip():
         raise InputError(f"--set {text}: write KEY=VALUE, such as network.units=8")

@@ -216,7 +216,7 @@ class RBFEstimator(BaseEstimator):
             recipe = self._recipe()
             encoding = self._encoding(Table(self._columns(x), targets), recipe)
             self.learner_, self.chosen_, self.selections_ = _learner(recipe), {}, ()
-            self._stream = self.learner_ and IncrementalFit(self.learner_, encoding)
+            self._stream = IncrementalFit(self.learner_, encoding) if self.learner_ else None
         if self._stream is None:
             raise InputError("This model was not fitted by a sequential learner; call fit again.")
         encoding = self._stream.encoding
