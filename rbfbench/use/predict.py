@@ -68,7 +68,11 @@ def _images(model: Model, path: Path) -> _Source | None:
     rows = range(len(album.names))
     pages = (album.take(rows[k : k + _IMAGES_AT_ONCE]) for k in rows[::_IMAGES_AT_ONCE])
     parts = (
-        (Chunk((), [p.names]), p.pixels((shape[1], shape[0]), shape[2] == 1)[0]) for p in pages
+        (
+            Chunk(np.arange(0), [np.array(p.names, object)]),
+            p.pixels((shape[1], shape[0]), shape[2] == 1)[0],
+        )
+        for p in pages
     )
     return _Source(Sheet(album.where, names=["image"]), parts)
 

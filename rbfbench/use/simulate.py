@@ -122,7 +122,7 @@ def _write(
     found = answer(model.series(data, lines[rows]), measured)
 
     if steps := len(found.targets) - len(rows):
-        chunks.append(Chunk(range(steps), [[""] * steps] * len(sheet.names)))
+        chunks.append(Chunk(np.arange(steps), [np.full(steps, "", object)] * len(sheet.names)))
     places = np.append(rows, len(lines) + np.arange(steps))
     targets = np.full((len(lines) + steps, measured.shape[1]), np.nan)
     flags, doubts = np.full(len(targets), ASIDE, object), Doubts(encoding)

@@ -11,7 +11,7 @@ import numpy as np
 
 from rbfbench.core.errors import InputError
 from rbfbench.core.files import inert, replacing_output
-from rbfbench.data.read.sheet import Cells, Chunk, Sheet, column_names
+from rbfbench.data.read.sheet import Chunk, Sheet, column_names
 from rbfbench.model.columns import label
 from rbfbench.use.outputs import FLAG_COLUMN, check_csv_name, check_holds_predictions
 
@@ -104,6 +104,6 @@ def _written(column: np.ndarray, mark: str) -> Sequence[object]:
     return [repr(v).replace(".", mark) if v == v else "" for v in column.tolist()]
 
 
-def _copied(cells: Cells) -> Sequence[object]:
+def _copied(cells: Sequence[object] | np.ndarray) -> Sequence[object]:
     cells = cells.tolist() if isinstance(cells, np.ndarray) else cells
     return [cell and inert(cell) if type(cell) is str else label(cell) for cell in cells]

@@ -1,12 +1,12 @@
 """Text whose cells are separated by spaces."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
+from statistics import mode
 
 import numpy as np
 
-from rbfbench.data.read.cells import is_number
+from rbfbench.data.read.cells import WORD, pattern
 from rbfbench.data.read.sheet import Row
 
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
@@ -27,32 +27,28 @@ class Columns:
         for phrase in (phrase for found in phrases for phrase in found):
             inked[phrase.start() : phrase.end()] = True
         self.starts, self.ends = np.flatnonzero(np.diff(inked, prepend=False)).reshape(-1, 2).T
+        spaced = [words(p[0]) for found in phrases for p in found if len(words(p[0])) > 1]
         self.is_aligned = 1 < len(self.starts) == max(map(len, phrases))
-        spaced = {p[0] for found in phrases for p in found if len(words(p[0])) > 1}
-        if any(all(map(is_number, phrase.split())) for phrase in spaced):
-            self.is_aligned = False
+        self.is_aligned &= all(WORD in pattern(phrase) or ":" in phrase[1] for phrase in spaced)
         self.hold_spaces = self.is_aligned and bool(spaced)
-        counts = Counter(len(words(line)) for line in lower)
-        self.width = len(self.starts) if self.is_aligned else counts.most_common(1)[0][0]
+        self.width = len(self.starts) if self.is_aligned else mode(map(len, map(words, lower)))
 
     def rows(self, lines: Iterable[tuple[int, str]]) -> Iterator[Row]:
         for number, line in lines:
-            if not line.strip(" \t-=+|"):
-                continue  # empty, or a rule under the header
-            cells = words(line)
-            if (len(cells) != self.width or self.hold_spaces) and cells[0] not in ("#", "%"):
-                phrases = [phrase.strip('"') for phrase in _PHRASE.findall(line)]
-                cells = phrases if len(phrases) == self.width else self._placed(line) or cells
-            elif len(phrases := _PHRASE.findall(line[1:])) == self.width and line[0] in "#%":
-                cells = [line[0], *phrases] if line[1] == " " else cells
-            yield number, cells
+            sign = line[:2] if line[:2] in ("# ", "% ") else ""  # of a comment; it is no cell
+            if (line := " " * len(sign) + line[len(sign) :]).strip(" \t-=+|"):  # or it is a rule
+                first, *rest = self._cells(line) or [""]
+                yield number, [sign + first, *rest]
 
-    def _placed(self, line: str) -> list[str] | None:
-        """The cells of a row with blanks, if each phrase stands in one column."""
-        cells = [""] * self.width
-        for phrase in _PHRASE.finditer(line):
+    def _cells(self, line: str) -> list[str]:
+        if len(split := words(line)) == self.width and not self.hold_spaces:
+            return split
+        if len(phrases := list(_PHRASE.finditer(line))) == self.width:
+            return [phrase[0].strip('"') for phrase in phrases]
+        cells = [""] * self.width  # a row with blanks, if each phrase stands in one column
+        for phrase in phrases:
             under = np.flatnonzero((phrase.start() < self.ends) & (self.starts < phrase.end()))
             if not self.is_aligned or len(under) != 1 or cells[under[0]]:
-                return None
+                return split
             cells[under[0]] = phrase[0]
         return cells

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 
 from rbfbench.core.errors import InputError
-from rbfbench.data.read.body import Body
+from rbfbench.data.read.rows import Body
 from rbfbench.data.read.sheet import Row, Sheet
 from rbfbench.model.columns import tidy
 
@@ -39,7 +39,7 @@ class Declarations:
             elif line.lower().startswith("@data"):
                 sheet.delimiter = ","
                 sheet.set_names(names)
-                self.body = Body(sheet, list(range(max(1, len(names)))), number + 1)
+                self.body = Body(sheet, number + 1, list(range(max(1, len(names)))))
                 return
         raise InputError(f"{sheet.where} has no @data line below its attributes; add it.")
 

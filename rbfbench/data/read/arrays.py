@@ -4,11 +4,11 @@ import math
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+from numpy.lib import format as npy
 
 from rbfbench.core.errors import InputError
 from rbfbench.data.read.sheet import MAX_CELLS, Sheet, check_size, chunk_rows, too_large
@@ -26,7 +26,9 @@ def open_arrays(sheet: Sheet, path: Path) -> None:
     target_titles = arrays.pop("target_names", np.empty(0))  # or, as scikit-learn has it, classes
     arrays = {name: array for name, array in arrays.items() if array.ndim}
     if is_matlab and len(arrays) > 1:
-        arrays = _samples_in_rows(arrays)
+        # MATLAB's networks take a sample per column. The length that all arrays share tells.
+        rows = max(set.intersection(*(set(array.shape) for array in arrays.values())), default=0)
+        arrays = {name: array if len(array) == rows else array.T for name, array in arrays.items()}
     if len({len(array) for array in arrays.values()}) != 1 or any(
         array.ndim > 2 or array.dtype.kind == "c" or not array.size for array in arrays.values()
     ):
@@ -57,7 +59,7 @@ def open_arrays(sheet: Sheet, path: Path) -> None:
     sheet.named = len(arrays) > 1 or names[0] != "column_1"
     size = chunk_rows(len(columns))
     sheet.chunks = (
-        sheet.numbered(first + 1, [_cells(column[first : first + size]) for column in columns])
+        sheet.numbered(first + 1, [column[first : first + size] for column in columns])
         for first in range(0, len(columns[0]), size)
     )
 
@@ -65,18 +67,15 @@ def open_arrays(sheet: Sheet, path: Path) -> None:
 def load_arrays(path: Path) -> Arrays:
     """The arrays of an .npz or .npy file, whose sizes are checked before any is loaded."""
     try:
-        headers = list(_headers(path))
-        if sum(math.prod(shape) * dtype.itemsize for shape, dtype in headers) > _MAX_BYTES:
-            raise too_large(path.name, f"{MAX_CELLS:,} cells, or {_MAX_BYTES:,} bytes")
-        tables = [(*shape, 1, 1)[:2] for shape, _ in headers if len(shape) < 3]
-        for shape in tables:
-            check_size(path.name, *shape)
-        check_size(path.name, sum(map(math.prod, tables)) // 1000, 1000)
-        loaded = np.load(path, allow_pickle=False)
-        if isinstance(loaded, np.ndarray):
-            return {"column": loaded}
-        with loaded:
-            return dict(loaded)
+        with path.open("rb") as file:
+            archive = zipfile.ZipFile(file) if zipfile.is_zipfile(file) else None
+            parts = map(archive.open, archive.namelist()) if archive else [path.open("rb")]
+            headers = list(map(_header, parts))
+            size = sum(math.prod(shape) * dtype.itemsize for shape, _, dtype in headers)
+            _check_shapes(path.name, [shape for shape, _, _ in headers], size)
+            file.seek(0)
+            loaded = np.load(file, allow_pickle=False)
+            return dict(loaded) if archive else {"column": loaded}
     except InputError:
         raise
     except (OSError, EOFError, ValueError, zipfile.BadZipFile, zlib.error):
@@ -100,27 +99,19 @@ def join_split(arrays: Arrays) -> tuple[Arrays, int | None]:
     return joined, len(arrays[f"{stems[0]}_train"])
 
 
-def _cells(column: np.ndarray) -> np.ndarray:
-    if column.dtype.kind == "m":
-        return column / np.timedelta64(1, "s")
-    return column if column.dtype.kind in "iuf" else np.array(list(map(label, column)), object)
+def _check_shapes(where: str, shapes: list[tuple[int, ...]], size: int) -> None:
+    """`size` is in bytes. Arrays of more than two axes are images, whose reader limits them."""
+    tables = [(*shape, 1, 1)[:2] for shape in shapes if len(shape) < 3]
+    if size > _MAX_BYTES or sum(map(math.prod, tables)) > MAX_CELLS:
+        raise too_large(where, f"{MAX_CELLS:,} cells, or {_MAX_BYTES:,} bytes")
+    for shape in tables:
+        check_size(where, *shape)
 
 
-def _headers(path: Path) -> Iterator[tuple[tuple[int, ...], np.dtype]]:
-    def header(file: IO[bytes]) -> tuple[tuple[int, ...], np.dtype]:
-        with file:
-            npy = np.lib.format
-            first = npy.read_magic(file) == (1, 0)
-            shape, _, dtype = (npy.read_array_header_1_0 if first else npy.read_array_header_2_0)(
-                file
-            )
-        return shape, dtype
-
-    if not zipfile.is_zipfile(path):
-        yield header(path.open("rb"))
-        return
-    with zipfile.ZipFile(path) as archive:
-        yield from (header(archive.open(name)) for name in archive.namelist())
+def _header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
+    with file:
+        is_first = npy.read_magic(file) == (1, 0)
+        return (npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0)(file)
 
 
 def _load_matlab(path: Path) -> Arrays:
@@ -128,12 +119,9 @@ def _load_matlab(path: Path) -> Arrays:
     from scipy.io import matlab
 
     try:
-        shapes = [shape for _, shape, _ in matlab.whosmat(path)]
-        for shape in shapes:
-            check_size(path.name, max(shape), math.prod(shape) // max(1, *shape))
-        check_size(path.name, sum(map(math.prod, shapes)) // 1000, 1000)
-        if _unpacked_bytes(path) > _MAX_BYTES:  # whosmat does not look into structs and cells
-            raise too_large(path.name, f"{_MAX_BYTES:,} bytes")
+        # Samples may be columns; and whosmat does not look into structs and cells.
+        shapes = [tuple(sorted(shape, reverse=True)) for _, shape, _ in matlab.whosmat(path)]
+        _check_shapes(path.name, shapes, _unpacked_bytes(path))
         loaded = matlab.loadmat(path, simplify_cells=True)
     except InputError:
         raise
@@ -170,9 +158,3 @@ def _unpacked_bytes(path: Path) -> int:
                 total += struct.unpack(f"{order}II", inner)[1]
             file.seek(end)
     return total
-
-
-def _samples_in_rows(arrays: Arrays) -> Arrays:
-    """MATLAB's networks take a sample per column. The length that all arrays share tells."""
-    rows = max(set.intersection(*(set(array.shape) for array in arrays.values())), default=0)
-    return {name: array if len(array) == rows else array.T for name, array in arrays.items()}

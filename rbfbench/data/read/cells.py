@@ -4,8 +4,10 @@ import datetime
 import re
 from collections.abc import Iterable
 from decimal import Decimal
-from functools import lru_cache
 from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from rbfbench.model.columns import NA_WORDS, label
 
@@ -14,6 +16,7 @@ GAPS = frozenset({"", "?", "#n/a", "<null>", "<na>", "\\n"})  # missing in any c
 NUMBER_GAPS = GAPS | NA_WORDS | {"n.a.", ".", "-", "--", "---", "–", "\u2014", "-nan", "nat"}
 NUMBER_GAPS |= {"#div/0!", "#value!", "#num!", "#ref!", "#null!", "#name?", "#nv"}
 
+_SPACE = " \t\n\xa0\x1a"
 _CURRENCY = "$£¥\u20a0-\u20bf"
 UNIT_SIGN = re.compile(f"[{_CURRENCY}%:]")
 CLOCK = re.compile(r"\s*(\d{1,4}):([0-5]\d)(?::([0-5]\d))?(?:[.,](\d+))?\s*")
@@ -27,8 +30,8 @@ _NUMBER = {
     )
     for mark, other in (".,", ",.")
 }
-_BARE = re.compile(r"-?[0-9]++(?:[.,][0-9]++)?+(?:[eE][-+]?[0-9]{1,3}+)?+")
-_BARE_ROW = re.compile(rf"{_BARE.pattern}(?:\0{_BARE.pattern})*+")
+_BARE = r"-?[0-9]++(?:[.,][0-9]++)?+(?:[eE][-+]?[0-9]{1,3}+)?+"  # as programs write numbers
+_BARE_CELLS = re.compile(rf"{_BARE}(?:\0{_BARE})*+")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?"
 _DATE = re.compile(
@@ -50,19 +53,20 @@ def as_cell(value: Any) -> Any:
     return float(value) if isinstance(value, Decimal) else label(value)
 
 
+def as_cells(column: np.ndarray) -> np.ndarray:
+    if column.dtype.kind in "iuf":
+        return column
+    return np.array(["" if pd.isna(v) else as_cell(v) for v in pd.Series(column)], object)
+
+
 def number(cell: str, mark: str) -> float | None:
     """The cell's value if it is a number with this decimal mark, as spreadsheets show them."""
     if clock := CLOCK.fullmatch(cell):  # in units of its last field
         count = 60 * int(clock[1]) + int(clock[2])
         return float(f"{60 * count + int(clock[3]) if clock[3] else count}.{clock[4] or 0}")
     text = _DECORATION.sub("", cell.strip()).strip().replace("−", "-").replace("–", "-")
-    sign = ""
-    if text[:1] == "(" and text[-1:] == ")":
-        sign, text = "-", text[1:-1]
-    elif text[:1] in ("-", "+"):
-        sign, text = text[0], text[1:]
-    elif text[-1:] == "-":
-        sign, text = "-", text[:-1]
+    negative = re.fullmatch(r"\((.*)\)|-(.*)|(.*)-", text)
+    sign, text = ("-", "".join(negative.groups(""))) if negative else ("", text.removeprefix("+"))
     match = _NUMBER[mark].fullmatch(text.strip())
     if not match or not (match["whole"] or match["fraction"]):
         return None
@@ -71,35 +75,32 @@ def number(cell: str, mark: str) -> float | None:
     return float(f"{sign}{whole}.{match['fraction'] or 0}e{power}")
 
 
-def is_bare(cell: Any) -> bool:
-    """Whether it is a number as a program writes it: a quick test that most cells pass."""
-    return not isinstance(cell, str) or _BARE.fullmatch(cell) is not None
-
-
 def is_number(cell: Any) -> bool:
-    return is_bare(cell) or any(number(cell, mark) is not None for mark in ".,")
+    return not isinstance(cell, str) or any(number(cell, mark) is not None for mark in ".,")
 
 
 def is_date(cell: str) -> bool:
     return _DATE.fullmatch(cell.strip()) is not None
 
 
+def are_bare(cells: Iterable[Any]) -> bool:
+    """Whether all are numbers as programs write them: a quick test that most cells pass."""
+    return _BARE_CELLS.fullmatch("\0".join(map(str, cells))) is not None
+
+
 def pattern(cells: list[Any]) -> str:
     """BLANK, VALUE (a number or a date) or WORD for each cell."""
-    if _BARE_ROW.fullmatch("\0".join(map(str, cells))):
-        return VALUE * len(cells)
-    return "".join([VALUE if is_bare(cell) else _sort(cell) for cell in cells])
+    return VALUE * len(cells) if are_bare(cells) else "".join(map(_sort, map(str, cells)))
 
 
-@lru_cache(1024)
 def _sort(cell: str) -> str:
-    if cell.strip(" \t\n\xa0\x1a").lower() in NUMBER_GAPS:
+    if cell.strip(_SPACE).lower() in NUMBER_GAPS:
         return BLANK
-    return VALUE if is_date(cell) or is_number(cell) else WORD
+    return VALUE if _BARE_CELLS.fullmatch(cell) or is_date(cell) or is_number(cell) else WORD
 
 
-def is_filled(cells: list[Any]) -> bool:
-    return any(type(cell) is not str or cell.strip(" \t\n\xa0\x1a") for cell in cells)
+def is_filled(cells: Iterable[Any]) -> bool:
+    return any(type(cell) is not str or cell.strip(_SPACE) for cell in cells)
 
 
 def gap_marks(given: Iterable[str | int | float]) -> tuple[str, ...]:

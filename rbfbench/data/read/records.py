@@ -1,17 +1,17 @@
 """Parquet and JSON, whose records name their own fields."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any, BinaryIO, TextIO
 
-import numpy as np
 import pandas as pd
 
 from rbfbench.core.errors import InputError, import_extra
-from rbfbench.data.read.cells import as_cell
 from rbfbench.data.read.sheet import Chunk, Sheet, check_size, chunk_rows, too_large
 
 _MAX_JSON = 200_000_000  # characters
+_RECORD_END = re.compile(r"\}(?=[ \t]*\n\s*\{)")  # in a file with a record a line
 
 
 def open_parquet(sheet: Sheet, file: BinaryIO) -> None:
@@ -25,16 +25,11 @@ def open_parquet(sheet: Sheet, file: BinaryIO) -> None:
     names = [name for name in source.schema_arrow.names if not name.startswith("__index_level_")]
     names.sort(key=lambda name: name not in index)  # pandas stores its index last
 
-    def cells(column: Any) -> np.ndarray:
-        if arrow.types.is_floating(column.type) or arrow.types.is_integer(column.type):
-            return column.to_numpy(zero_copy_only=False)
-        return _cells(column.to_pylist())
-
     def chunks() -> Iterator[Chunk]:
         first = 1
         try:
             for batch in source.iter_batches(chunk_rows(len(names)), columns=names):
-                yield sheet.numbered(first, [cells(batch[name]) for name in names])
+                yield sheet.numbered(first, [batch[name].to_pandas() for name in names])
                 first += len(batch)
         except arrow.ArrowException:
             raise damaged from None
@@ -43,24 +38,22 @@ def open_parquet(sheet: Sheet, file: BinaryIO) -> None:
     sheet.chunks, sheet.count_rows = chunks(), lambda limit: source.metadata.num_rows
 
 
-def open_json(sheet: Sheet, start: str, rest: TextIO) -> None:
+def open_json(sheet: Sheet, stream: TextIO) -> None:
     """A list of records, alone or inside an object; a record a line; or an object of columns."""
-    text = start + rest.read(_MAX_JSON)
-    if len(text) > _MAX_JSON:
+    if len(text := stream.read(_MAX_JSON + 1).removeprefix("\ufeff")) > _MAX_JSON:
         raise too_large(sheet.where, f"{_MAX_JSON:,} characters of JSON")
     check_size(sheet.where, text.count("{") - 1, 0)
     try:
-        records = _records(text)
-        check_size(sheet.where, len(records), len({key for record in records for key in record}))
-        frame = pd.json_normalize(records)
+        records = _records(json.loads("[" + _RECORD_END.sub("},", text) + "]"))
+        names = {key for record in records for key in record}
     except json.JSONDecodeError as error:
         raise InputError(
             f"{sheet.where}, line {error.lineno} is not valid JSON ({error.msg}); correct it."
         ) from None
-    except (AttributeError, IndexError, RecursionError, TypeError, ValueError) as error:
-        if isinstance(error, InputError):
-            raise
-        frame = pd.DataFrame()
+    except (AttributeError, IndexError, RecursionError, TypeError, ValueError):
+        records, names = [], set()
+    check_size(sheet.where, len(records), len(names))
+    frame = pd.json_normalize(records if {*map(type, records)} == {dict} else [])
     if frame.empty or any(list in map(type, c) for _, c in frame.items() if c.dtype == object):
         raise InputError(
             f"{sheet.where} must hold records of numbers and text, such as "
@@ -72,26 +65,15 @@ def open_json(sheet: Sheet, start: str, rest: TextIO) -> None:
 def open_frame(sheet: Sheet, frame: pd.DataFrame) -> None:
     """A table that is in memory already."""
     sheet.set_names(list(map(str, frame)))
-    columns = [column.to_numpy() for _, column in frame.items()]
-    cells = [c if c.dtype.kind in "iuf" else _cells(c.tolist()) for c in columns]
-    sheet.chunks = iter([sheet.numbered(1, cells)])
+    sheet.chunks = [sheet.numbered(1, [column for _, column in frame.items()])]
 
 
-def _records(text: str) -> list[dict[str, Any]]:
-    decoder, values, end = json.JSONDecoder(), [], 0
-    while (end := json.decoder.WHITESPACE.match(text, end).end()) < len(text):  # type: ignore[attr-defined]
-        value, end = decoder.raw_decode(text, end)
-        values.append(value)
+def _records(values: list[Any]) -> list[dict[str, Any]]:
     if len(values) > 1 or isinstance(values[0], list):
         return values if len(values) > 1 else values[0]
     lists = {key: value for key, value in values[0].items() if isinstance(value, list) and value}
     if nested := [value for value in lists.values() if isinstance(value[0], dict)]:
         (records,) = nested
         return records
-    return [
-        dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)
-    ] or values
-
-
-def _cells(values: list[Any]) -> np.ndarray:
-    return np.array([as_cell(value) for value in values], object)
+    rows = zip(*lists.values(), strict=True)
+    return [dict(zip(lists, row, strict=True)) for row in rows] or values

@@ -1,33 +1,33 @@
 """A file's table with its columns named, before its cells are interpreted."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from rbfbench.core.arrays import Ints
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
+from rbfbench.data.read.cells import as_cells
 from rbfbench.data.settings import MAX_ROWS
 from rbfbench.data.table import Remarks, listing
 from rbfbench.model.columns import tidy
 
 MAX_COLUMNS = 20_000
 MAX_CELLS = 250_000_000
-CHUNK_CELLS = 200_000
-Cells = Sequence[Any] | np.ndarray  # text as written, and numbers where they are already parsed
 Row = tuple[int, list[Any]]  # the line number, and the cells
 
 
 class Chunk(NamedTuple):
-    """Consecutive rows, column by column."""
+    """Consecutive rows, column by column. A cell is text as written, a number that is parsed
+    already, or None where its row ends early."""
 
-    lines: Sequence[int]
-    columns: Sequence[Cells]
+    lines: Ints
+    columns: list[np.ndarray]
     text: str | None = None  # the rows as written, if pandas parsed them
     aside: Sequence[int] = ()  # positions of notes and repeated headers, under `every_row`
-    short: Sequence[tuple[int, int]] = ()  # the line and the number of cells of each short row
 
 
 @dataclass
@@ -38,45 +38,40 @@ class Sheet:
     skip: frozenset[int] = frozenset()  # the lines that the user leaves out
     can_skip: bool = True
     names: list[str] = field(default_factory=list)
-    chunks: Iterator[Chunk] = field(default_factory=lambda: iter(()))
+    chunks: Iterable[Chunk] = ()
+    preview: Chunk | None = None  # a text file's first rows, which show what pandas may parse
     count_rows: Callable[[int], int] = lambda limit: 0  # up to the limit, if that is quick
     remarks: Remarks = field(default_factory=Remarks)
     named: bool = True  # false if the file has no header
     free_form: bool = False  # laid out by people, so it may hold totals
     delimiter: str | None = None  # of a text file
     encoding: str | None = None
-    quotes_first_column: bool = False  # but not the last, as R does with row names
+    if_garbled: str = ""  # ends a message about names, if the encoding was assumed
     blank: list[str] = field(default_factory=list)  # columns with no value in the first rows
     nominal: dict[str, list[str]] = field(default_factory=dict)  # declared text, with its levels
     inputs: list[str] = field(default_factory=list)  # declared inputs
     outputs: list[str] = field(default_factory=list)  # declared targets
     own_test_from: int | None = None  # the first row of a split that the file brings
-    if_garbled: str = ""  # ends a message about names, if the encoding was assumed
     # Set by whoever reads the chunks:
     every_row: bool = False  # also deliver blank rows, notes and repeated headers
     as_written: set[str] = field(default_factory=set)  # columns whose cells must stay text
     decimal: str | None = "."  # the others' decimal mark, or None while it is unknown
 
-    @property
-    def row_word(self) -> str:
-        return "line" if self.delimiter else "row"
-
     def at(self, line: int) -> str:
-        return f"{self.where}, {self.row_word} {line}"
+        return f"{self.where}, {'line' if self.delimiter else 'row'} {line}"
 
     def skipping(self, lines: Iterable[int]) -> str:
         """The option that leaves out these lines, beside those that are left out already."""
         ordered = np.array(sorted({*self.skip, *lines}))
         runs = np.split(ordered, np.flatnonzero(np.diff(ordered) > 1) + 1)[:50]
         parts = [f"{run[0]}-{run[-1]}" if len(run) > 2 else ",".join(map(str, run)) for run in runs]
-        if not self.can_skip:
-            return f"an edit that deletes {self.row_word}(s) {','.join(parts)}"
-        return option("skip_rows", ",".join(parts))
+        listed = ",".join(parts)
+        return option("skip_rows", listed) if self.can_skip else f"an edit that deletes {listed}"
 
-    def note_skipped(self, what: str, lines: Sequence[int]) -> None:
-        if len(lines):
-            numbers = listing([str(line) for line in lines], 10)
-            self.remarks.notes.append(f"Skipped {what}: {self.row_word}(s) {numbers}.")
+    def note_skipped(self, what: str, lines: Iterable[int]) -> None:
+        if numbers := listing([str(line) for line in lines], 10):
+            word = "line" if self.delimiter else "row"
+            self.remarks.notes.append(f"Skipped {what}: {word}(s) {numbers}.")
 
     def set_names(self, header: Sequence[str]) -> None:
         check_size(self.where, 0, len(header))
@@ -85,11 +80,11 @@ class Sheet:
             if given and given != name:
                 self.remarks.notes.append(f"A second column named '{given}' is called '{name}'.")
 
-    def numbered(self, first: int, columns: list[np.ndarray]) -> Chunk:
-        """A chunk of a format that has rows but no lines."""
+    def numbered(self, first: int, columns: Sequence[Any]) -> Chunk:
+        """A chunk of a format that has typed columns, and rows but no lines."""
         lines = np.arange(first, first + len(columns[0]))
         kept = ~np.isin(lines, list(self.skip)) if self.skip else slice(None)
-        return Chunk(lines[kept].tolist(), [column[kept] for column in columns])
+        return Chunk(lines[kept], [as_cells(np.asarray(column)[kept]) for column in columns])
 
     def find(self, name: str) -> str | None:
         """The column of this name, or the only one that differs from it just in case."""
@@ -132,9 +127,8 @@ def option(key: str, value: object = None) -> str:
 
 def check_size(where: str, rows: int, columns: int) -> None:
     if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
-        raise too_large(
-            where, f"{MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells"
-        )
+        limits = f"{MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells"
+        raise too_large(where, limits)
 
 
 def too_large(where: str, limit: str) -> InputError:
@@ -142,7 +136,7 @@ def too_large(where: str, limit: str) -> InputError:
 
 
 def chunk_rows(columns: int) -> int:
-    return max(1000, CHUNK_CELLS // max(1, columns))
+    return max(1000, 200_000 // max(1, columns))
 
 
 def column_names(header: Sequence[str]) -> list[str]:

@@ -32,88 +32,78 @@ _LETTER = re.compile("[A-DF-Za-df-z]")  # that no number holds
 _FOOT = 12  # rows at the end that may be a block of statistics
 
 
+def statistics_named(text: str) -> tuple[str, ...]:
+    """A label's words that name a statistic. `n` and `se` do so only on their own."""
+    words = _words(text)
+    return tuple(w for w in words if w in _BY_WORD and (len(words) == 1 or w not in ("n", "se")))
+
+
 def summary_labels(cells: np.ndarray) -> list[int]:
     """The positions of cells such as `Total` or `Std. dev.`"""
     texts = [cell for cell in set(cells.tolist()) if isinstance(cell, str)]
-    if not _LETTER.search(joined := " ".join(texts)) or _BY_WORD.keys().isdisjoint(_tokens(joined)):
+    if not _LETTER.search(joined := " ".join(texts)) or _BY_WORD.keys().isdisjoint(_words(joined)):
         return []
-    found = set(filter(_words, texts))
+    found = set(filter(statistics_named, texts))
     return [row for row, cell in enumerate(cells) if cell in found]
 
 
 def summary_rows(
-    sheet: Sheet, columns: dict[str, Values], called: dict[int, tuple[str, str]], lines: Ints
-) -> np.ndarray:
-    """Which rows are summaries. `called` has, by row, a column and the summary's label in it.
-
-    Raises InputError for a row that may be one, but does not clearly say so.
-    """
-    numbers = [values for values in columns.values() if not isinstance(values, Labels)]
-    summary, doubtful = np.zeros(len(lines), bool), []
-    named = {row: (name, _words(cell)) for row, (name, cell) in sorted(called.items())}
+    sheet: Sheet, columns: list[Values], labels: dict[int, str], lines: Ints
+) -> list[int]:
+    """The summaries among the rows with such `labels`. A row that may be one is an error."""
+    numbers = [values for values in columns if not isinstance(values, Labels)]
+    named = {row: statistics_named(text) for row, text in sorted(labels.items())}
     uses, failures = Counter(named.values()), Counter[tuple[str, ...]]()
+    is_sample, doubtful = np.ones(len(lines), bool), []
     start = previous = 0  # the first sample that the last summary covered, and the row below it
-    for row, (_, words) in named.items():
+    for row, words in named.items():
         if failures[words] > _FOOT and row < len(lines) - _FOOT:
             continue  # the label is a category
         first = start if previous == row else previous
-        above = np.flatnonzero(~summary[first:row]) + first
-        fits = _fit(numbers, row, above, words)
+        above = np.flatnonzero(is_sample[first:row]) + first
+        fits = _fits(numbers, row, above, words)
         if not all(fits) and (first or row == 0):  # a grand total, or one on top of the table
-            others = np.flatnonzero(~summary[:row]) if row else np.arange(1, len(lines))
-            fits = max(fits, _fit(numbers, row, others, words), key=sum)
+            others = np.flatnonzero(is_sample[:row]) if row else np.arange(1, len(lines))
+            fits = max(fits, _fits(numbers, row, others, words), key=sum)
         if all(fits):
-            summary[row], start, previous = True, first, row + 1
+            is_sample[row], start, previous = False, first, row + 1
             continue
         failures[words] += 1
         # A design's center point has the mean of each factor, but factors have few levels.
-        fine = [
-            fit
-            for fit, values in zip(fits, numbers, strict=False)
-            if not np.isnan(values[row]) and len(np.unique(values[:99])) > 5
-        ]
-        mostly_fits = uses[named[row]] == 1 and sum(fine) >= max(2, len(fine) / 2)
+        pairs = zip(fits, numbers, strict=False)
+        fine = [fit for fit, v in pairs if not np.isnan(v[row]) and len(np.unique(v[:99])) > 5]
+        mostly_fits = uses[words] == 1 and sum(fine) >= max(2, len(fine) / 2)
         if mostly_fits or (words[0] in _TOTALS.split() and _near_sums(numbers, row, above, 0.5)):
             doubtful.append(row)
-    hits = Counter(named[row] for row in named if summary[row])
-    for row, key in named.items() if hits else ():
-        if 2 * hits[key] <= uses[key]:
-            summary[row] = False  # a category, one of whose rows fits by chance
-        elif not summary[row]:
-            doubtful.append(row)
-    if len(found := np.flatnonzero(summary).tolist()) == len({named[row] for row in found}) > 0:
-        below = found[0] + np.flatnonzero(~summary[found[0] :])  # statistics of unknown names
-        doubtful += below.tolist() if len(below) < min(_FOOT, found[0] / 2) else []
+    # A label most of whose rows do not fit is a category, and the others fit by chance.
+    hits = Counter(words for row, words in named.items() if not is_sample[row])
+    claimed = [row for row, words in named.items() if 2 * hits[words] > uses[words]]
+    doubtful += [row for row in claimed if is_sample[row]]
+    if claimed and len(claimed) == len(hits):  # a footer; any rows below it are unknown statistics
+        below = [row for row in range(claimed[0], len(lines))[:99] if row not in claimed]
+        doubtful += below if len(below) < min(_FOOT, claimed[0] / 2) else []
     last = len(lines) - 1
-    is_lone = len(columns) > 2 and sum(not is_missing(v[last:])[0] for v in columns.values()) == 1
-    if not (summary[last] or is_lone) and _near_sums(
-        numbers, last, np.flatnonzero(~summary[:last]), 0.002
-    ):
-        doubtful.append(last)
+    if is_sample[last] and _near_sums(numbers, last, np.flatnonzero(is_sample[:last]), 0.002):
+        filled = sum(not is_missing(values[last:])[0] for values in columns)
+        doubtful += [last] * (filled > 1 or len(columns) < 3)  # a lone number is dropped later
     if doubtful:
         raise InputError(
             f"{sheet.at(lines[min(doubtful)])} may hold totals or statistics of the rows above, "
             "but its label and its values do not both say so. If it does, use "
             f"{sheet.skipping(lines[doubtful].tolist())}; if it is a sample, move it to the top."
         )
-    return summary
+    return claimed
 
 
-def _tokens(text: str) -> list[str]:
+def _words(text: str) -> list[str]:
     return _WORD.findall(text.casefold().replace(". ", " ").replace(".", ""))
-
-
-def _words(text: str) -> tuple[str, ...]:
-    """The label's words that name a statistic. `n` and `se` do so only on their own."""
-    tokens = _tokens(text)
-    return tuple(t for t in tokens if t in _BY_WORD and (len(tokens) == 1 or t not in ("n", "se")))
 
 
 def _deviations(x: Floats) -> list[Any]:
     return [x.std(), x.std(ddof=1)]
 
 
-def _fit(numbers: list[Floats], row: int, others: Ints, words: tuple[str, ...]) -> list[bool]:
+def _fits(numbers: list[Floats], row: int, others: Ints, words: tuple[str, ...]) -> list[bool]:
     """For each column, whether the row is blank or holds the statistic, up to rounding."""
     fits, varies = [], False
     for values in numbers:
@@ -133,11 +123,10 @@ def _fit(numbers: list[Floats], row: int, others: Ints, words: tuple[str, ...]) 
 
 def _near_sums(numbers: list[Floats], row: int, others: Ints, tolerance: float) -> bool:
     """Whether most of the row's numbers are near their column's sum, and far beyond its values."""
-    votes = []
-    for values in (values for values in numbers if not np.isnan(values[row])):
+    votes, recent = [], others[-1000:]
+    for values in (values for values in numbers[:100] if not np.isnan(values[row])):
         # In a doubling series the last sample is the sum of the others, but only twice the largest.
-        sample = np.abs(values[others[-1000:]])
-        beyond = len(others) > 2 and abs(values[row]) > 2.5 * np.fmax.reduce(sample)
+        beyond = len(others) > 2 and abs(values[row]) > 2.5 * np.fmax.reduce(np.abs(values[recent]))
         total = np.nansum(values[others]) if beyond else np.nan
         votes.append(abs(values[row] - total) <= tolerance * abs(total))
     return 2 * sum(votes) >= len(votes) > 0

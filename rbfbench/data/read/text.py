@@ -8,8 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
-from itertools import chain
-from typing import Any
+from typing import Any, TextIO
 
 import chardet
 import numpy as np
@@ -17,10 +16,10 @@ import pandas as pd
 
 from rbfbench.core.errors import InputError
 from rbfbench.data.read import aligned, arff
-from rbfbench.data.read.body import Body
-from rbfbench.data.read.cells import is_number
-from rbfbench.data.read.layout import HEAD_ROWS, lay_out
+from rbfbench.data.read.cells import is_filled, is_number
+from rbfbench.data.read.header import HEAD_ROWS, Head
 from rbfbench.data.read.records import open_json
+from rbfbench.data.read.rows import Body
 from rbfbench.data.read.sheet import MAX_COLUMNS, Chunk, Row, Sheet, option, too_large
 from rbfbench.data.settings import FileSettings
 from rbfbench.model.columns import tidy
@@ -32,41 +31,39 @@ _MAX_LINE = 100 * MAX_COLUMNS
 _PAGE, _LARGEST_PAGE = 1 << 20, 1 << 24  # in characters
 _DELIMITERS = {"tab": "\t", ";": ";", "|": "|", ",": ",", "space": " "}  # the first wins a tie
 _BADLY_SPLIT = re.compile(r'[\t;|,"]|^[-\d.?]+(\s+[-\d.?]+)+$')
-_GAPS = ["", "?", "NA", "NaN", "nan"]  # the common ones; the parser knows more
+_GAPS = ["", "?", "NA", "NaN", "nan"]  # the common ones; `Column` knows more
 Line = tuple[int, str]
-Page = tuple[range, str]  # the numbers of some whole lines, and their text
 
 
 def open_text(sheet: Sheet, file: Any, settings: FileSettings, wanted: Collection[str]) -> None:
     """Open delimited or aligned text, ARFF, KEEL or JSON."""
     stream = _decoded(sheet, file, settings.encoding)
-    start = stream.read(1000).removeprefix("\ufeff")
-    if re.match(r'\s*(\[\s*\{|\{\s*")', start) or re.search(r"(?i)\.jsonl?$", sheet.where):
-        return open_json(sheet, start, stream)
+    is_json = re.match(r'\ufeff?\s*(\[\s*\{|\{\s*")', stream.read(1000))
     stream.seek(0)
-    pages, head = _pages(sheet, stream), []
-    top, filled, size = settings.header or 1, 0, 0
-    for page in pages:
-        head += (lines := [line for line in _lines(sheet, page) if line[0] >= top])
-        filled += sum(text.lstrip()[:1] not in "%@" for _, text in lines)  # ARFF's may be many
-        size += len(page[1]) if lines else 0
-        if filled > HEAD_ROWS or size > 4 * _MAX_LINE or len(head) > 1000 * HEAD_ROWS:
-            break
+    if is_json or re.search(r"(?i)\.jsonl?$", sheet.where):
+        return open_json(sheet, stream)
+    head = _head(sheet, stream, settings.header or 1)
     split: Callable[[list[Line]], Iterable[Row]]
     if any(text[:10].lower() == "@attribute" for _, text in head):
         declared = arff.Declarations(sheet, head)
-        body, split, regular = declared.body, declared.rows, declared.is_regular
+        body, split, is_regular = declared.body, declared.rows, declared.is_regular
     else:
         texts = [text for _, text in head if text.strip()][:HEAD_ROWS] or [""]
         sheet.delimiter = _DELIMITERS.get(settings.delimiter or "") or _delimiter(texts, wanted)
-        sheet.quotes_first_column = bool(re.fullmatch(r'".*[^"\s]\s*', texts[-1]))
-        split, regular = partial(_rows, sheet), lambda text: True
+        split, is_regular = partial(_rows, sheet), lambda text: True
         if sheet.delimiter == " ":
             columns = aligned.Columns(texts)
-            split, regular = columns.rows, lambda text: not columns.hold_spaces
-        body = lay_out(sheet, list(split(head)), settings.header, wanted)
-    rest = ((regular(p[1]) and _parsed(body, p)) or split(_lines(sheet, p)) for p in pages)
-    sheet.chunks = body.chunks(chain([split(head)], rest))
+            split, is_regular = columns.rows, lambda text: not columns.hold_spaces
+        like_r = bool(re.fullmatch(r'".*[^"\s]\s*', texts[-1]))  # quoted row names, bare numbers
+        body = Head(sheet, list(split(head)), like_r).body(settings.header, wanted)
+    width = body.used[-1] + 1
+    sheet.preview = body.chunk(row for row in split(head) if not is_filled(row[1][width:]))
+    # pandas spends time on each column of each page, so wide tables get larger pages.
+    pages = _pages(sheet, stream, body.first, min(max(_PAGE, 10_000 * width), _LARGEST_PAGE))
+    sheet.chunks = body.chunks(
+        (is_regular(text) and _parsed(body, lines, text)) or split(_lines(sheet, lines, text))
+        for lines, text in pages
+    )
 
 
 def _decoded(sheet: Sheet, file: Any, encoding: str | None) -> io.TextIOWrapper:
@@ -88,30 +85,45 @@ def _decoded(sheet: Sheet, file: Any, encoding: str | None) -> io.TextIOWrapper:
     return io.TextIOWrapper(file, sheet.encoding.replace("ascii", "utf-8"))  # its superset
 
 
-def _pages(sheet: Sheet, stream: io.TextIOWrapper) -> Iterator[Page]:
-    first, size, least = 1, 1, HEAD_ROWS + 10  # the first page is the head
-    while text := stream.read(size):
-        parts, quotes = [text.removeprefix("\ufeff")], text.count('"') if '"' in text else 0
-        # A page ends with a whole line, and not inside a quoted cell.
-        while len(parts) <= least or (quotes % 2 and len(parts) < least + 100):
-            parts.append(line := stream.readline(_MAX_LINE))
-            quotes += line.count('"')
-            if len(line) == _MAX_LINE:
-                limit = f"{MAX_COLUMNS:,} columns, and {_MAX_LINE:,} characters a line"
-                raise too_large(sheet.where, limit)
-            least = min(least, 2 + 4 * _MAX_LINE // (1 + len(line)))
-        text = "".join(parts)
-        text += "" if text.endswith("\n") else "\n"
-        count = text.count("\n")
-        yield range(first, first + count), text
+def _line(sheet: Sheet, stream: TextIO) -> str:
+    if len(line := stream.readline(_MAX_LINE)) == _MAX_LINE:
+        raise too_large(
+            sheet.where, f"{MAX_COLUMNS:,} columns, and {_MAX_LINE:,} characters a line"
+        )
+    return line
+
+
+def _pages(sheet: Sheet, stream: TextIO, first: int, size: int) -> Iterator[tuple[range, str]]:
+    """The text from the line `first` on, in pages of whole lines, each with their numbers."""
+    stream.seek(0)
+    all(_line(sheet, stream) for _ in range(1, first))
+    while text := stream.read(size).removeprefix("\ufeff"):
+        parts, quotes = [text, _line(sheet, stream)], text.count('"') if '"' in text else 0
+        # A page ends neither inside a quoted cell, nor with an empty line, as only a file does.
+        while len(parts) < 100 and (
+            (quotes := quotes + parts[-1].count('"')) % 2 or parts[-1] == "\n"
+        ):
+            parts.append(_line(sheet, stream))
+        count = (text := "".join(parts)).count("\n")
+        body = text.rstrip("\n")
+        yield range(first, first + count - (len(text) - len(body)) + 1), body + "\n"
         first += count
-        # pandas spends time on each column of each page, so wide tables get larger pages.
-        size, least = min(max(_PAGE, 1000 * len(text) // count), _LARGEST_PAGE), 1
 
 
-def _lines(sheet: Sheet, page: Page) -> list[Line]:
-    lines = zip(page[0], page[1].split("\n"), strict=False)
-    return [line for line in lines if line[0] not in sheet.skip]
+def _lines(sheet: Sheet, numbers: range, text: str) -> list[Line]:
+    return [at for at in zip(numbers, text.split("\n"), strict=False) if at[0] not in sheet.skip]
+
+
+def _head(sheet: Sheet, stream: TextIO, first: int) -> list[Line]:
+    """Enough lines to show the layout: fewer if they are long, and ARFF's declarations besides."""
+    head: list[Line] = []
+    rows = 0
+    for numbers, text in _pages(sheet, stream, first, 2000):
+        head += (lines := _lines(sheet, numbers, text))
+        rows += sum(min(5, 1 + len(t) // 2000) for _, t in lines if t.lstrip()[:1] not in "%@")
+        if rows > HEAD_ROWS or numbers.stop > first + 1000 * HEAD_ROWS:
+            break
+    return head
 
 
 def _rows(sheet: Sheet, lines: list[Line]) -> Iterator[Row]:
@@ -129,25 +141,20 @@ def _rows(sheet: Sheet, lines: list[Line]) -> Iterator[Row]:
         ) from None
 
 
-def _parsed(body: Body, page: Page) -> Chunk | None:
-    """The page, if each of its lines is a whole row that holds a number."""
-    sheet, used, (lines, text) = body.sheet, body.used, page
-    if "\0" in text or body.blank or any(line in lines for line in sheet.skip):
+def _parsed(body: Body, lines: range, text: str) -> Chunk | None:
+    """The page as pandas parses it, if each of its lines is a whole row that holds a number."""
+    sheet, used, is_spaced = body.sheet, body.used, body.sheet.delimiter == " "
+    if "\0" in text or any(line in lines for line in sheet.skip):
         return None
-    if sheet.every_row and '"' in text and sheet.delimiter == " ":
-        return None  # the lines could not be copied as they are
     written = {k for k, name in zip(used, sheet.names, strict=True) if name in sheet.as_written}
-    if len(written) == len(used):
-        return None
-    others = {*range(used[-1] + 2)} - written
     try:
         frame = pd.read_csv(
             io.BytesIO(text.encode()),
-            sep=r"\s+" if sheet.delimiter == " " else sheet.delimiter,
+            sep=r"\s+" if is_spaced else sheet.delimiter,
             header=None,
             decimal=sheet.decimal or "\x01",  # so that only whole numbers are parsed
             dtype=dict.fromkeys(written, object) or None,
-            na_values=dict.fromkeys(others, _GAPS) if written else _GAPS,
+            na_values=dict.fromkeys({*range(used[-1] + 2)} - written, _GAPS) if written else _GAPS,
             keep_default_na=False,
             skip_blank_lines=False,
             skipinitialspace=True,
@@ -155,30 +162,21 @@ def _parsed(body: Body, page: Page) -> Chunk | None:
         )
     except ValueError:
         return None
-    width = frame.shape[1]
-    if len(frame) != len(lines) or width <= used[-1] or (width > len(used) and sheet.every_row):
+    columns, others = [column.to_numpy() for _, column in frame.items()], {*frame} - {*used}
+    if len(frame) != len(lines) or len(columns) <= used[-1] or frame[[*others]].count().any():
         return None
-    columns = [column.to_numpy() for _, column in frame.items()]
-    if not all(pd.isna(columns[k]).all() for k in {*range(width)} - {*used}):
+    gaps = [np.isnan(column) for column in columns if column.dtype.kind in "iuf"]
+    if not gaps or np.all(gaps, axis=0).any() or any(c.dtype == bool for c in columns):
         return None
-    no_number = np.ones(len(lines), bool)
-    for column in columns:
-        if column.dtype.kind in "iuf" and no_number.any():
-            no_number &= np.isnan(column)
     # pandas pads short rows, so where the last column has gaps the cells are counted.
-    last = columns[used[-1]]
-    if pd.isna(last).any() or (last.dtype == object and "" in last):
-        if sheet.delimiter == " ":
-            whole = '"' not in text and len(text.split()) == width * len(lines)
-        else:
-            unquoted = re.sub('"[^"\n]*"', "", text)
-            whole = unquoted.count(sheet.delimiter or ",") == (width - 1) * len(lines)
-        no_number |= not whole
-    if no_number.any():
-        return None
-    return Chunk(
-        lines, [c.astype(str) if c.dtype == bool else c for c in (columns[k] for k in used)], text
-    )
+    if pd.isna(last := columns[used[-1]]).any() or (last.dtype == object and "" in last):
+        bare = re.sub('"[^"\n]*"', "_", text)
+        cells = len(bare.split()) if is_spaced else bare.count(sheet.delimiter or ",") + len(lines)
+        if cells != frame.size:
+            return None
+    if sheet.every_row and (others or (is_spaced and '"' in text)):
+        return None  # the lines could not be copied as they are
+    return Chunk(np.arange(lines.start, lines.stop), [columns[k] for k in used], text)
 
 
 def _delimiter(lines: list[str], wanted: Collection[str]) -> str:
@@ -196,7 +194,7 @@ def _delimiter(lines: list[str], wanted: Collection[str]) -> str:
         if not (widths := Counter(len(row) for row in rows if len(row) > 1)):
             return 0
         cells = [cell.strip() for row in rows[-20:] for cell in row[:20]]
-        clean = sum(is_number(cell) or not _BADLY_SPLIT.search(cell) for cell in cells) / len(cells)
+        clean = sum(not _BADLY_SPLIT.search(cell) or is_number(cell) for cell in cells) / len(cells)
         split = (max(widths.values()) + widths.total()) / (2 * len(rows))
         return split * (clean + 0.1) * (0.9 if delimiter == " " else 1) if split >= 0.3 else 0
 
