@@ -1,7 +1,7 @@
 """A model's predictions for a file, a chunk at a time."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,6 @@ _IMAGES_AT_ONCE = 200
 class _Source:
     sheet: Sheet
     parts: Iterator[tuple[Chunk, Any]]  # the cells to copy, and the model's inputs
-    marks: dict[str, str] = field(default_factory=dict)  # decimal marks, filled as they are met
 
 
 def predict_file(
@@ -53,7 +52,7 @@ def predict_file(
         sheet.every_row = True
         matched = Matched(sheet, sizes, model.encoding.reading, settings.decimal)
         parts = ((chunk, matched.read(chunk)) for chunk in sheet.chunks)
-        return _write(outputs, _Source(sheet, parts, matched.parser.marks), out)
+        return _write(outputs, _Source(sheet, parts), out)
 
 
 def _images(model: Model, path: Path) -> _Source | None:
@@ -67,11 +66,9 @@ def _images(model: Model, path: Path) -> _Source | None:
         return None
     rows = range(len(album.names))
     pages = (album.take(rows[k : k + _IMAGES_AT_ONCE]) for k in rows[::_IMAGES_AT_ONCE])
+    size, is_gray = (shape[1], shape[0]), shape[2] == 1
     parts = (
-        (
-            Chunk(np.arange(0), [np.array(p.names, object)]),
-            p.pixels((shape[1], shape[0]), shape[2] == 1)[0],
-        )
+        (Chunk(np.arange(0), [np.array(p.names, object)]), p.pixels(size, is_gray)[0])
         for p in pages
     )
     return _Source(Sheet(album.where, names=["image"]), parts)
@@ -90,7 +87,7 @@ def _write(outputs: Outputs, source: _Source, out: Path) -> Predicted:
                 asides += 1
             yield Part(chunk, outputs.columns(model.encoded(inputs, warn=False)), flags)
 
-    result = write_rows(sheet, outputs.names, parts(), source.marks, out)
+    result = write_rows(sheet, outputs.names, parts(), out)
     result.doubts = doubts.sentences() + [f"{asides:,} of the rows {ASIDE}."] * bool(asides)
     return result
 

@@ -140,6 +140,6 @@ def _write(
 
     names = [f"predicted_{name}" for name in encoding.target_names]
     sheet.remarks.warnings += found.warnings
-    result = write_rows(sheet, names, parts(), matched.parser.marks, out)
+    result = write_rows(sheet, names, parts(), out)
     result.doubts = doubts.sentences()
     return result

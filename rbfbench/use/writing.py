@@ -43,10 +43,8 @@ def check_paths(path: Path, out: Path) -> None:
     check_csv_name(out)
 
 
-def write_rows(
-    sheet: Sheet, new_names: list[str], parts: Iterable[Part], marks: dict[str, str], out: Path
-) -> Predicted:
-    """The output keeps the input's delimiter and decimal `marks`, so the same program opens it."""
+def write_rows(sheet: Sheet, new_names: list[str], parts: Iterable[Part], out: Path) -> Predicted:
+    """The output keeps the input's delimiter and decimal mark, so the same program opens it."""
     added = [*new_names, FLAG_COLUMN]
     # Where the input already has such a column, it is the old one that gets another name.
     names = column_names([*added, *sheet.names])[len(added) :] + added
@@ -55,7 +53,7 @@ def write_rows(
     check_holds_predictions(out)
     # Excel shows letters beyond ASCII only after a byte order mark.
     is_plain = sheet.encoding == "ascii" and header.isascii()
-    result, mark = Predicted(), None
+    result, mark = Predicted(), sheet.decimal or "."
     try:
         with (
             replacing_output(out, sheet.remarks.notes) as scratch,
@@ -63,7 +61,6 @@ def write_rows(
         ):
             file.write(header)
             for chunk, columns, flags in parts:
-                mark = mark or ("," if set(marks.values()) == {","} else ".")
                 new = [*(_written(column, mark) for column in columns), _copied(flags)]
                 file.write("".join(_extended(chunk, new, delimiter, sheet.delimiter)))
                 result.rows += len(flags)

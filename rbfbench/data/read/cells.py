@@ -4,6 +4,7 @@ import datetime
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -79,6 +80,14 @@ def is_number(cell: Any) -> bool:
     return not isinstance(cell, str) or any(number(cell, mark) is not None for mark in ".,")
 
 
+def shown_mark(cells: Iterable[Any]) -> str | None:
+    """The decimal mark of the first cell that is a number with one mark only, as 1,234 is not."""
+    for cell in (c for c in cells if type(c) is str and ("." in c or "," in c)):
+        if len(marks := [mark for mark in ".," if number(cell, mark) is not None]) == 1:
+            return marks[0]
+    return None
+
+
 def is_date(cell: str) -> bool:
     return _DATE.fullmatch(cell.strip()) is not None
 
@@ -93,6 +102,7 @@ def pattern(cells: list[Any]) -> str:
     return VALUE * len(cells) if are_bare(cells) else "".join(map(_sort, map(str, cells)))
 
 
+@lru_cache(4096)
 def _sort(cell: str) -> str:
     if cell.strip(_SPACE).lower() in NUMBER_GAPS:
         return BLANK

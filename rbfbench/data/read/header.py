@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Collection
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from statistics import multimode
 
 import numpy as np
 
 from rbfbench.core.errors import InputError
 from rbfbench.data.identifiers import counts_rows, names_rows
-from rbfbench.data.read.cells import BLANK, VALUE, WORD, is_filled, number, pattern
+from rbfbench.data.read.cells import BLANK, VALUE, WORD, are_bare, is_filled, number, pattern
 from rbfbench.data.read.rows import Body
 from rbfbench.data.read.sheet import Row, Sheet, check_size, option
 from rbfbench.model.columns import label, tidy
@@ -32,7 +32,7 @@ class Head:
     """
 
     def __init__(self, sheet: Sheet, rows: list[Row], quotes_labels: bool = False) -> None:
-        if not (rows := list(islice((row for row in rows if is_filled(row[1])), HEAD_ROWS))):
+        if not (rows := [row for row in rows if is_filled(row[1])][:HEAD_ROWS]):
             raise InputError(f"{sheet.where} is empty.")
         self.sheet, self.quotes_labels = sheet, quotes_labels
         self.lines, self.rows = [line for line, _ in rows], [cells for _, cells in rows]
@@ -48,6 +48,7 @@ class Head:
         self.numeric = self.values[later].sum(0) > self.words[later].sum(0)
         self.textual = self.words[later].any(0)
         self.wide = filled > filled[later].max() / 2  # as a title is not
+        self.complete = filled >= np.median(filled[later])
         # Counted in the numeric columns only:
         self.n_values, self.n_words = ((m & self.numeric).sum(1) for m in (self.values, self.words))
         whole = (self.n_values > self.n_words) & [len(cells) >= self.width for cells in self.rows]
@@ -68,7 +69,7 @@ class Head:
         units = [lines[i] for i in range(top + 1, start) if self._holds_units(i)]
         first = max([lines[top], *units]) + sheet.named
         numeric = np.flatnonzero(self.numeric).tolist()
-        headers = [cells for cells in self.rows[top:start] if WORD in pattern(cells)]
+        headers = [cells for cells in self.rows[top:start] if not are_bare(cells)]
         body = Body(sheet, first, list(range(self.width)), numeric, headers)
         if not (data := [cells for cells in self.rows[start:] if not body.is_note(cells)]):
             raise InputError(f"{sheet.where} has a header but no rows of data.")
@@ -85,8 +86,9 @@ class Head:
 
     def _find(self, wanted: Collection[str]) -> int | None:
         """The header is the one row of words above the first sample that fits the table."""
-        samples = (2 * self.n_values > self.numeric.sum()) & ~(self.words & ~self.textual).any(1)
-        start = int(samples.argmax()) if samples.any() else len(samples)
+        # Settings such as "Year, 2024" may look like samples, but are fewer or less complete.
+        data = self.wide & (self.n_values > 0) & ~(self.words & ~self.textual).any(1)
+        start = int((data & (self.complete | np.roll(data, -1) & np.roll(data, -2))).argmax())
         worded = np.flatnonzero((self.wide & (self.n_words > self.n_values))[:start]).tolist()
         if names := {name.casefold() for name in wanted if pattern([name]) != VALUE}:
             for i in worded[::-1] or [self.top]:

@@ -1,21 +1,22 @@
 """From a sheet's chunks to whole columns, with the checks that span columns."""
 
 import re
+from itertools import islice
 
 import numpy as np
 
 from rbfbench.core.errors import InputError
-from rbfbench.data.read.cells import number
+from rbfbench.data.read.cells import number, shown_mark
 from rbfbench.data.read.column import Column, Kind
 from rbfbench.data.read.sheet import MAX_CELLS, Chunk, Sheet, check_size, option
 from rbfbench.data.read.summaries import statistics_named, summary_labels, summary_rows
 from rbfbench.data.settings import MAX_ROWS
-from rbfbench.model.columns import Labels, Values, joined, label
+from rbfbench.model.columns import Labels, Values, label
 from rbfbench.model.encoding import Reading
 
 
 class Parser:
-    """Types a sheet's columns, chunk by chunk.
+    """Types a sheet's columns: all rows at once for training, or a chunk at a time to predict.
 
     Parameters
     ----------
@@ -24,7 +25,7 @@ class Parser:
     sizes
         The largest magnitudes that numeric columns had in training.
     check_marks
-        Whether `read_all` refuses a number such as -999 that lies far from the others.
+        Whether to refuse a number such as -999 that lies far from the others.
     """
 
     def __init__(
@@ -36,132 +37,122 @@ class Parser:
         sizes: dict[str, float] | None = None,
         check_marks: bool = True,
     ) -> None:
-        self.sheet, self.sizes = sheet, sizes or {}
-        self.columns = {
-            name: Column(sheet, name, kinds.get(name, "spare"), reading, decimal, check_marks)
-            for name in sheet.names
-        }
-        self.wanted = {name: self.columns[name] for name in kinds}
-        self.marks: dict[str, str] = {}  # the decimal marks that are settled so far
-        self.lines = np.arange(0)  # of the rows that `read_all` returned
-        self.used = [column for column in self.wanted.values() if not column.is_spare]
-        if sheet.preview:
-            self._learn(sheet.preview)
-
-    @property
-    def kinds(self) -> dict[str, Kind | None]:
-        return {name: column.kind for name, column in self.columns.items()}
-
-    @property
-    def omitted(self) -> list[str]:
-        """The columns that short rows lack."""
-        return [name for name, column in self.columns.items() if column.lacking]
+        self.sheet, self.given, self.reading, self.decimal = sheet, kinds, reading, decimal
+        self.sizes, self.check_marks = sizes or {}, check_marks
+        self.used = [name for name in kinds if kinds[name] != "spare"]
+        # What `read_all` found:
+        self.kinds: dict[str, Kind | None] = {}
+        self.omitted: set[str] = set()  # the columns that short rows lack
+        self.lines = np.arange(0)
+        # The first rows show which columns pandas may parse, and with which decimal mark.
+        first = self._columns([sheet.preview]) if sheet.preview else {}
+        numeric = {name: c.parts[0] for name, c in first.items() if c.kind == "number"}
+        marks = {shown_mark(numeric[name]) for name in self.used if name in numeric} - {None}
+        sheet.decimal = decimal or (marks.pop() if len(marks) == 1 else None)
+        sheet.as_written = {*kinds} - {*numeric}
 
     def read(self, chunk: Chunk) -> dict[str, Values]:
-        """The chunk's part of each wanted column. Notes and totals may have words for numbers."""
-        columns = self._read(chunk)
-        for column in self.used:
-            totals = {line for line, word in column.strays.items() if statistics_named(word)}
-            column.check_numbers({*chunk.lines[list(chunk.aside)].tolist(), *totals})
-        self._check_short(finished=False)
-        return columns
+        """Every row. A note or a total may have words in place of numbers."""
+        columns = self._columns([chunk])
+        values = self._values(columns)
+        for name, column in ((name, columns[name]) for name in self.used):
+            if not isinstance(found := values[name], Labels):
+                totals = [line for line, word in column.strays.items() if statistics_named(word)]
+                kept = ~np.isin(chunk.lines, [*chunk.lines[list(chunk.aside)], *totals])
+                column.check_numbers(found[kept], chunk.lines[kept])
+        return values
 
     def read_all(self) -> dict[str, Values]:
         """The whole columns, without the rows that sum up others."""
-        sheet, width = self.sheet, len(self.wanted)
+        sheet, width = self.sheet, len(self.sheet.names)
         check_size(sheet.where, sheet.count_rows(min(MAX_ROWS, MAX_CELLS // width)), width)
-        parts, numbered, rows = [], [], 0
-        labels: dict[int, str] = {}  # such as Total, by row
+        chunks, labels, rows = [], {}, 0
         for chunk in sheet.chunks:
-            check_size(sheet.where, rows + len(chunk.lines), width)
-            parts.append(self._read(chunk))
-            numbered.append(chunk.lines)
             for cells in (cells for cells in chunk.columns if cells.dtype == object):
                 labels |= {rows + row: cells[row] for row in summary_labels(cells)}
-            rows += len(chunk.lines)
+            check_size(sheet.where, rows := rows + len(chunk.lines), width)
+            chunks.append(chunk._replace(text=None))
         if not rows:
             raise InputError(f"{sheet.where} has no rows of data.")
-        self._check_short(finished=True)
-        columns = {name: joined([part.pop(name) for part in parts]) for name in self.wanted}
-        lines, used = np.concatenate(numbered), [columns[column.name] for column in self.used]
-        drop = summary_rows(sheet, used, labels, lines) if sheet.free_form else []
-        sheet.note_skipped("totals or statistics of other rows", dropped := lines[drop].tolist())
-        self.lines = np.delete(lines, drop)
-        for name, column in self.wanted.items():
-            values = columns[name][np.delete(np.arange(rows), drop)] if drop else columns[name]
-            if isinstance(values, Labels):
-                values = column.checked_labels(values.pruned() if drop else values, self.lines)
-            elif not column.is_spare:
-                column.check_numbers(set(dropped))
-                if column.check_marks:
-                    column.check_gap_marks(values, self.lines)
-            columns[name] = values
-        return columns
+        columns = self._columns(chunks)
+        values, lines = self._values(columns), columns[sheet.names[0]].lines
+        self.kinds, used = {n: c.kind for n, c in columns.items()}, [values[n] for n in self.used]
+        summaries = summary_rows(sheet, used, labels, lines) if sheet.free_form else []
+        sheet.note_skipped("totals or statistics of other rows", lines[summaries])
+        kept = np.delete(np.arange(rows), summaries) if summaries else slice(None)
+        self.lines = lines[kept]
+        for name, column in ((name, columns[name]) for name in values):
+            values[name] = found = values[name][kept]
+            if isinstance(found, Labels):
+                values[name] = column.checked_labels(found.pruned() if summaries else found)
+            elif column.given != "spare":
+                column.check_numbers(found, self.lines)
+        return values
 
-    def _read(self, chunk: Chunk) -> dict[str, Values]:
-        self._learn(chunk)
-        cells = dict(zip(self.columns, chunk.columns, strict=True))
-        for name in (name for name in cells if cells[name].dtype == object):
-            self.columns[name].lacking += chunk.lines[np.equal(cells[name], None)].tolist()
-        return {name: column.read(cells[name], chunk.lines) for name, column in self.wanted.items()}
-
-    def _check_short(self, finished: bool) -> None:
-        """A row may lack text at its end. If it lacks a number, any of its cells may be lost."""
-        sheet = self.sheet
-        for column in (column for column in reversed(self.columns.values()) if column.lacking):
-            if column.kind == "number":
-                remedy = f"leave out such rows with {sheet.skipping(column.lacking)}"
-            elif finished and column.kind is None and not column.is_spare:
-                remedy = f"set {option('ignore', column.name)} if that is the empty column"
-            else:
-                continue
-            raise InputError(
-                f"{sheet.at(column.lacking[0])} does not have {len(self.columns)} cells, so it is "
-                f"not clear which one is missing. Write NA in its place, or {remedy}."
-            )
-
-    def _learn(self, chunk: Chunk) -> None:
-        """Settle kinds and decimal marks, and tell the sheet which columns pandas may parse."""
-        sheet, cells = self.sheet, dict(zip(self.columns, chunk.columns, strict=True))
-        doubtful = {name: column.learn(cells[name]) for name, column in self.columns.items()}
-        shown = {column.mark for column in self.used if column.mark}
-        for column in self.used:
-            if cell := doubtful[column.name]:
-                column.mark = self._doubtful_mark(column, cell, cells[column.name], chunk, shown)
-        self.marks |= {column.name: column.mark for column in self.used if column.mark}
-        if (marks := set(self.marks.values())) == {","} and sheet.delimiter != ",":
-            sheet.decimal = ","
-        else:
-            sheet.decimal = "." if "." in marks or sheet.delimiter != ";" else None
-        sheet.as_written = {
-            name
-            for name, column in self.wanted.items()
-            if column.kind != "number" or column.mark not in (None, sheet.decimal)
+    def _columns(self, chunks: list[Chunk]) -> dict[str, Column]:
+        sheet, lines = self.sheet, np.concatenate([chunk.lines for chunk in chunks])
+        parts = zip(*(chunk.columns for chunk in chunks), strict=True)
+        rules = self.reading, self.check_marks
+        return {
+            name: Column(sheet, name, cells, lines, self.given.get(name, "spare"), *rules)
+            for name, cells in zip(sheet.names, parts, strict=True)
         }
 
-    def _doubtful_mark(
-        self, column: Column, cell: str, cells: np.ndarray, chunk: Chunk, shown: set[str]
-    ) -> str:
-        """`1,234` is read as the other columns are. Otherwise `1.234` is a decimal, unless the
-        delimiter, the training range or whole numbers beside it suggest thousands."""
-        sheet, texts = self.sheet, list(map(label, cells))
-        if len(shown) == 1:
-            if (mark := min(shown)) not in cell:
-                value = label(number(cell, mark))
-                sheet.remarks.notes.append(
-                    f"In '{column.name}', {cell.strip()} is read as {value}."
-                )
+    def _values(self, columns: dict[str, Column]) -> dict[str, Values]:
+        for column in reversed(columns.values()):
+            if not self._check_complete(column):
+                break
+            self.omitted.add(column.name)
+        return {
+            name: c.labels() if c.kind in ("text", "date") else c.numbers(self._decimal_mark(c))
+            for name in self.given
+            for c in [columns[name]]
+        }
+
+    def _check_complete(self, column: Column) -> bool:
+        """Whether rows end before this column. It must be text then, or any cell may be lost."""
+        if not any(None in part for part in column.written):
+            return False
+        sheet, lines = self.sheet, column.lines[np.equal(np.concatenate(column.parts), None)]
+        remedy = f"leave out such rows with {sheet.skipping(lines.tolist())}"
+        if is_empty := column.kind is None and column.given is None:
+            remedy = f"set {option('ignore', column.name)} if that is the empty column"
+        if is_empty or column.kind == "number":
+            raise InputError(
+                f"{sheet.at(lines[0])} does not have {len(sheet.names)} cells, so it is not clear "
+                f"which one is missing. Write NA in its place, or {remedy}."
+            )
+        return True
+
+    def _decimal_mark(self, column: Column) -> str:
+        """The one that the column shows, or else the file. Otherwise `1.234` is a decimal, unless
+        the delimiter, the training range or whole numbers beside it suggest thousands."""
+        sheet = self.sheet
+        if not column.written or self.decimal:
+            return self.decimal or "."
+        cells = list(islice((c for part in column.written for c in part if type(c) is str), 10_000))
+        if mark := shown_mark(cells):
             return mark
+        differ = (c for c in cells if {*c} & {*".,"} and number(c, ".") != number(c, ","))
+        if not (cell := next(differ, None)) or column.given == "spare":
+            return sheet.decimal or "."
+        if sheet.decimal:
+            note = f"In '{column.name}', '{'.,'.strip(sheet.decimal)}' separates thousands."
+            if sheet.decimal not in cell and note not in sheet.remarks.notes:
+                sheet.remarks.notes.append(note)
+            return sheet.decimal
         if sheet.delimiter in (";", ","):
             doubt = sheet.delimiter == ";"
         elif size := self.sizes.get(column.name):
-            doubt = max(abs(number(text, ",") or 0) for text in texts) <= 3 * size
+            doubt = max(abs(number(cell, ",") or 0) for cell in cells) <= 3 * size
         else:  # a program that writes three decimals would write 582.000
-            doubt = any(re.fullmatch(r"-?[1-9]\d\d?", t) and not column.is_gap(t) for t in texts)
+            whole = filter(re.compile(r"-?[1-9]\d\d?").fullmatch, map(str.strip, cells))
+            doubt = bool({*whole} - {*self.reading.missing})
         if doubt or "." not in cell:
+            dot, comma = (label(number(cell, mark)) for mark in ".,")
+            line = column.lines[np.concatenate(column.parts) == cell][0]
             raise InputError(
-                f"{sheet.at(chunk.lines[list(cells).index(cell)])}: '{cell}' in the column "
-                f"'{column.name}' could be {label(number(cell, '.'))} or "
-                f"{label(number(cell, ','))}. Give the decimal mark as {option('decimal')}."
+                f"{sheet.at(line)}: '{cell}' in the column '{column.name}' could be {dot} or "
+                f"{comma}. Give the decimal mark as {option('decimal')}."
             )
         return "."

@@ -25,7 +25,7 @@ class Body:
     skipped: list[int] = field(default_factory=list)
 
     def is_note(self, cells: list[Any]) -> bool:
-        """A repeated header, a comment, or text without a number that is too little for a sample."""
+        """A repeated header, a comment, or text with no number that is too little for a sample."""
         sheet, width = self.sheet, len(self.used)
         if cells in self.headers or (sheet.delimiter == " " and cells[0][:2] in ("# ", "% ")):
             return True
@@ -40,15 +40,19 @@ class Body:
             return True
         return bool(self.numeric) and seen.count(WORD) <= (width / 2 if prose else 1)
 
-    def chunks(self, pages: Iterable[Chunk | Iterable[Row]]) -> Iterator[Chunk]:
-        """A page that is a chunk already passes through."""
+    def deliver(self, head: Iterable[Row], pages: Iterable[Chunk | Iterable[Row]]) -> None:
+        """Give the sheet its preview and its chunks. A page may be a chunk already."""
+        self.sheet.preview, self.sheet.chunks = self._chunk(head), self._chunks(pages)
+        self.skipped.clear()
+
+    def _chunks(self, pages: Iterable[Chunk | Iterable[Row]]) -> Iterator[Chunk]:
         for page in pages:
-            if len((chunk := page if isinstance(page, Chunk) else self.chunk(page)).lines):
+            if len((chunk := page if isinstance(page, Chunk) else self._chunk(page)).lines):
                 yield chunk
-        self.sheet.note_skipped("notes or headers, which hold no data", sorted({*self.skipped}))
+        self.sheet.note_skipped("notes or headers, which hold no data", self.skipped)
         self.sheet.note_skipped("as asked", sorted(self.sheet.skip))
 
-    def chunk(self, rows: Iterable[Row]) -> Chunk:
+    def _chunk(self, rows: Iterable[Row]) -> Chunk:
         sheet, width = self.sheet, self.used[-1] + 1
         unused = sorted({*range(width)} - {*self.used})
         kept: dict[int, list[Any]] = {}

@@ -39,7 +39,7 @@ class Sheet:
     can_skip: bool = True
     names: list[str] = field(default_factory=list)
     chunks: Iterable[Chunk] = ()
-    preview: Chunk | None = None  # a text file's first rows, which show what pandas may parse
+    preview: Chunk | None = None  # the first rows, if their cells may be text
     count_rows: Callable[[int], int] = lambda limit: 0  # up to the limit, if that is quick
     remarks: Remarks = field(default_factory=Remarks)
     named: bool = True  # false if the file has no header
@@ -55,7 +55,7 @@ class Sheet:
     # Set by whoever reads the chunks:
     every_row: bool = False  # also deliver blank rows, notes and repeated headers
     as_written: set[str] = field(default_factory=set)  # columns whose cells must stay text
-    decimal: str | None = "."  # the others' decimal mark, or None while it is unknown
+    decimal: str | None = None  # the file's decimal mark, if that is known
 
     def at(self, line: int) -> str:
         return f"{self.where}, {'line' if self.delimiter else 'row'} {line}"

@@ -16,7 +16,7 @@ import pandas as pd
 
 from rbfbench.core.errors import InputError
 from rbfbench.data.read import aligned, arff
-from rbfbench.data.read.cells import is_filled, is_number
+from rbfbench.data.read.cells import is_number
 from rbfbench.data.read.header import HEAD_ROWS, Head
 from rbfbench.data.read.records import open_json
 from rbfbench.data.read.rows import Body
@@ -56,14 +56,13 @@ def open_text(sheet: Sheet, file: Any, settings: FileSettings, wanted: Collectio
             split, is_regular = columns.rows, lambda text: not columns.hold_spaces
         like_r = bool(re.fullmatch(r'".*[^"\s]\s*', texts[-1]))  # quoted row names, bare numbers
         body = Head(sheet, list(split(head)), like_r).body(settings.header, wanted)
-    width = body.used[-1] + 1
-    sheet.preview = body.chunk(row for row in split(head) if not is_filled(row[1][width:]))
     # pandas spends time on each column of each page, so wide tables get larger pages.
-    pages = _pages(sheet, stream, body.first, min(max(_PAGE, 10_000 * width), _LARGEST_PAGE))
-    sheet.chunks = body.chunks(
+    size = min(max(_PAGE, 10_000 * len(sheet.names)), _LARGEST_PAGE)
+    pages = (
         (is_regular(text) and _parsed(body, lines, text)) or split(_lines(sheet, lines, text))
-        for lines, text in pages
+        for lines, text in _pages(sheet, stream, body.first, size)
     )
+    body.deliver(split(head), pages)
 
 
 def _decoded(sheet: Sheet, file: Any, encoding: str | None) -> io.TextIOWrapper:
@@ -96,7 +95,8 @@ def _line(sheet: Sheet, stream: TextIO) -> str:
 def _pages(sheet: Sheet, stream: TextIO, first: int, size: int) -> Iterator[tuple[range, str]]:
     """The text from the line `first` on, in pages of whole lines, each with their numbers."""
     stream.seek(0)
-    all(_line(sheet, stream) for _ in range(1, first))
+    for _ in range(1, first):
+        _line(sheet, stream)
     while text := stream.read(size).removeprefix("\ufeff"):
         parts, quotes = [text, _line(sheet, stream)], text.count('"') if '"' in text else 0
         # A page ends neither inside a quoted cell, nor with an empty line, as only a file does.
@@ -147,12 +147,13 @@ def _parsed(body: Body, lines: range, text: str) -> Chunk | None:
     if "\0" in text or any(line in lines for line in sheet.skip):
         return None
     written = {k for k, name in zip(used, sheet.names, strict=True) if name in sheet.as_written}
+    mark = sheet.decimal or ("." if sheet.delimiter == "," else None)
     try:
         frame = pd.read_csv(
             io.BytesIO(text.encode()),
             sep=r"\s+" if is_spaced else sheet.delimiter,
             header=None,
-            decimal=sheet.decimal or "\x01",  # so that only whole numbers are parsed
+            decimal=mark if mark not in (None, sheet.delimiter) else "\x01",  # whole numbers only
             dtype=dict.fromkeys(written, object) or None,
             na_values=dict.fromkeys({*range(used[-1] + 2)} - written, _GAPS) if written else _GAPS,
             keep_default_na=False,
@@ -166,17 +167,18 @@ def _parsed(body: Body, lines: range, text: str) -> Chunk | None:
     if len(frame) != len(lines) or len(columns) <= used[-1] or frame[[*others]].count().any():
         return None
     gaps = [np.isnan(column) for column in columns if column.dtype.kind in "iuf"]
-    if not gaps or np.all(gaps, axis=0).any() or any(c.dtype == bool for c in columns):
+    if not gaps or np.all(gaps, axis=0).any():
         return None
     # pandas pads short rows, so where the last column has gaps the cells are counted.
     if pd.isna(last := columns[used[-1]]).any() or (last.dtype == object and "" in last):
         bare = re.sub('"[^"\n]*"', "_", text)
-        cells = len(bare.split()) if is_spaced else bare.count(sheet.delimiter or ",") + len(lines)
-        if cells != frame.size:
+        count = len(bare.split()) if is_spaced else bare.count(sheet.delimiter or ",") + len(lines)
+        if count != frame.size:
             return None
     if sheet.every_row and (others or (is_spaced and '"' in text)):
         return None  # the lines could not be copied as they are
-    return Chunk(np.arange(lines.start, lines.stop), [columns[k] for k in used], text)
+    cells = [c.astype(str).astype(object) if c.dtype == bool else c for c in columns]
+    return Chunk(np.arange(lines.start, lines.stop), [cells[k] for k in used], text)
 
 
 def _delimiter(lines: list[str], wanted: Collection[str]) -> str:

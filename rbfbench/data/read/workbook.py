@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
-from rbfbench.data.read.cells import as_cell
+from rbfbench.data.read.cells import as_cell, is_filled
 from rbfbench.data.read.header import HEAD_ROWS, Head
 from rbfbench.data.read.sheet import Sheet, check_size, chunk_rows, option, too_large
 from rbfbench.data.settings import FileSettings
@@ -47,9 +47,9 @@ def open_workbook(
         for number, row in grids[name].items()
         if number >= (settings.header or 1) and number not in sheet.skip
     ]
-    body = Head(sheet, rows).body(settings.header, wanted)
-    size = chunk_rows(len(sheet.names))
-    sheet.chunks = body.chunks(rows[k : k + size] for k in range(0, len(rows), size))
+    head = list(islice((row for row in rows if is_filled(row[1])), HEAD_ROWS))
+    body, size = Head(sheet, head).body(settings.header, wanted), chunk_rows(len(head[0][1]))
+    body.deliver(head, (rows[k : k + size] for k in range(0, len(rows), size)))
 
 
 def _candidates(where: str, names: list[str], shown: list[str], choice: Any) -> list[str]:

@@ -100,4 +100,5 @@ def test_a_stray_cell_far_below_an_ods_table(read, tmp_path):
     ):
         for name in source.namelist():
             copy.writestr(name, source.read(name).replace(b"</table:table>", far))
-    assert len(read(None, "t.ods")) == 24
+    with pytest.raises(InputError, match="a cell far from the table"):
+        read(None, "t.ods")
