@@ -33,6 +33,10 @@ class Columns:
         self.hold_spaces = self.is_aligned and bool(spaced)
         self.width = len(self.starts) if self.is_aligned else mode(map(len, map(words, lower)))
 
+    def is_regular(self, text: str) -> bool:
+        """Whether each word of these lines is a cell."""
+        return not (self.hold_spaces or "# " in text or "% " in text)
+
     def rows(self, lines: Iterable[tuple[int, str]]) -> Iterator[Row]:
         for number, line in lines:
             sign = line[:2] if line[:2] in ("# ", "% ") else ""  # of a comment; it is no cell

@@ -46,6 +46,7 @@ class Column:
     given: Kind | None  # None to find the kind
     reading: Reading
     check_marks: bool  # whether to refuse a number such as -999, far from the others
+    mark: str = "."  # the decimal mark
     strays: dict[int, str] = field(default_factory=dict)  # words among numbers, by line
     signs: dict[str, str] = field(default_factory=dict)  # a cell for each sign, such as %
 
@@ -87,9 +88,9 @@ class Column:
         gaps = gaps.difference(self.sheet.nominal.get(self.name, ())).union(self.reading.missing)
         return Labels.named(codes, ["" if text in gaps else text for text in texts])
 
-    def numbers(self, mark: str) -> Floats:
+    def numbers(self, mark: str | None) -> Floats:
         """Words become gaps, and are kept in `strays`."""
-        self.mark, parts, first = mark, [], 0
+        self.mark, parts, first = mark or ".", [], 0
         for cells in self.parts:
             lines = self.lines[first : (first := first + len(cells))]
             parts.append(self._parsed(cells, lines) if self.written else cells)

@@ -28,7 +28,8 @@ _UNIT = re.compile(
 class Head:
     """A file's first rows that are not empty, each seen as a pattern of blanks, values and words.
 
-    The later half of them is taken to be data, and shows which columns are numeric.
+    The later half of them is taken to be data, and shows which columns are numeric. `quotes_labels`
+    says that rows start with a quoted cell and end with a bare one, as R writes them.
     """
 
     def __init__(self, sheet: Sheet, rows: list[Row], quotes_labels: bool = False) -> None:
@@ -41,18 +42,17 @@ class Head:
         sorts = np.array([list(pattern(cells[:span]).ljust(span)) for cells in self.rows])
         self.values, self.words, filled = sorts == VALUE, sorts == WORD, (sorts != BLANK).sum(1)
         data = self.values.any(1)
-        if data.mean() < 0.5:
+        if data.mean() < 0.5:  # a table of text, in which a lone word is still a title
             data |= filled > min(1, filled.max() - 1)
         later = np.flatnonzero(data)[data.sum() // 2 :]
         self.width = max(multimode(len(self.rows[i]) for i in later))
         self.numeric = self.values[later].sum(0) > self.words[later].sum(0)
         self.textual = self.words[later].any(0)
         self.wide = filled > filled[later].max() / 2  # as a title is not
-        self.complete = filled >= np.median(filled[later])
         # Counted in the numeric columns only:
         self.n_values, self.n_words = ((m & self.numeric).sum(1) for m in (self.values, self.words))
         whole = (self.n_values > self.n_words) & [len(cells) >= self.width for cells in self.rows]
-        self.top = int((self.wide | whole).argmax())
+        self.top = int((self.wide | whole).argmax())  # the first row that is no title
 
     def body(self, header: bool | int | None, wanted: Collection[str]) -> Body:
         """Name the sheet's columns. If `header` is a line number, the rows start there."""
@@ -66,15 +66,17 @@ class Head:
         while sheet.named and start < len(lines) and self._continues_header(start):
             start += 1
         # Words that are not clearly units could be a failed sample, so they are treated as a note.
-        units = [lines[i] for i in range(top + 1, start) if self._holds_units(i)]
-        first = max([lines[top], *units]) + sheet.named
+        units = [i for i in range(top + 1, start) if self._holds_units(i)]
+        last = max([top, *units])
+        breaks = "".join(self.rows[last]).count("\n") if sheet.delimiter else 0  # in quoted names
+        first = lines[top] if at is None else lines[last] + breaks + 1
         numeric = np.flatnonzero(self.numeric).tolist()
         headers = [cells for cells in self.rows[top:start] if not are_bare(cells)]
         body = Body(sheet, first, list(range(self.width)), numeric, headers)
         if not (data := [cells for cells in self.rows[start:] if not body.is_note(cells)]):
             raise InputError(f"{sheet.where} has a header but no rows of data.")
         sheet.note_skipped("what is above the table", lines[:top])
-        sheet.note_skipped("units", units)
+        sheet.note_skipped("units", [lines[i] for i in units])
         if at is None:
             sheet.remarks.notes.append("Found no header: the columns are column_1 and so on.")
         names = [""] * self.width if at is None else self._names(at, start, data)
@@ -85,21 +87,22 @@ class Head:
         return body
 
     def _find(self, wanted: Collection[str]) -> int | None:
-        """The header is the one row of words above the first sample that fits the table."""
-        # Settings such as "Year, 2024" may look like samples, but are fewer or less complete.
-        data = self.wide & (self.n_values > 0) & ~(self.words & ~self.textual).any(1)
-        start = int((data & (self.complete | np.roll(data, -1) & np.roll(data, -2))).argmax())
-        worded = np.flatnonzero((self.wide & (self.n_words > self.n_values))[:start]).tolist()
-        if names := {name.casefold() for name in wanted if pattern([name]) != VALUE}:
-            for i in worded[::-1] or [self.top]:
-                if names <= {tidy(text).casefold() for text in self._texts(i)}:
-                    return i
-        if not worded:
+        """The header is the one row of words that fits the table, above three samples in a row."""
+        is_sample = (self.n_values > 0) & ~(self.words & ~self.textual).any(1)
+        data = is_sample & self.wide
+        run = data[:-2] & data[1:-1] & data[2:]
+        is_worded = self.wide & (self.n_words > self.n_values)
+        worded = np.flatnonzero(is_worded[: (run if run.any() else data).argmax()]).tolist()
+        names = {name.casefold() for name in wanted if pattern([name]) != VALUE}
+        rows = [i for i in worded if self.rows.index(self.rows[i]) == i]  # not repeated headers
+        for i in rows[::-1] or [self.top]:
+            if names and names <= {tidy(text).casefold() for text in self._texts(i)}:
+                return i
+        if not (rows := [i for i in rows if i == self.top or {*self._recurring(i)} != {True}]):
             return self._top_if_names()
-        rows = worded[:1] + [i for i in worded[1:] if {*self._recurring(i)} != {True}]
         rows = [i for i in rows if not self._holds_units(i)] or rows[:1]
-        # Only adjacent lines compete: an empty line, or one of another sort, ends a title.
-        block = {i: self.lines[i] - rank for rank, i in enumerate(worded)}
+        # An empty line, or one that is neither words nor a sample, ends a title.
+        block = self.lines - np.cumsum(is_worded | is_sample)
         rows = [i for i in rows if block[i] == block[rows[-1]]]
         if len(fitting := list(filter(self._fits, rows))) > 1 and self.width > 1:
             shown = {self.lines[i]: ", ".join(self._texts(i))[:40] for i in fitting[:5]}
@@ -141,7 +144,8 @@ class Head:
 
     def _continues_header(self, i: int) -> bool:
         """Units, or other words in place of all numbers. One unknown word is a stray word."""
-        if self.n_values[i] or {*self._recurring(i)} == {True}:
+        spare = self.n_words[i] > 1 and self._holds_units(i)  # a unit may be written (1)
+        if self.n_values[i] > spare or {*self._recurring(i)} == {True}:
             return False
         words = [self.rows[i][k].strip() for k in np.flatnonzero(self.words[i] & self.numeric)]
         return len(words) > 1 or any(map(_UNIT.fullmatch, words))
@@ -168,7 +172,7 @@ class Head:
         """The names in the row `at`, one for each cell of the `data`, which begin at `start`."""
         sheet, names = self.sheet, self._texts(at)
         below = self._texts(at + 1) if start > at + 1 else []
-        below = [text * (pattern([text]) == WORD and not _UNIT.fullmatch(text)) for text in below]
+        below = [t if pattern([t]) == WORD and not _UNIT.fullmatch(t) else "" for t in below]
         pairs = list(zip_longest(names, below, fillvalue=""))
         if any(lower and not upper for upper, lower in pairs[1:]):  # headings over names and units
             names = [lower or upper for upper, lower in pairs]

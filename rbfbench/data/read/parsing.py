@@ -1,6 +1,7 @@
 """From a sheet's chunks to whole columns, with the checks that span columns."""
 
 import re
+from contextlib import suppress
 from itertools import islice
 
 import numpy as np
@@ -46,10 +47,12 @@ class Parser:
         self.lines = np.arange(0)
         # The first rows show which columns pandas may parse, and with which decimal mark.
         first = self._columns([sheet.preview]) if sheet.preview else {}
-        numeric = {name: c.parts[0] for name, c in first.items() if c.kind == "number"}
-        marks = {shown_mark(numeric[name]) for name in self.used if name in numeric} - {None}
+        sheet.as_written = {*kinds} - {name for name in first if first[name].kind == "number"}
+        numeric = [first[name] for name in self.used if name not in sheet.as_written]
+        marks = {shown_mark(column.parts[0]) for column in numeric} - {None}
+        with suppress(InputError):  # later rows may settle it
+            marks = marks or {*map(self._decimal_mark, numeric)} - {None}
         sheet.decimal = decimal or (marks.pop() if len(marks) == 1 else None)
-        sheet.as_written = {*kinds} - {*numeric}
 
     def read(self, chunk: Chunk) -> dict[str, Values]:
         """Every row. A note or a total may have words in place of numbers."""
@@ -66,7 +69,8 @@ class Parser:
         """The whole columns, without the rows that sum up others."""
         sheet, width = self.sheet, len(self.sheet.names)
         check_size(sheet.where, sheet.count_rows(min(MAX_ROWS, MAX_CELLS // width)), width)
-        chunks, labels, rows = [], {}, 0
+        labels: dict[int, str] = {}  # such as Total, by row
+        chunks, rows = [], 0
         for chunk in sheet.chunks:
             for cells in (cells for cells in chunk.columns if cells.dtype == object):
                 labels |= {rows + row: cells[row] for row in summary_labels(cells)}
@@ -100,7 +104,7 @@ class Parser:
 
     def _values(self, columns: dict[str, Column]) -> dict[str, Values]:
         for column in reversed(columns.values()):
-            if not self._check_complete(column):
+            if not self._is_omitted(column):
                 break
             self.omitted.add(column.name)
         return {
@@ -109,11 +113,12 @@ class Parser:
             for c in [columns[name]]
         }
 
-    def _check_complete(self, column: Column) -> bool:
-        """Whether rows end before this column. It must be text then, or any cell may be lost."""
+    def _is_omitted(self, column: Column) -> bool:
+        """Whether rows end before this column. Unless it is text, any cell may be lost."""
         if not any(None in part for part in column.written):
             return False
-        sheet, lines = self.sheet, column.lines[np.equal(np.concatenate(column.parts), None)]
+        sheet = self.sheet
+        lines = column.lines[[cell is None for part in column.parts for cell in part]]
         remedy = f"leave out such rows with {sheet.skipping(lines.tolist())}"
         if is_empty := column.kind is None and column.given is None:
             remedy = f"set {option('ignore', column.name)} if that is the empty column"
@@ -124,18 +129,18 @@ class Parser:
             )
         return True
 
-    def _decimal_mark(self, column: Column) -> str:
+    def _decimal_mark(self, column: Column) -> str | None:
         """The one that the column shows, or else the file. Otherwise `1.234` is a decimal, unless
         the delimiter, the training range or whole numbers beside it suggest thousands."""
         sheet = self.sheet
         if not column.written or self.decimal:
-            return self.decimal or "."
+            return self.decimal
         cells = list(islice((c for part in column.written for c in part if type(c) is str), 10_000))
         if mark := shown_mark(cells):
             return mark
         differ = (c for c in cells if {*c} & {*".,"} and number(c, ".") != number(c, ","))
         if not (cell := next(differ, None)) or column.given == "spare":
-            return sheet.decimal or "."
+            return sheet.decimal
         if sheet.decimal:
             note = f"In '{column.name}', '{'.,'.strip(sheet.decimal)}' separates thousands."
             if sheet.decimal not in cell and note not in sheet.remarks.notes:

@@ -53,17 +53,42 @@ def summary_rows(
     """The summaries among the rows with such `labels`. A row that may be one is an error."""
     numbers = [values for values in columns if not isinstance(values, Labels)]
     named = {row: statistics_named(text) for row, text in sorted(labels.items())}
+    agreeing, doubtful = _compare(numbers, named, len(lines))
+    # A label most of whose rows disagree is a category, and its other rows agree by chance.
+    uses, hits = Counter(named.values()), Counter(map(named.get, agreeing))
+    found = [row for row, words in named.items() if 2 * hits[words] > uses[words]]
+    doubtful += {*found} - {*agreeing}
+    if len(found) == len({named[row] for row in found}) > 0:  # a footer, with no subtotals
+        unknown = np.setdiff1d(np.arange(found[0], len(lines)), found).tolist()
+        doubtful += unknown if len(unknown) < min(_FOOT, found[0] / 2) else []
+    last = len(lines) - 1
+    if last not in found and _near_sums(numbers, last, np.delete(np.arange(last), found), 0.002):
+        filled = sum(not is_missing(values[last:])[0] for values in columns)
+        doubtful += [last] if filled > 1 or len(columns) < 3 else []  # a lone number is no sample
+    if doubtful:
+        raise InputError(
+            f"{sheet.at(lines[min(doubtful)])} may hold totals or statistics of the rows above, "
+            "but its label and its values do not both say so. If it does, use "
+            f"{sheet.skipping(lines[doubtful].tolist())}; if it is a sample, move it to the top."
+        )
+    return found
+
+
+def _compare(
+    numbers: list[Floats], named: dict[int, tuple[str, ...]], count: int
+) -> tuple[list[int], list[int]]:
+    """The rows that hold the statistics which they name, and those that nearly do."""
     uses, failures = Counter(named.values()), Counter[tuple[str, ...]]()
-    is_sample, doubtful = np.ones(len(lines), bool), []
+    is_sample, nearly = np.ones(count, bool), []
     start = previous = 0  # the first sample that the last summary covered, and the row below it
     for row, words in named.items():
-        if failures[words] > _FOOT and row < len(lines) - _FOOT:
+        if failures[words] > _FOOT and row < count - _FOOT:
             continue  # the label is a category
         first = start if previous == row else previous
         above = np.flatnonzero(is_sample[first:row]) + first
         fits = _fits(numbers, row, above, words)
         if not all(fits) and (first or row == 0):  # a grand total, or one on top of the table
-            others = np.flatnonzero(is_sample[:row]) if row else np.arange(1, len(lines))
+            others = np.flatnonzero(is_sample[:row]) if row else np.arange(1, count)
             fits = max(fits, _fits(numbers, row, others, words), key=sum)
         if all(fits):
             is_sample[row], start, previous = False, first, row + 1
@@ -74,25 +99,8 @@ def summary_rows(
         fine = [fit for fit, v in pairs if not np.isnan(v[row]) and len(np.unique(v[:99])) > 5]
         mostly_fits = uses[words] == 1 and sum(fine) >= max(2, len(fine) / 2)
         if mostly_fits or (words[0] in _TOTALS.split() and _near_sums(numbers, row, above, 0.5)):
-            doubtful.append(row)
-    # A label most of whose rows do not fit is a category, and the others fit by chance.
-    hits = Counter(words for row, words in named.items() if not is_sample[row])
-    claimed = [row for row, words in named.items() if 2 * hits[words] > uses[words]]
-    doubtful += [row for row in claimed if is_sample[row]]
-    if claimed and len(claimed) == len(hits):  # a footer; any rows below it are unknown statistics
-        below = [row for row in range(claimed[0], len(lines))[:99] if row not in claimed]
-        doubtful += below if len(below) < min(_FOOT, claimed[0] / 2) else []
-    last = len(lines) - 1
-    if is_sample[last] and _near_sums(numbers, last, np.flatnonzero(is_sample[:last]), 0.002):
-        filled = sum(not is_missing(values[last:])[0] for values in columns)
-        doubtful += [last] * (filled > 1 or len(columns) < 3)  # a lone number is dropped later
-    if doubtful:
-        raise InputError(
-            f"{sheet.at(lines[min(doubtful)])} may hold totals or statistics of the rows above, "
-            "but its label and its values do not both say so. If it does, use "
-            f"{sheet.skipping(lines[doubtful].tolist())}; if it is a sample, move it to the top."
-        )
-    return claimed
+            nearly.append(row)
+    return np.flatnonzero(~is_sample).tolist(), nearly
 
 
 def _words(text: str) -> list[str]:

@@ -53,7 +53,7 @@ def open_text(sheet: Sheet, file: Any, settings: FileSettings, wanted: Collectio
         split, is_regular = partial(_rows, sheet), lambda text: True
         if sheet.delimiter == " ":
             columns = aligned.Columns(texts)
-            split, is_regular = columns.rows, lambda text: not columns.hold_spaces
+            split, is_regular = columns.rows, columns.is_regular
         like_r = bool(re.fullmatch(r'".*[^"\s]\s*', texts[-1]))  # quoted row names, bare numbers
         body = Head(sheet, list(split(head)), like_r).body(settings.header, wanted)
     # pandas spends time on each column of each page, so wide tables get larger pages.
@@ -86,9 +86,8 @@ def _decoded(sheet: Sheet, file: Any, encoding: str | None) -> io.TextIOWrapper:
 
 def _line(sheet: Sheet, stream: TextIO) -> str:
     if len(line := stream.readline(_MAX_LINE)) == _MAX_LINE:
-        raise too_large(
-            sheet.where, f"{MAX_COLUMNS:,} columns, and {_MAX_LINE:,} characters a line"
-        )
+        limit = f"{MAX_COLUMNS:,} columns, and {_MAX_LINE:,} characters a line"
+        raise too_large(sheet.where, limit)
     return line
 
 
@@ -98,15 +97,15 @@ def _pages(sheet: Sheet, stream: TextIO, first: int, size: int) -> Iterator[tupl
     for _ in range(1, first):
         _line(sheet, stream)
     while text := stream.read(size).removeprefix("\ufeff"):
-        parts, quotes = [text, _line(sheet, stream)], text.count('"') if '"' in text else 0
-        # A page ends neither inside a quoted cell, nor with an empty line, as only a file does.
-        while len(parts) < 100 and (
-            (quotes := quotes + parts[-1].count('"')) % 2 or parts[-1] == "\n"
-        ):
+        parts = [text, _line(sheet, stream)]
+        quotes = sum(part.count('"') for part in parts if '"' in part)
+        # A page ends neither inside a quoted cell nor, unless it is the last, with an empty line.
+        while len(parts) < 100 and (quotes % 2 or parts[-1] == "\n"):
             parts.append(_line(sheet, stream))
-        count = (text := "".join(parts)).count("\n")
-        body = text.rstrip("\n")
-        yield range(first, first + count - (len(text) - len(body)) + 1), body + "\n"
+            quotes += parts[-1].count('"')
+        text = "".join(parts)
+        count, filled = text.count("\n"), text.rstrip("\n")
+        yield range(first, first + count + 1 + len(filled) - len(text)), filled + "\n"
         first += count
 
 

@@ -161,3 +161,30 @@ def test_prose_below_a_table_of_spaces(read):
 def test_an_all_text_first_row_that_could_be_either(read, advice):
     content = "smoker,drinker,ill\n" + "smoker,drinker,yes\nnever,never,no\n" * 6
     assert len(read(None, **advice(content, "names or data"))) == 12
+
+
+@pytest.mark.parametrize("delimiter", [",", "\t", " "])
+def test_settings_that_look_like_samples_are_no_part_of_the_table(read, advice, delimiter):
+    table = "kind,y\n" + "".join(f"{'abc'[k % 3]},{k}.5\n" for k in range(12))
+    for above in ("Operator:,Ann\nYear:,2024\n", "Operator,Ann\nYear,2024\n\n"):
+        dataset = read((above + table).replace(",", delimiter))
+        assert (len(dataset), dataset.inputs) == (12, ["kind"])
+    advice(("Operator,Ann\nYear,2024\n" + table).replace(",", delimiter), "line 1 or 3")
+    assert len(read(None, header=3)) == 12
+
+
+@pytest.mark.parametrize("at", [2, 300])
+def test_a_row_that_is_commented_out_between_spaces(read, at):
+    lines = ["kind x y", *(f"{'ab'[k % 2]} {k}.5 {k % 7}.25" for k in range(400))]
+    lines.insert(at, "# 1.5 2.5")
+    dataset = read("\n".join(lines))
+    assert (len(dataset), dataset.source.inputs["kind"].levels) == (400, ("a", "b"))
+
+
+def test_predict_copies_unused_text_with_gaps(read, clean, model_of, tmp_path):
+    model = model_of(read(clean).prepare(0, 1))
+    new = clean.assign(ok=["TRUE", "false"] * 20, note=["", "NA", "=1", "fine"] * 10)
+    new.to_csv(tmp_path / "new.csv", index=False)
+    predict_file(model, tmp_path / "new.csv", tmp_path / "out.csv")
+    out = pd.read_csv(tmp_path / "out.csv", dtype=str, keep_default_na=False)
+    assert list(out.ok[:2]) + list(out.note[:4]) == ["TRUE", "false", "", "NA", "'=1", "fine"]
