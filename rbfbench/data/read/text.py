@@ -29,6 +29,7 @@ _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be",
 _SAMPLE_BYTES = 1 << 22
 _MAX_LINE = 100 * MAX_COLUMNS
 _PAGE, _LARGEST_PAGE = 1 << 20, 1 << 24  # in characters
+_FOOT = 20  # lines
 _DELIMITERS = {"tab": "\t", ";": ";", "|": "|", ",": ",", "space": " "}  # the first wins a tie
 _BADLY_SPLIT = re.compile(r'[\t;|,"]|^[-\d.?]+(\s+[-\d.?]+)+$')
 _GAPS = ["", "?", "NA", "NaN", "nan"]  # the common ones; `Column` knows more
@@ -56,13 +57,21 @@ def open_text(sheet: Sheet, file: Any, settings: FileSettings, wanted: Collectio
             split, is_regular = columns.rows, columns.is_regular
         like_r = bool(re.fullmatch(r'".*[^"\s]\s*', texts[-1]))  # quoted row names, bare numbers
         body = Head(sheet, list(split(head)), like_r).body(settings.header, wanted)
+
+    def parts(lines: range, text: str) -> Iterator[Chunk | Iterable[Row]]:
+        """Footers are common, so a page that pandas cannot take is tried again without its end."""
+        for foot in (0, _FOOT) if is_regular(text) and len(lines) > _FOOT else ():
+            top = text.rsplit("\n", foot + 1)[0] + "\n" if foot else text
+            if chunk := _parsed(body, lines[: len(lines) - foot], top):
+                yield chunk
+                lines, text = lines[len(chunk.lines) :], text[len(top) :]
+                break
+        yield split(_lines(sheet, lines, text))
+
     # pandas spends time on each column of each page, so wide tables get larger pages.
     size = min(max(_PAGE, 10_000 * len(sheet.names)), _LARGEST_PAGE)
-    pages = (
-        (is_regular(text) and _parsed(body, lines, text)) or split(_lines(sheet, lines, text))
-        for lines, text in _pages(sheet, stream, body.first, size)
-    )
-    body.deliver(split(head), pages)
+    pages = _pages(sheet, stream, body.first, size)
+    body.deliver(split(head), (part for page in pages for part in parts(*page)))
 
 
 def _decoded(sheet: Sheet, file: Any, encoding: str | None) -> io.TextIOWrapper:
@@ -141,7 +150,7 @@ def _rows(sheet: Sheet, lines: list[Line]) -> Iterator[Row]:
 
 
 def _parsed(body: Body, lines: range, text: str) -> Chunk | None:
-    """The page as pandas parses it, if each of its lines is a whole row that holds a number."""
+    """The page as pandas parses it, if each of its lines is a whole sample."""
     sheet, used, is_spaced = body.sheet, body.used, body.sheet.delimiter == " "
     if "\0" in text or any(line in lines for line in sheet.skip):
         return None
@@ -166,6 +175,8 @@ def _parsed(body: Body, lines: range, text: str) -> Chunk | None:
     if len(frame) != len(lines) or len(columns) <= used[-1] or frame[[*others]].count().any():
         return None
     gaps = [np.isnan(column) for column in columns if column.dtype.kind in "iuf"]
+    if not (gaps or body.numeric):  # among text, the first cell tells a blank row or a header
+        gaps = [pd.Series(columns[0]).isin(["", np.nan, *(row[0] for row in body.headers)])]
     if not gaps or np.all(gaps, axis=0).any():
         return None
     # pandas pads short rows, so where the last column has gaps the cells are counted.
