@@ -5,16 +5,21 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from rbfbench import data
 from rbfbench.config import Combination, Config
 from rbfbench.core.errors import InputError, TrainingError
+from rbfbench.core.splitting import identical_rows
 from rbfbench.data import Dataset
+from rbfbench.model.columns import as_floats
 from rbfbench.results import folder
 from rbfbench.results.manifest import PluginSource
 from rbfbench.results.record import Row
 from rbfbench.study import identity
 from rbfbench.study.run_options import Options
 from rbfbench.study.trial import Trial, plugins_of, validates_in_own_units
+from rbfbench.training.placement import exact
 
 MAX_TRIALS = 1_000_000
 
@@ -142,10 +147,19 @@ def _check_sizes(plan: Plan) -> None:
                 combination.baseline.check_size(rows(dataset))
             else:
                 combination.largest().check_size(rows(dataset), len(dataset.inputs), outputs)
+                if isinstance(combination.recipe.placement, exact.Exact):
+                    exact.check_distinct_rows(_distinct_rows(dataset, bool(plan.refits)))
         except TrainingError as error:
             units = combination.layer.get(("network", "units"))
             where = plan.config.source if units is None else units.where
             raise InputError(f"{where}: on {dataset.name}, {error}") from None
+
+
+def _distinct_rows(dataset: Dataset, refit: bool) -> int:
+    """The different rows of inputs in the largest fit."""
+    train, _ = dataset.split(0, 1, None if refit else dataset.folds - 1)
+    columns = (as_floats(values)[train] for values in dataset.source.inputs.values())
+    return len(np.unique(identical_rows(columns))) if dataset.source.inputs else 0
 
 
 def make_plan(config: Config) -> Plan:

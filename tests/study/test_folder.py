@@ -239,3 +239,11 @@ def test_an_absurd_size_is_refused_before_anything_is_written(tmp_path, settings
     with pytest.raises(InputError, match=r"on three_peaks, .* fewer"):
         run_study(config.load({"dataset": "three_peaks", **settings}), tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_exact_is_refused_at_once_if_only_its_refit_is_too_large(tmp_path, monkeypatch):
+    monkeypatch.setattr("rbfbench.training.placement.exact.MOST_ROWS", 390)
+    settings = {"dataset": "auto_mpg", "placement": "exact", "refit": True}
+    with pytest.raises(InputError, match="at most 390 distinct rows, not 398"):
+        run_study(config.load(settings), tmp_path / "out")
+    assert not (tmp_path / "out").exists()

@@ -54,11 +54,7 @@ class Exact(Placement):
         from rbfbench.training.kriging.solve import merged, on_every_row
 
         distinct, total = merged(samples), float(samples.row_weights.sum())
-        if len(distinct) > MOST_ROWS:
-            raise TrainingError(
-                f"exact takes at most {MOST_ROWS:,} distinct rows, not {len(distinct):,}; use "
-                "network.basis: auto, or dataset.train_rows"
-            )
+        check_distinct_rows(len(distinct))
         inputs, chosen = samples.x.shape[1], {}
         widths = np.full(inputs, network.width or 1.0)
         ridge = None if penalty is None else total * penalty
@@ -77,6 +73,15 @@ class Exact(Placement):
         shared = widths[None, : width_shape(network.variant, 1, inputs)[1]]
         placed = replace(solved.groups[0].network, variant=network.variant, widths=shared)
         return Placed(placed, chosen=chosen)
+
+
+def check_distinct_rows(count: int) -> None:
+    """Raise TrainingError if there are too many for a unit on each."""
+    if count > MOST_ROWS:
+        raise TrainingError(
+            f"exact takes at most {MOST_ROWS:,} distinct rows, not {count:,}; use fewer, or "
+            "network.basis: auto in place of this placement"
+        )
 
 
 def _likeliest(samples: Samples, network: NetworkSettings, ridge: float | None) -> Covariance:
