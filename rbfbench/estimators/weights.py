@@ -37,7 +37,7 @@ def in_canonical_order(table: Table, merge: bool) -> tuple[Table, Ints]:
     """The rows in an order that depends on their content alone, and where they stood. To `merge`
     is to keep one of a row's copies, with the weights of all."""
     columns = [*map(as_floats, (table.inputs | table.targets).values())]
-    hashes = row_hashes(columns if table.groups is None else [*columns, table.groups * 1.0])
+    hashes = row_hashes(columns if table.groups is None else [*columns, table.groups.astype(float)])
     order = np.argsort(hashes, kind="stable")
     starts = np.flatnonzero(np.append(True, np.diff(hashes[order])))
     if not merge:

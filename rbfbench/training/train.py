@@ -8,6 +8,7 @@ import numpy as np
 
 from rbfbench.core import clock
 from rbfbench.core.arrays import Floats, Ints
+from rbfbench.core.errors import InputError
 from rbfbench.core.progress import Curves, History
 from rbfbench.core.samples import Samples
 from rbfbench.model.encoding import Encoding
@@ -100,6 +101,8 @@ def _blend(recipe: Recipe, samples: Samples, rng: np.random.Generator) -> Traine
         else [samples.of_target(m) for m in range(samples.y.shape[1])]
     )
     limit, bias = recipe.network.max_units, bool(recipe.network.bias)
+    if limit is not None and limit < len(parts):
+        raise InputError(f"network.max_units must be at least {len(parts)}, one for each target.")
     most_units = DEFAULT_MOST_UNITS if limit is None else limit // len(parts)
     delivered, evaluations = [], 0
     for part in parts:
@@ -206,7 +209,7 @@ def _placed_and_tuned(
 ) -> Trained:
     """For a recipe with nothing left to choose. A `start` takes the place of its placement."""
     placed = Placed(start) if start else place(recipe, samples, rng)
-    network, ledger, on_bounds = tune(recipe, samples, placed and placed.network, rng)
+    network, ledger, on_bounds = tune(recipe, samples, placed.network if placed else None, rng)
     return Trained(
         GroupSum.of(network),
         History.of(ledger.history() if ledger.evaluations else ()),

@@ -16,6 +16,7 @@ from rbfbench.training.auto.probabilities import calibrate, softmax, stack
 _WEIGHTY = 0.15  # a member of less weight cannot gain enough from more units
 _WORTH_DOUBLING = 0.003  # the share of the error that twice the units must save
 _MARGIN = 0.005  # by which a smaller blend may be worse
+_SMALL_LEAD, _HANDFUL = 0.1, 20
 _TEMPERING = 0.75  # 0 is plain least squares; at 1, all hard rows count alike
 _LEAST_WEIGHT = 0.05  # a smaller one is more likely to be chance than to help
 
@@ -122,13 +123,23 @@ def shrunk(best: Blend, most_units: int) -> Iterator[Blend]:
 
 def smallest(blends: list[Blend]) -> Blend:
     """The fewest units whose error plus one standard error is within 0.5 % of the best; or none at
-    all, unless the held-out rows show that units do better."""
+    all, if the lead of the best may be chance."""
     best = min(blends, key=lambda blend: blend.error)
     good = [
         blend
         for blend in blends
         if blend is best
         or about_as_good(blend.squares, best.squares, _MARGIN)
-        or not (blend.units or best.validation.is_clearly_better(best.squares, blend.squares))
+        or (not blend.units and _leads_by_chance(best, blend))
     ]
     return min(good, key=lambda blend: (blend.units, not blend.is_constant, blend.error))
+
+
+def _leads_by_chance(best: Blend, other: Blend) -> bool:
+    """Among a few groups or stretches any lead can be luck. Independent rows leave only a small one
+    in doubt, and a handful of runs, which can prove nothing, keep their units."""
+    held = best.validation.held
+    doubtful = len(held) >= _HANDFUL and other.error < (1 + _SMALL_LEAD) * best.error
+    if not (held.is_dependent or doubtful):
+        return False
+    return not best.validation.is_clearly_better(best.squares, other.squares)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rbfbench.core.arrays import Floats
+from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.samples import Samples
 from rbfbench.model.covariance import Covariance
 from rbfbench.model.groups import GroupSum
@@ -175,8 +175,10 @@ def estimate(form: Form, samples: Samples, like: Estimate, allowance: Allowance)
     return _search(Family(form, samples), like.blocks, start, allowance)
 
 
-def _search(family: Family, blocks: list, like: Estimate | None, allowance: Allowance) -> Estimate:
-    start = like and start_like(family, like)
+def _search(
+    family: Family, blocks: list[Ints], like: Estimate | None, allowance: Allowance
+) -> Estimate:
+    start = start_like(family, like) if like else None
     found = search(family, blocks, start, most_evaluations=allowance.gradients_left())
     allowance.count_gradients(found.minimum.evaluations)
     return found

@@ -26,11 +26,10 @@ def find_outliers(samples: Samples, first: Estimate, allowance: Allowance) -> In
     typical error is gross: farther above all others than a heavy tail or a sharp peak would put it.
     """
     y, none = samples.y[:, 0], np.empty(0, np.int64)
-    if len(samples) < _FEWEST_ROWS:
+    if len(samples) < _FEWEST_ROWS or _is_often_zero(samples):
         return none
     together, _ = _leave_one_out(first.covariance, samples, none)
     suspects = np.union1d(*(_beyond_a_gap(e, y.std()) for e in (together, abs(y - np.median(y)))))
-    suspects = suspects[~_ordinary_zeros(samples)[suspects]]
     if not len(suspects):
         return none
 
@@ -66,10 +65,10 @@ def _last(flags: np.ndarray) -> int:
     return int(np.flatnonzero(flags).max(initial=-1)) + 1
 
 
-def _ordinary_zeros(samples: Samples) -> np.ndarray:
+def _is_often_zero(samples: Samples) -> bool:
     y, column = samples.y[:, 0], samples.targets[0] if samples.targets else Column()
     zeros = abs(y - column.zero) <= 1e-9 * np.ptp(y)
-    return zeros & (zeros.sum() > max(1, _OFTEN * len(y)))
+    return bool(zeros.sum() > max(1, _OFTEN * len(y)))
 
 
 def _leave_one_out(

@@ -42,5 +42,5 @@ def mean_of(networks: list[Network]) -> Network:
     for name in networks[0].arrays:
         parts = np.array([network.arrays[name] for network in networks])
         shares = parts if name in ("centers", "widths") else parts / len(networks)
-        arrays[name] = shares.sum(axis=0) if name in ("linear", "bias") else np.vstack(shares)
+        arrays[name] = shares.sum(axis=0) if name in ("linear", "bias") else np.vstack([*shares])
     return replace(networks[0], **arrays)

@@ -155,13 +155,9 @@ class Sizing:
         distinct = min(
             len(np.unique(identical_rows(part.x.T))) for part in self.validation.training
         )
-        most = min(max(1, distinct // 2), self.recipe.network.max_units or SIZES[-1])
-        sizes = [size for size in SIZES if size <= most]
-        return (
-            [*sizes, most]
-            if sizes[-1] < most == self.recipe.network.max_units < SIZES[-1]
-            else sizes
-        )
+        limit = min(self.recipe.network.max_units or SIZES[-1], SIZES[-1])
+        sizes = sorted({min(size, limit) for size in SIZES})
+        return [size for size in sizes if size <= max(1, distinct // 2)]
 
     def _fit(self, recipe: Recipe, starts: list[Network] | None = None) -> FoldFits:
         """Tune on each fold, from `starts` or else from the recipe's placement."""

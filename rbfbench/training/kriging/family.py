@@ -90,7 +90,7 @@ class Family:
         self.scales[self.powered] = 1.0  # a transform standardizes its column
         self._log_x = _centered_logs(x[:, self.powered] - self._zeros)
         if form.target_power:
-            above = samples.y - origin(samples.y[:, 0], samples.targets[0])
+            above = samples.y - (origin(samples.y[:, 0], samples.targets[0]) or 0.0)
             self.log_y, self._y_unit = _centered_logs(above), np.exp(np.log(above).mean())
         self._x = np.ascontiguousarray(self._x)
         self._lay_out()
@@ -210,6 +210,6 @@ def _standardized(curve: Floats, slope: Floats) -> tuple[Floats, Floats]:
     """Columns at mean 0 and standard deviation 1, and their derivatives but for a constant."""
     rows = len(curve)
     curve = curve - curve.sum(axis=0) / rows
-    spread = np.sqrt(np.vecdot(curve, curve, axis=0) / rows)
+    spread = np.sqrt(np.vecdot(curve.T, curve.T) / rows)
     curve /= spread
-    return curve, (slope - curve * (np.vecdot(curve, slope, axis=0) / rows)) / spread
+    return curve, (slope - curve * (np.vecdot(curve.T, slope.T) / rows)) / spread

@@ -23,7 +23,7 @@ def merged(samples: Samples) -> Samples:
     first, of_row = np.unique(identical_rows(samples.x.T), return_inverse=True)
     if len(first) == len(samples):
         return samples
-    weights = np.bincount(of_row, samples.row_weights)
+    weights = np.bincount(of_row, samples.row_weights).astype(float)
     sums = [np.bincount(of_row, samples.row_weights * column) for column in samples.y.T]
     return replace(samples.take(first), y=np.column_stack(sums) / weights[:, None], weights=weights)
 
@@ -78,7 +78,8 @@ def _sum(
     covariance: Covariance, x: Floats, weights: Floats, linear: Floats | None, bias: Floats | None
 ) -> GroupSum:
     """A group for each term. The first holds the polynomial."""
-    groups, outputs = [], tuple(range(weights.shape[1]))
+    groups: list[Group] = []
+    outputs = tuple(range(weights.shape[1]))
     for term in covariance.terms:
         centers, own = x, weights
         if groups and len(term.inputs) == 1:
