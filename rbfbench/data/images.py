@@ -24,7 +24,7 @@ Shape = tuple[int, int, int]  # height, width, channels
 
 
 @dataclass(frozen=True)
-class Album:
+class ImageSet:
     """Images that are listed but not yet decoded."""
 
     where: str
@@ -34,7 +34,7 @@ class Album:
     angles: Ints | None = None
     own_test: np.ndarray | None = None
 
-    def take(self, rows: Iterable[int]) -> "Album":
+    def take(self, rows: Iterable[int]) -> "ImageSet":
         rows = list(rows)
         return replace(
             self,
@@ -94,12 +94,12 @@ def pixel_columns(pixels: np.ndarray) -> dict[str, Values]:
     return {f"p{k:0{digits}}": column for k, column in enumerate(np.ascontiguousarray(pixels.T))}
 
 
-def open_album(path: Path) -> Album | None:
+def list_images(path: Path) -> ImageSet | None:
     """None if the path holds no images, and so should be read as a table."""
     if path.is_dir():
         return _folder(path)
     if path.suffix.lower() in _SUFFIXES:
-        return Album(path.name, [path.name], [path], {})
+        return ImageSet(path.name, [path.name], [path], {})
     if path.suffix.lower() != ".npz":
         return None
     arrays, own_from = join_split(load_arrays(path))
@@ -117,7 +117,7 @@ def open_album(path: Path) -> Album | None:
     }
     labels = dict(sorted(vectors.items(), key=lambda item: item[0] == "angle"))
     posed = "angle" in labels and labels["angle"].dtype.kind in "iuf"
-    return Album(
+    return ImageSet(
         where=path.name,
         names=[f"image {k + 1}" for k in range(len(stack))],
         items=list(stack),
@@ -127,7 +127,7 @@ def open_album(path: Path) -> Album | None:
     )
 
 
-def _folder(folder: Path) -> Album:
+def _folder(folder: Path) -> ImageSet:
     found = (path.relative_to(folder) for path in folder.glob("*/**/*"))
     files = sorted(
         path
@@ -153,7 +153,7 @@ def _folder(folder: Path) -> Album:
     if not labels and any(len(file.parts) > depth + 1 for file in files):
         labels = {"class": np.array([(*f.parts[depth:-1], "")[0] for f in files])}
     names, items = [file.as_posix() for file in files], [folder / file for file in files]
-    return Album(folder.resolve().name, names, [*items], labels, labels.get("angle"), own_test)
+    return ImageSet(folder.resolve().name, names, [*items], labels, labels.get("angle"), own_test)
 
 
 def _own_test(files: list[Path]) -> np.ndarray | None:

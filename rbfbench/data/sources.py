@@ -10,7 +10,7 @@ from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
 from rbfbench.data.building import MAX_LEVELS, TableBuilder, rows_with_targets
 from rbfbench.data.builtin.catalog import BUILT_IN
-from rbfbench.data.images import Album, open_album, pixel_columns
+from rbfbench.data.images import ImageSet, list_images, pixel_columns
 from rbfbench.data.overlap import without_seen_rows
 from rbfbench.data.read import open_sheet
 from rbfbench.data.read.matching import Matched
@@ -29,8 +29,8 @@ _ABALONE_CODES = {"sex": {"M": 0.0, "F": 0.5, "I": 1.0}}
 
 def read_source(settings: DatasetSettings) -> tuple[Table, Remarks]:
     path = Path(settings.path or _TABLES / f"{settings.name}.csv")
-    if (album := open_album(path)) is not None:
-        table, remarks = _image_table(album, settings), Remarks()
+    if (images := list_images(path)) is not None:
+        table, remarks = _image_table(images, settings), Remarks()
     else:
         table, remarks = _sheet_table(path, settings)
     _check(table, settings.label, remarks)
@@ -72,7 +72,7 @@ def _sheet_table(path: Path, settings: DatasetSettings) -> tuple[Table, Remarks]
     return table, sheet.remarks
 
 
-def _image_table(album: Album, settings: DatasetSettings, like: Table | None = None) -> Table:
+def _image_table(images: ImageSet, settings: DatasetSettings, like: Table | None = None) -> Table:
     """Test images are made `like` the training images."""
     settings.refuse(
         ["inputs", "ignore", "categorical", "group", "order", "weight", "fill", "lags"], "tables"
@@ -80,35 +80,37 @@ def _image_table(album: Album, settings: DatasetSettings, like: Table | None = N
     regression = settings.task == "regression"
     name = settings.target[0] if isinstance(settings.target, list) else settings.target
     if settings.classes:
-        album = album.take(_chosen(album.target(name, regression), settings.classes, like is None))
-    targets, own_test = album.target(name, regression), album.own_test
+        images = images.take(
+            _chosen(images.target(name, regression), settings.classes, like is None)
+        )
+    targets, own_test = images.target(name, regression), images.own_test
     if settings.train_poses:
-        if album.angles is None:
+        if images.angles is None:
             raise InputError(
-                f"dataset.train_poses needs angles, and {album.where} has none: they come from "
+                f"dataset.train_poses needs angles, and {images.where} has none: they come from "
                 "names like obj12__35.png, or from an .npz's array `angle`."
             )
-        own_test = album.angles % settings.train_poses != 0
+        own_test = images.angles % settings.train_poses != 0
         if own_test.all() or not own_test.any():
             part = "train" if own_test.all() else "test"
             raise InputError(f"dataset.train_poses leaves no pose to {part} on; change it.")
     if like is not None and (shape := like.reading.image):
-        pixels, shape = album.pixels((shape[1], shape[0]), shape[2] == 1)
+        pixels, shape = images.pixels((shape[1], shape[0]), shape[2] == 1)
         targets = dict(zip(like.targets, targets.values(), strict=True))
     else:
         sides = np.broadcast_to(settings.resize or 0, 2).tolist()
-        pixels, shape = album.pixels(
+        pixels, shape = images.pixels(
             tuple(sides) if settings.resize else None, settings.gray or None
         )
     reading = Reading(image=shape)
-    return Table(pixel_columns(pixels), targets, None, None, own_test, album.angles, {}, reading)
+    return Table(pixel_columns(pixels), targets, None, None, own_test, images.angles, {}, reading)
 
 
 def _test_table(path: Path, train: Table, settings: DatasetSettings, remarks: Remarks) -> Table:
     if train.reading.image:
-        if (album := open_album(path)) is None:
+        if (images := list_images(path)) is None:
             raise InputError(f"The training data are images, but the test file {path.name} is not.")
-        test = _image_table(album, settings, like=train)
+        test = _image_table(images, settings, like=train)
     else:
         sizes = {
             name: None if isinstance(values, Labels) else float(np.nanmax(np.abs(values)))

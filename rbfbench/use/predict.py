@@ -60,18 +60,18 @@ def _images(model: Model, path: Path) -> _Source | None:
         if path.is_dir():
             raise InputError(f"{path} is a folder, but the model takes a table; give its file.")
         return None
-    from rbfbench.data.images import open_album
+    from rbfbench.data.images import list_images
 
-    if (album := open_album(path)) is None:
+    if (images := list_images(path)) is None:
         return None
-    rows = range(len(album.names))
-    pages = (album.take(rows[k : k + _IMAGES_AT_ONCE]) for k in rows[::_IMAGES_AT_ONCE])
+    rows = range(len(images.names))
+    pages = (images.take(rows[k : k + _IMAGES_AT_ONCE]) for k in rows[::_IMAGES_AT_ONCE])
     size, is_gray = (shape[1], shape[0]), shape[2] == 1
     parts = (
         (Chunk(np.arange(0), [np.array(p.names, object)]), p.pixels(size, is_gray)[0])
         for p in pages
     )
-    return _Source(Sheet(album.where, names=["image"]), parts)
+    return _Source(Sheet(images.where, names=["image"]), parts)
 
 
 def _write(outputs: Outputs, source: _Source, out: Path) -> Predicted:

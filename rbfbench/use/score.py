@@ -11,7 +11,7 @@ import pandas as pd
 from rbfbench.core import metrics
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError
-from rbfbench.data.images import open_album, pixel_columns
+from rbfbench.data.images import list_images, pixel_columns
 from rbfbench.data.read import open_sheet
 from rbfbench.data.read.cells import gap_marks, number
 from rbfbench.data.read.matching import Matched, sizes_of
@@ -130,9 +130,9 @@ def score_file(
     if not path.exists():
         raise InputError(f"There is no file {path}; correct the path.")
     encoding, lines, simulated = model.encoding, None, None
-    if (shape := encoding.reading.image) and (album := open_album(path)):
-        targets = album.target(None, regression=not encoding.classes).values()
-        columns = pixel_columns(album.pixels((shape[1], shape[0]), shape[2] == 1)[0])
+    if (shape := encoding.reading.image) and (images := list_images(path)):
+        targets = images.target(None, regression=not encoding.classes).values()
+        columns = pixel_columns(images.pixels((shape[1], shape[0]), shape[2] == 1)[0])
         columns |= dict(zip(encoding.target_names, targets, strict=False))
         remarks, order = Remarks(), None
     elif path.is_dir():
