@@ -26,19 +26,27 @@ def best_alone(outputs, held):
     return np.eye(len(errors))[errors.argmin()]
 
 
+def with_forms(change):
+    changed = {}
+    for form, rows in kernel.FORMS.items():
+        changed[change(form)] = max(rows, changed.get(change(form), 0))
+    return patch.object(kernel, "FORMS", changed)
+
+
+def all_gaussian(form):
+    return replace(form, parts=tuple(part._replace(basis="gaussian") for part in form.parts))
+
+
 def removals():
     def scales(form):
         return sum(not part.additive for part in form.parts)
 
-    forms = sorted(kernel.FORMS.items(), key=lambda item: item[1])
-    without_powers = {replace(form, powers=False): 0 for form in kernel.FORMS}
-    without_powers |= {replace(form, powers=False): rows for form, rows in forms}
     return {
         "the target's transform": patch.object(target, "likeliest_transform", lambda *_: None),
-        "the inputs' powers": patch.object(kernel, "FORMS", without_powers),
+        "the inputs' powers": with_forms(lambda form: replace(form, powers=False)),
         "the additive part": without_forms(lambda form: len(form.parts) > scales(form)),
         "two scales": without_forms(lambda form: scales(form) > 1),
-        "the sharp bases": without_forms(lambda form: form.parts[0].basis != "gaussian"),
+        "the sharp bases": with_forms(all_gaussian),
         "the interpolating form": without_forms(lambda form: form.noise_free),
         "the tuned networks": patch.object(pipeline, "_suits_networks", lambda _: False),
         "ridge and the constant": patch.object(pipeline._Scale, "linear", []),

@@ -107,14 +107,17 @@ def _noisiness(
     """Gaussian units, on the inputs and on the prediction, that follow the logarithm of the errors'
     sizes, if that pays in cross-validation; and each size over what other rows expect of it."""
     x, term, transforms = validation.held.x, covariance.terms[0], covariance.transforms
-    z = covariance.coordinates(x)
+    seen = covariance.seen(x)[:, term.inputs]
+    # An input may change the noise and not the mean, so its width counts only half.
+    widths = np.sqrt(term.widths * np.where(np.ptp(seen, axis=0), seen.std(axis=0), term.widths))
+    z = seen / widths
     centers = _local_means(z, z, max(_ROWS_PER_UNIT, -(-len(x) // _MOST_UNITS)))
     reach = math.sqrt(np.median(cdist(z, centers, "sqeuclidean").min(axis=1))) or 1.0
     marks = np.quantile(predicted, np.linspace(0.02, 0.98, _UNITS_ALONG_PREDICTION))
     spans = np.maximum(np.gradient(marks), 0.05 * predicted.std() or 1.0)
     own = transforms and tuple(transforms[k] for k in term.inputs)
     unweighted = [
-        _group(centers * term.widths, 1.5 * reach * term.widths[None], term.inputs, own),
+        _group(centers * widths, 1.5 * reach * widths[None], term.inputs, own),
         _group(marks[:, None], spans[:, None], (x.shape[1],), ()),
     ]
     inputs = np.column_stack([x, predicted])
