@@ -12,7 +12,7 @@ import numpy as np
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.kernels.basis import GAIN, is_radial, relative_value, slope, value
 from rbfbench.kernels.jit import bare_kernel, inline, summing_kernel
-from rbfbench.kernels.lanes import LANES, aligned, load, muladd, splat, store, total
+from rbfbench.kernels.lanes import LANES, aligned, item, load, muladd, splat, store, total
 from rbfbench.kernels.network import Shape
 
 _WORK_PER_CALL = 500_000_000  # about 0.1 s, after which Python can notice Ctrl-C
@@ -28,34 +28,31 @@ class Trace(NamedTuple):
     slopes: Floats  # likewise: their derivatives by the squared distance
 
 
-class _Units(NamedTuple):
-    """Each array is (blocks, columns, LANES). A unit's argument is made of `x * gain - offset`."""
-
-    gains: Floats
-    offsets: Floats
-    weights: Floats  # and a last column of ones, for the sum that normalizes
-    h: Floats
-
-
 @inline
-def _lay_out(shape: Shape, theta: Floats, units: _Units) -> None:
-    """The lanes past the last unit repeat the first, with no weight."""
-    for lane in range(len(units.h) * LANES):
-        block, at, real = lane // LANES, lane % LANES, lane < shape.units
-        unit = lane if real else 0
+def _lay_out(shape: Shape, theta: Floats, units: Floats) -> None:
+    """Fill `units`, of shape (blocks, columns, LANES).
+
+    The columns are a gain and an offset for each input, a weight for each output, ones for the sum
+    that normalizes, and room for the responses. An argument is made of `x * gain + offset`.
+    """
+    for unit in range(len(units) * LANES):
+        own = units[unit // LANES, :, unit % LANES]
+        if unit >= shape.units:  # a copy of the first, with no weight
+            for k in range(2 * shape.inputs):
+                own[k] = units[0, k, 0]
+            continue
         for k in range(shape.inputs):
             center = theta[unit * shape.inputs + k]
             width = unit % shape.width_rows * shape.width_columns + k % shape.width_columns
             width = theta[shape.widths_at + width]
             if is_radial(shape.basis):
                 gain = math.sqrt(-GAIN) / width
-                units.gains[block, k, at], units.offsets[block, k, at] = gain, -center * gain
+                own[2 * k], own[2 * k + 1] = gain, -center * gain
             else:
-                units.gains[block, k, at] = center * GAIN
-                units.offsets[block, k, at] = width * GAIN / shape.inputs
+                own[2 * k], own[2 * k + 1] = center * GAIN, width * GAIN / shape.inputs
         for m in range(shape.outputs):
-            units.weights[block, m, at] = theta[shape.weights_at + unit * shape.outputs + m] * real
-        units.weights[block, shape.outputs, at] = real
+            own[2 * shape.inputs + m] = theta[shape.weights_at + unit * shape.outputs + m]
+        own[-2] = 1
 
 
 @inline
@@ -63,40 +60,40 @@ def _past(
     signals: Floats, out: Floats, signal: int, lag: int, row: int, i: int, step: int
 ) -> float:
     target = signal - (signals.shape[1] - out.shape[1])
-    return float(
-        out[i - lag, target] if target >= 0 and lag <= step else signals[row - lag, signal]
-    )
+    if target >= 0 and lag <= step:
+        return float(item(out, (i - lag) * out.shape[1] + target))
+    return float(signals[row - lag, signal])
 
 
 @inline
-def _respond(shape: Shape, units: _Units, x: Floats, trace: Trace, i: int) -> None:
-    """Fill `units.h` with the responses to `x`."""
-    blocks, h = len(units.h), units.h
+def _respond(shape: Shape, units: Floats, x: Floats, trace: Trace, i: int) -> None:
+    """Fill the last column of `units` with the responses to `x`."""
+    blocks, columns = units.shape[:2]
     for block in range(blocks):
-        whole = splat(h, 0)
+        whole, first, last = splat(units, 0), block * columns, (block + 1) * columns - 1
         for k in range(shape.inputs):
-            at = block * shape.inputs + k
-            part = muladd(load(units.gains, at), x[k], load(units.offsets, at))
+            part = muladd(load(units, first + 2 * k), x[k], load(units, first + 2 * k + 1))
             whole = muladd(part, part, whole) if is_radial(shape.basis) else whole - part
         argument = 0 - whole
-        store(h, block, argument if shape.normalized else value(shape.basis, argument, argument))
+        store(units, last, argument if shape.normalized else value(shape.basis, argument, argument))
         if len(trace.x):
-            store(trace.h, i * blocks + block, load(h, block))
+            store(trace.h, i * blocks + block, load(units, last))
             store(trace.slopes, i * blocks + block, slope(shape.basis, argument, argument))
     if shape.normalized:
         nearest = -math.inf  # GAIN is negative
         for unit in range(shape.units):
-            nearest = max(nearest, h[unit // LANES, 0, unit % LANES])
-        for block in range(blocks):
-            store(h, block, relative_value(shape.basis, load(h, block), splat(h, nearest)))
+            nearest = max(nearest, units[unit // LANES, -1, unit % LANES])
+        for last in range(columns - 1, blocks * columns, columns):
+            h = relative_value(shape.basis, load(units, last), splat(units, nearest))
+            store(units, last, h)
 
 
 @inline
-def _weighted(units: _Units, column: int) -> float:
-    whole = splat(units.h, 0)
-    for block in range(len(units.h)):
-        weights = load(units.weights, block * units.weights.shape[1] + column)
-        whole = muladd(load(units.h, block), weights, whole)
+def _weighted(units: Floats, column: int) -> float:
+    whole, columns = splat(units, 0), units.shape[1]
+    for block in range(len(units)):
+        h = load(units, (block + 1) * columns - 1)
+        whole = muladd(h, load(units, block * columns + column), whole)
     return float(total(whole))
 
 
@@ -108,7 +105,7 @@ def _run(
     signals: Floats,
     runs: tuple[Ints, Ints],
     span: tuple[int, int],
-    work: tuple[_Units, Floats, Trace],
+    work: tuple[Floats, Floats, Trace],
     out: Floats,
 ) -> None:
     (rows, steps), (units, x, trace) = runs, work
@@ -125,10 +122,10 @@ def _run(
         for m in range(shape.outputs):
             linear = theta[shape.bias_at + m] if shape.bias_at < shape.size else 0.0
             for k in range(shape.inputs if shape.linear_at < shape.bias_at else 0):
-                linear += x[k] * theta[shape.linear_at + k * shape.outputs + m]
-            radial = _weighted(units, m)
+                linear += x[k] * item(theta, shape.linear_at + k * shape.outputs + m)
+            radial = _weighted(units, 2 * shape.inputs + m)
             if shape.normalized:
-                radial /= _weighted(units, shape.outputs)
+                radial /= _weighted(units, 2 * shape.inputs + shape.outputs)
             out[i, m] = linear + radial
 
 
@@ -143,9 +140,8 @@ def simulate(
 ) -> tuple[Floats, Trace]:
     """The outputs at `rows`. In the `steps[i]` rows before `rows[i]`, they replace the targets."""
     blocks, kept = -(-shape.units // LANES), len(rows) * traced
-    columns = (shape.inputs, shape.inputs, shape.outputs + 1, 1)
-    units = _Units(*(aligned((blocks, size), np.float64) for size in columns))
-    trace = Trace(*(np.empty((kept, n)) for n in (shape.inputs, blocks * LANES, blocks * LANES)))
+    units = aligned((blocks, 2 * shape.inputs + shape.outputs + 2), np.float64)
+    trace = Trace(np.empty((kept, shape.inputs)), *np.empty((2, kept, blocks * LANES)))
     work, out = (units, np.empty(shape.inputs), trace), np.empty((len(rows), shape.outputs))
     at_once = 1 + _WORK_PER_CALL // ((shape.units + LANES) * (shape.inputs + 12))
     for first in range(0, len(rows), at_once):
@@ -187,12 +183,12 @@ def _sensitivities(
                 active = abs(trace.h[i, unit]) > _NEGLIGIBLE
                 row[weights_at + unit * outputs + m] = trace.h[i, unit] * active
                 pull = 2 * trace.slopes[i, unit] * active * weights[unit, m]
-                by_center, by_width = row[unit * inputs :], row[(units + unit) * inputs :]
+                by_center, by_width = np.uint64(unit * inputs), np.uint64((units + unit) * inputs)
                 for k in range(inputs):
                     distance = trace.x[i, k] - centers[unit, k]
                     moment = pull * distance * inverse_widths[unit, k]
-                    by_center[k] = -moment * inverse_widths[unit, k]
-                    by_width[k] = moment * distance
+                    row[by_center + np.uint64(k)] = -moment * inverse_widths[unit, k]
+                    row[by_width + np.uint64(k)] = moment * distance
                     along[k] += moment * inverse_widths[unit, k]
             for k in range(inputs):
                 target, lag = regressors[k, 0] - first_target, regressors[k, 1]
@@ -211,11 +207,12 @@ def normal_equations(
     steps: Ints,
     trace: Trace,
     residuals: Floats,
+    rough: bool = False,
 ) -> tuple[Floats, Floats]:
     """J'J and J'r of a traced simulation, for a network with a width per unit and input.
 
     `arrays` are its centers, inverse widths, weights and linear term. The parameters are those,
-    then the bias.
+    then the bias. A `rough` J'J is multiplied in single precision, which is twice as fast.
     """
     outputs, depth = residuals.shape[1], int(regressors[:, 1].max()) + 1
     size = sum(array.size for array in arrays) + outputs
@@ -227,6 +224,9 @@ def normal_equations(
         _sensitivities(arrays, regressors, first_target, steps[part], traced, tile, depth)
         jacobian = tile[depth : depth + len(traced.x)].reshape(-1, size)
         vector += residuals[part].ravel() @ jacobian
-        matrix += jacobian.T @ jacobian
+        with np.errstate(over="ignore", invalid="ignore"):  # no step is taken from such a matrix
+            if rough:  # the tiny term keeps the products from being denormal
+                jacobian = np.add(jacobian, 1e-15, dtype=np.float32)
+            matrix += jacobian.T @ jacobian
         tile[:depth] = tile[-depth:]
     return matrix, vector

@@ -44,8 +44,9 @@ class Runs(NamedTuple):
 def positions(labels: Ints) -> Ints:
     """For each entry, how many equal ones come directly before it."""
     index = np.arange(len(labels))
-    changes = np.diff(labels, prepend=labels[:1]) != 0
-    return index - np.maximum.accumulate(index * changes)
+    starts = index[1:] * (labels[1:] != labels[:-1])
+    index[1:] -= np.maximum.accumulate(starts)
+    return index
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,8 @@ class Series:
         names = {lags.group, lags.order} & {*data.keys()} if hasattr(data, "keys") else set()
         columns = {name: _values(data[name]) for name in names if name}
         every = np.arange(len(signals))
+        if places is None and not columns:  # one unbroken record
+            return cls(lags, signals, every, every)
         line = Timeline.of(
             every, every if places is None else places, columns, lags.group, lags.order
         )
@@ -94,7 +96,7 @@ class Series:
                 f"The simulation starts from the targets of each record's first {first:,} row(s), "
                 "and some are missing. Fill them in, or give a smaller start."
             )
-        result, runs = targets[at], Runs.over(at[free])
+        result, runs = targets.take(at, axis=0), Runs(at[free], self.ages[free] - first)
         if horizon is None:
             result[free] = lags.simulate(network, signals, runs)
         else:
@@ -113,8 +115,11 @@ class Series:
         """The signals with each record at rest before its first row, and `steps` unknown rows
         after the last; and where the original rows are."""
         copies = 1 + (self.ages == 0) * self.lags.depth
-        unknown = np.full((steps, self.signals.shape[1]), np.nan)
-        return np.vstack([self.signals.repeat(copies, axis=0), unknown]), copies.cumsum() - 1
+        at = copies.cumsum() - 1
+        copies[-1] += steps
+        signals = self.signals.repeat(copies, axis=0)
+        signals[at[-1] + 1 :] = np.nan
+        return signals, at
 
 
 def _values(column: Any) -> Values:

@@ -39,7 +39,8 @@ def test_a_run_agrees_with_a_plain_loop(network):
     np.testing.assert_allclose(LAGS.simulate(network, SIGNALS, RUNS), expected, atol=1e-10)
 
 
-def test_the_normal_equations_agree_with_finite_differences(monkeypatch):
+@pytest.mark.parametrize(("rough", "tolerance"), [(False, 1e-6), (True, 1e-4)])
+def test_the_normal_equations_agree_with_finite_differences(monkeypatch, rough, tolerance):
     monkeypatch.setattr(simulation, "_TILE", 7)  # runs must carry on from one tile to the next
     network = network_of(**LINEAR)
     point = replace(network, widths=1 / network.widths).flatten()
@@ -55,7 +56,7 @@ def test_the_normal_equations_agree_with_finite_differences(monkeypatch):
     residuals = found - SIGNALS[RUNS.rows, 1:]
     arrays = network.centers, 1 / network.widths, network.weights, network.linear
     matrix, vector = simulation.normal_equations(
-        arrays, LAGS.array, 1, RUNS.steps, trace, residuals
+        arrays, LAGS.array, 1, RUNS.steps, trace, residuals, rough
     )
-    np.testing.assert_allclose(matrix, jacobian.T @ jacobian, atol=1e-6)
+    np.testing.assert_allclose(matrix, jacobian.T @ jacobian, atol=tolerance)
     np.testing.assert_allclose(vector, jacobian.T @ residuals.ravel(), atol=1e-6)

@@ -1,6 +1,7 @@
 """Linear ARX models, and the choice of their orders by free-run error."""
 
 import math
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -82,15 +83,26 @@ def best_orders(records: Records, folds: list[Fold]) -> Orders:
 
 def spectral_radius(records: Records, lags: Lags, network: Network) -> float:
     """The largest pole of the linear term, in magnitude."""
+    from scipy.linalg.lapack import dgeev
+
     outputs = len(records.targets)
     companion = np.eye(max(1, lags.depth) * outputs, k=-outputs)
-    for regressor, slopes in zip(lags.regressors, network.arrays["linear"], strict=True):
-        if regressor.signal in records.targets:
-            column = (regressor.lag - 1) * outputs + regressor.signal - records.inputs
-            companion[:outputs, column] += slopes
-            if regressor.difference:
-                companion[:outputs, column + outputs] -= slopes
-    return float(np.abs(np.linalg.eigvals(companion)).max())
+    companion[:outputs] = network.arrays["linear"].T @ _feedback(lags, records.targets)
+    if not np.isfinite(companion).all():
+        return math.inf
+    real, imaginary, *_, failed = dgeev(companion, compute_vl=False, compute_vr=False)
+    return math.inf if failed else float(np.hypot(real, imaginary).max())
+
+
+@lru_cache(maxsize=1)
+def _feedback(lags: Lags, targets: range) -> Floats:
+    """The matrix that makes the regressors from the targets at lags 1, 2 and so on."""
+    matrix = np.zeros((len(lags.regressors), max(1, lags.depth), len(targets)))
+    for row, regressor in zip(matrix, lags.regressors, strict=True):
+        if regressor.signal in targets:
+            by_lag = row[regressor.lag - 1 :, regressor.signal - targets.start]
+            by_lag[0], by_lag[1:2] = 1, -float(regressor.difference)
+    return matrix.reshape(len(matrix), -1)
 
 
 def is_stable(records: Records, lags: Lags, network: Network) -> bool:

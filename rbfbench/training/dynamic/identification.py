@@ -15,7 +15,7 @@ from rbfbench.model.network import Network
 from rbfbench.training.dynamic import arx
 from rbfbench.training.dynamic.fold_networks import Member, averaged, refined, start
 from rbfbench.training.dynamic.stretches import STRETCHES, Fold, Records, folds, pooled
-from rbfbench.training.dynamic.structures import NarxStructure, integrating, with_slopes
+from rbfbench.training.dynamic.structures import NarxStructure, integrating, thinned, with_slopes
 from rbfbench.training.objective.ledger import Budget
 
 _MANY_ROWS = 6000  # from which more training pays better than a blend
@@ -132,13 +132,15 @@ class Identification:
                 if 8 < order < self._longest and errors[-1] * _WORTHWHILE > min(errors[:-1]):
                     break
                 orders = arx.Orders(*[min(order, self._longest)] * 2)
-                errors.append(self._try(form(records, orders.lags(records))).model.error)
+                errors.append(self._try(thinned(form(records, orders.lags(records)))).model.error)
 
     def _try_more_units(self) -> None:
         """Double those of the smallest good candidate for as long as that pays."""
         good = _within(self._leaders(), _WORTHWHILE, _HELD_OUT)
         best = min(good, key=lambda candidate: candidate.model.network.parameters)
         while all(leader.structure.units for leader in self._leaders()):
+            if 2 * best.members[0].network.parameters > _MOST_PARAMETERS:
+                break
             larger = self._try(best.structure._replace(units=2 * best.structure.units))
             if larger.model.error > best.model.error:  # or its training error could still rank it
                 del self.tried[larger.structure]

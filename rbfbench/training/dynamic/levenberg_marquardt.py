@@ -15,6 +15,7 @@ WIDEST = 1e12  # the width along a regressor that a unit ignores
 _TRIES = 8  # rejected steps, each damped more, before a point counts as a minimum
 _TOLERANCE = 2e-3  # the relative fall of the loss below which a step counts as slow
 _SLOW_STEPS = 3
+_ROUGH = 0.01  # the NRMSE above which the prior outweighs the rounding of single precision
 
 
 class NormalPrior(NamedTuple):
@@ -49,12 +50,13 @@ def descend(
         return float(np.vdot(residuals, residuals)), residuals, trace
 
     fed_back = network.per_parameter(-1, linear=lags.array[:, :1].astype(float)) >= records.inputs
+    rough_above = _ROUGH**2 * measured.size * measured.var(axis=0).max()
     theta, damping, slow = network.flatten(), 1e-3, 0
     squares, residuals, trace = run(theta)
     while 0 < squares < np.inf and slow < _SLOW_STEPS:
         arrays = network.centers, 1 / network.widths, network.weights, network.arrays["linear"]
         matrix, vector = normal_equations(
-            arrays, lags.array, records.inputs, runs.steps, trace, residuals
+            arrays, lags.array, records.inputs, runs.steps, trace, residuals, squares > rough_above
         )
         point, ridge = inverted(theta), prior.precision * squares / measured.size
         vector += ridge * (point - prior.mean)
@@ -62,7 +64,7 @@ def descend(
         scales = prior.precision * squares + 1e-4 * diagonal
         for attempt in range(1, _TRIES + 1):
             np.fill_diagonal(matrix, diagonal + damping * scales)
-            _, step, failed = dposv(matrix.T, vector)
+            _, step, failed = dposv(matrix.T, vector, lower=True)
             moved = network.unflatten(theta := inverted(point - step))
             if not failed and not is_stable(records, lags, moved):
                 scales[fed_back] += 100 * diagonal[fed_back] / damping  # the rest can still move

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from rbfbench.model.lags import Lags, Regressor
+from rbfbench.training.dynamic.arx import ORDERS
 from rbfbench.training.dynamic.stretches import Records
 
 UNITS = 6  # of one network, at first
@@ -29,3 +30,13 @@ def integrating(records: Records, lags: Lags) -> NarxStructure:
             return with_slopes(records, lags)
         regressors += [Regressor(target, 1), *(Regressor(target, k, True) for k in own[:-1])]
     return NarxStructure(Lags(tuple(regressors)), integrating=True)
+
+
+def thinned(structure: NarxStructure) -> NarxStructure:
+    """With ever wider gaps between its lags. Neighbors in the far past tell much the same, and a
+    step of training costs the square of their number. Changes do not stand in for one another."""
+    if structure.integrating:
+        return structure
+    kept = {0, *ORDERS, structure.lags.depth}
+    regressors = tuple(r for r in structure.lags.regressors if r.lag in kept)
+    return structure._replace(lags=Lags(regressors))
