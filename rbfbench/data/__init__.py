@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from rbfbench.core.errors import InputError
-from rbfbench.data.builtin import functions, series
+from rbfbench.data.builtin import functions, systems
 from rbfbench.data.builtin.catalog import BUILT_IN
 from rbfbench.data.dataset import Dataset, Prepared
 from rbfbench.data.settings import DatasetSettings
@@ -27,7 +27,9 @@ def load(settings: DatasetSettings) -> Dataset:
 def _function(settings: DatasetSettings) -> Dataset:
     name = settings.label
     points = settings.points or BUILT_IN[name].points or 0
-    sample = series.sample if settings.lags else partial(functions.sample, horizon=settings.horizon)
+    sample = (
+        systems.sample if settings.lags else partial(functions.sample, horizon=settings.horizon)
+    )
     draw = partial(sample, name, points, settings.noise, settings.held_out == "own")
     plugin = BUILT_IN[name].sample  # evaluated once, here; its noise is added as a table's is
     table = plugin(points, settings.held_out == "own") if plugin else draw(np.random.default_rng(0))

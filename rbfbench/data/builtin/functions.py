@@ -9,7 +9,7 @@ from numpy import cos, exp, pi, sin
 
 from rbfbench.core.arrays import Floats
 from rbfbench.data.builtin.designs import DESIGNS, latin_hypercube
-from rbfbench.data.builtin.series import mackey_glass
+from rbfbench.data.builtin.systems import mackey_glass
 from rbfbench.data.table import Table
 from rbfbench.model.columns import Labels, Values
 
