@@ -13,7 +13,7 @@ from rbfbench.model.network import Network
 from rbfbench.report import style
 from rbfbench.reproduce.checks import Check
 from rbfbench.reproduce.estimate import by_run, estimate
-from rbfbench.reproduce.session import Session
+from rbfbench.reproduce.session import Session, model_of
 from rbfbench.results import Results
 
 WIDTH = "network.width"
@@ -63,6 +63,7 @@ def _scores(results: Results, dataset: str) -> pd.DataFrame:
     sample, rows = results.sample(trials["combination"].iloc[0]), []
     for trial in trials.to_dict("records"):
         record = results.record(trial["trial"])
+        assert record.model is not None
         network, test = record.model.network, sample.loc[record.test_rows].to_numpy(float)
         x, target = test[:, :2], test[:, 2:]
         outputs = network.predict(x)
@@ -132,7 +133,7 @@ def _against_width(means: pd.DataFrame) -> Any:
 def _first_network(results: Results, dataset: str, method: str, width: float) -> Network:
     trials = results.trials.query("dataset == @dataset and method == @method and status == 'ok'")
     closest = (trials[WIDTH] - width).abs().idxmin()
-    return results.record(trials.loc[closest, "trial"]).model.network
+    return model_of(results, trials.loc[closest, "trial"]).network
 
 
 def _show(axes: Any, network: Network, values: Floats, title: str, levels: list[float]) -> Any:

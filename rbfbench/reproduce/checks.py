@@ -7,7 +7,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from rbfbench.core.settings import Settings
-from rbfbench.reproduce.estimate import Estimate
+from rbfbench.reproduce.estimate import Measurement
 
 Kind = Literal["paper", "target", "construction"]
 Verdict = Literal[
@@ -116,12 +116,12 @@ class Check(Settings):
         assert isinstance(self.published, float)
         return self.published - distance, self.published + distance
 
-    def standard_errors(self, ours: Estimate) -> tuple[float, float]:
-        """For a published mean: our distance from it in standard errors, and the size of one."""
+    def standard_errors(self, ours: Measurement) -> float:
+        """How far our mean lies above the published one, in standard errors of the difference."""
         assert isinstance(self.published, float) and self.sd and self.trials
         own = ours.error if ours.runs > 1 else self.sd
         error = math.hypot(own, self.sd / math.sqrt(self.trials))
-        return (ours.value - self.published) / error, error
+        return (ours.value - self.published) / error
 
 
 @dataclass(frozen=True)
@@ -155,7 +155,7 @@ class Score:
     expected: bool
 
 
-def judge(name: str, check: Check, ours: Estimate | None) -> Score:
+def judge(name: str, check: Check, ours: Measurement | None) -> Score:
     """`ours` is None if the run never measured it."""
     if ours is not None and not math.isfinite(ours.value + ours.low + ours.high):
         ours = None
@@ -163,18 +163,18 @@ def judge(name: str, check: Check, ours: Estimate | None) -> Score:
     spans = ours if ours and ours.runs > 1 else None
     apart = within_sd = None
     if ours and check.sd:
-        apart = check.standard_errors(ours)[0]
-        within_sd = Estimate.exact(ours.value).within(*check.around(check.sd))
+        apart = check.standard_errors(ours)
+        within_sd = Measurement.exact(ours.value).within(*check.around(check.sd))
     return Score(
         check=name,
         kind=check.kind,
         topic=check.topic,
         what=check.what,
         published=check.published,
-        ours=ours and ours.value,
-        low=spans and spans.low,
-        high=spans and spans.high,
-        runs=ours and ours.runs,
+        ours=ours.value if ours else None,
+        low=spans.low if spans else None,
+        high=spans.high if spans else None,
+        runs=ours.runs if ours else None,
         tolerance=check.rule,
         standard_errors=apart,
         within_sd=within_sd,
@@ -184,7 +184,7 @@ def judge(name: str, check: Check, ours: Estimate | None) -> Score:
     )
 
 
-def _outcome(check: Check, ours: Estimate | None) -> tuple[Verdict, Reason | None, bool]:
+def _outcome(check: Check, ours: Measurement | None) -> tuple[Verdict, Reason | None, bool]:
     """The verdict, its reason, and whether it lets the command succeed."""
     if check.skip is not None:
         return "skipped", check.skip, True
@@ -208,16 +208,16 @@ def _outcome(check: Check, ours: Estimate | None) -> tuple[Verdict, Reason | Non
     return verdict, _UNEXPECTED, False
 
 
-def _against_mean(check: Check, ours: Estimate) -> Verdict:
-    apart, error = check.standard_errors(ours)
-    if abs(apart) > _DIFFER:
+def _against_mean(check: Check, ours: Measurement) -> Verdict:
+    apart = abs(check.standard_errors(ours))
+    if apart > _DIFFER:
         return "not reproduced"
-    # Agreement says little if means a whole s.d. apart would agree too.
-    precise = _AGREE * error <= (check.sd or 0)
-    return "reproduced" if abs(apart) <= _AGREE and precise else "cannot tell"
+    # The mean of a few runs agrees with almost anything.
+    enough = ours.runs >= (check.trials or 0)
+    return "reproduced" if apart <= _AGREE and enough else "cannot tell"
 
 
-def _against_limits(check: Check, ours: Estimate) -> Verdict:
+def _against_limits(check: Check, ours: Measurement) -> Verdict:
     low = -math.inf if check.at_least is None else check.at_least
     high = math.inf if check.at_most is None else check.at_most
     success: Verdict = "claim holds"

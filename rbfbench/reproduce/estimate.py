@@ -16,7 +16,7 @@ _RESAMPLES = 2000
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Measurement:
     """A value, the ends of its interval, its standard error and the number of runs behind it."""
 
     value: float
@@ -26,14 +26,14 @@ class Estimate:
     runs: int = 1
 
     @classmethod
-    def exact(cls, value: float) -> "Estimate":
+    def exact(cls, value: float) -> "Measurement":
         """A count, or the value of a single run: it has no interval."""
         return cls(float(value), float(value), float(value))
 
-    def exp(self) -> "Estimate":
+    def exp(self) -> "Measurement":
         """From an estimate of a logarithm, that of the quantity itself."""
         value, low, high = np.exp([self.value, self.low, self.high]).tolist()
-        return Estimate(value, low, high, value * self.error, self.runs)
+        return Measurement(value, low, high, value * self.error, self.runs)
 
     def within(self, low: float, high: float) -> bool:
         return low <= self.low and self.high <= high
@@ -50,7 +50,7 @@ def estimate(
     runs: pd.DataFrame | pd.Series,
     statistic: Callable[[Any], Any] = lambda averages: averages,
     average: Callable[..., Any] = np.mean,
-) -> Estimate:
+) -> Measurement:
     """A function of averages over runs, with a t interval from its bootstrap standard error.
 
     Whole runs are resampled, so methods that share a run's split stay paired.
@@ -67,7 +67,7 @@ def estimate(
 
     Returns
     -------
-    Estimate
+    Measurement
         NaN if there are no runs, or if the statistic reads a column with a gap.
 
     Examples
@@ -77,18 +77,18 @@ def estimate(
     0.5
     """
     if not (count := len(runs)):
-        return Estimate.exact(math.nan)
+        return Measurement.exact(math.nan)
     draws = np.random.default_rng(0).integers(count, size=(1 + _RESAMPLES, count))
     draws[0] = np.arange(count)  # the runs as they are
     averages: Any = average(runs.to_numpy(float)[draws], axis=1)
     shaped = pd.Series(averages) if runs.ndim == 1 else pd.DataFrame(averages, columns=runs.columns)
     value, *resampled = np.asarray(statistic(shaped), float).tolist()
     if count == 1:
-        return Estimate.exact(value)
+        return Measurement.exact(value)
     error = math.sqrt(count / (count - 1)) * float(np.std(resampled))
     margin = float(stdtrit(count - 1, (1 + LEVEL) / 2)) * error
     floor = 0.0 if min(resampled) >= 0 and (runs >= 0).to_numpy().all() else -math.inf
-    return Estimate(value, max(floor, value - margin), value + margin, error, count)
+    return Measurement(value, max(floor, value - margin), value + margin, error, count)
 
 
 def by_run(trials: pd.DataFrame, metric: str, *axes: str) -> pd.DataFrame:

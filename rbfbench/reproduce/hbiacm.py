@@ -14,7 +14,7 @@ from rbfbench.report import style
 from rbfbench.report.plots.convergence import costs_at
 from rbfbench.report.wording import rounded, spread
 from rbfbench.reproduce.checks import Check
-from rbfbench.reproduce.estimate import Estimate, by_run, estimate
+from rbfbench.reproduce.estimate import Measurement, by_run, estimate
 from rbfbench.reproduce.session import Session
 from rbfbench.results.record import Record
 from rbfbench.training.recipe import Recipe
@@ -56,7 +56,9 @@ class Trials:
     def runs(self, dataset: str, method: str, metric: str = "train_rmse") -> pd.Series:
         return self.of(dataset, method).set_index("run")[metric]
 
-    def ratio(self, dataset: str, first: str, second: str, metric: str = "train_rmse") -> Estimate:
+    def ratio(
+        self, dataset: str, first: str, second: str, metric: str = "train_rmse"
+    ) -> Measurement:
         both = pd.DataFrame({name: self.runs(dataset, name, metric) for name in (first, second)})
         return estimate(both, lambda mean: mean[first] / mean[second])
 

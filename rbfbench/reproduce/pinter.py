@@ -9,7 +9,7 @@ import pandas as pd
 from rbfbench.model.model import Model
 from rbfbench.report import style
 from rbfbench.reproduce.estimate import by_run, estimate
-from rbfbench.reproduce.session import Session
+from rbfbench.reproduce.session import Session, model_of
 from rbfbench.results import Results
 
 _SEARCHES = {"local": "lm", "global": "auto"}
@@ -56,7 +56,7 @@ def _examples(session: Session) -> None:
         )
         session.figure(f"figure{number:02}", caption, _fit(results, trial))
     session.figure("convergence", "The median run of each search.", _convergence(results))
-    model = results.record(_median_run(trials, "example 1", "auto")["trial"]).model
+    model = model_of(results, _median_run(trials, "example 1", "auto")["trial"])
     session.table("example1_units", "The network of figure 2, by falling weight.", _units(model))
 
 
@@ -95,7 +95,7 @@ def _fit(results: Results, trial: pd.Series) -> Any:
     rows = results.sample(trial["combination"])
     rows = rows.sort_values(rows.columns[0])
     x, wanted = rows.to_numpy().T
-    outputs = np.ravel(results.record(trial["trial"]).model.predict(rows))
+    outputs = np.ravel(model_of(results, trial["trial"]).predict(rows))
     figure, (both, errors) = style.panels(2, aspect=0.7)
     both.plot(x, wanted, label="function", color=style.color(0))
     both.plot(x, outputs, ".", label="network", color=style.color(1), markersize=3.5)

@@ -17,7 +17,7 @@ from rbfbench.model.network import Network
 from rbfbench.report import style
 from rbfbench.report.wording import listed
 from rbfbench.reproduce.estimate import by_run, estimate
-from rbfbench.reproduce.session import Session
+from rbfbench.reproduce.session import Session, model_of
 from rbfbench.results import Results
 
 SIZE = "placement.per_class"
@@ -25,7 +25,7 @@ GA = "GRNN-GA"
 _FEW = 4  # stored poses per object, at which the second claim is judged
 
 
-class Rates(BaseModel):
+class Recognition(BaseModel):
     """Test recognition in %: a row per trial, with its `method`, `run`, `rate` and `size`."""
 
     pool: int
@@ -38,7 +38,7 @@ class ObjectResults(BaseModel):
     """All that is shown of the object experiment. It holds no image, so it can be shared."""
 
     objects: list[Any]
-    rates: Rates
+    rates: Recognition
     chosen: list[list[int]]  # for each object, the places in its pool of the poses that were stored
 
 
@@ -80,7 +80,7 @@ def _read(path: Path) -> ObjectResults:
 
 def _train(
     session: Session, name: str, sized_keys: list[str], whole_keys: list[str]
-) -> tuple[Rates, Results]:
+) -> tuple[Recognition, Results]:
     sized = session.study("equal_size", sized_keys, label=name)
     whole = session.study("whole_pool", whole_keys, label=f"{name}_whole_pool")
 
@@ -90,7 +90,7 @@ def _train(
         return trials.filter(["method", "size", "run", "rate"]).to_dict("records")
 
     pool, tests = sized.trials[["train_rows", "test_rows"]].max()
-    return Rates(pool=pool, tests=tests, sized=rows(sized), whole_pool=rows(whole)), sized
+    return Recognition(pool=pool, tests=tests, sized=rows(sized), whole_pool=rows(whole)), sized
 
 
 def _train_objects(session: Session, keys: dict[str, Any]) -> ObjectResults:
@@ -121,7 +121,7 @@ def _show_objects(session: Session, results: ObjectResults) -> None:
     session.measure("claim2_objects", estimate(pd.Series(few)), check)
 
 
-def _show(session: Session, name: str, rates: Rates, credit: str = "") -> None:
+def _show(session: Session, name: str, rates: Recognition, credit: str = "") -> None:
     """One task's table and figure, and its check of the first claim."""
     sized = pd.DataFrame(rates.sized)
     means, deviations = (
@@ -169,7 +169,7 @@ def _recognition(means: pd.DataFrame, deviations: pd.DataFrame, kept: pd.Series)
 
 def _first_network(results: Results, size: int) -> Network:
     trials = results.trials.query("method == @GA and status == 'ok'")
-    return results.record(trials.loc[(trials[SIZE] - size).abs().idxmin(), "trial"]).model.network
+    return model_of(results, trials.loc[(trials[SIZE] - size).abs().idxmin(), "trial"]).network
 
 
 def _stored_images(results: Results, size: int) -> Any:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rbfbench.config.keys import ReportSettings
 from rbfbench.report import style
-from rbfbench.reproduce import outputs, scorecard
+from rbfbench.reproduce import bookkeeping, scorecard
 from rbfbench.reproduce.checks import Score
 from rbfbench.reproduce.session import Request, Session
 from rbfbench.study import Observer, keep_workers
@@ -23,17 +23,17 @@ def reproduce(
         "coil": request.coil and request.coil.name,
     }
     with (
-        outputs.claimed(out, names),
+        bookkeeping.claimed(out, names),
         keep_workers(),
         style.applied(ReportSettings(pdf=request.pdf)),
     ):
         for session in sessions:
-            asked = outputs.begin(session.folder, wanted, observer.note)
+            asked = bookkeeping.begin(session.folder, wanted, observer.note)
             importlib.import_module(f"rbfbench.reproduce.{session.name}").run(session)
             scores, paper, page = session.scores(), session.paper, session.page
             page.answer[:0] = filter(None, [paper.citation, paper.note])
-            page.answer.append(f"Run: {outputs.describe(asked)}.")
+            page.answer.append(f"Run: {bookkeeping.describe(asked)}.")
             scorecard.write_paper(session.folder, page, scorecard.Scorecard(session.name, scores))
-            outputs.finish(session.folder, asked, scores)
-            scorecard.write_overall(out, outputs.scored(out))
+            bookkeeping.finish(session.folder, asked, scores)
+            scorecard.write_overall(out, bookkeeping.scored(out))
             yield session.name, scores

@@ -10,12 +10,13 @@ from matplotlib.figure import Figure
 from rbfbench import config
 from rbfbench.config import Config
 from rbfbench.core import shipped
+from rbfbench.model.model import Model
 from rbfbench.report import style
 from rbfbench.report.page import Page, Section
 from rbfbench.report.tables import ReportTable
 from rbfbench.reproduce import paper
 from rbfbench.reproduce.checks import Check, Reason, Score, judge
-from rbfbench.reproduce.estimate import Estimate
+from rbfbench.reproduce.estimate import Measurement
 from rbfbench.results import Results
 from rbfbench.study import Observer, Options, run_study
 
@@ -44,7 +45,7 @@ class Session:
         self.page = Page(self.paper.title, sections=[self._figures, self._tables])
         self.checks = dict(self.paper.checks)
         self._observer = observer
-        self._measured: dict[str, Estimate] = {}
+        self._measured: dict[str, Measurement] = {}
         self._trials = self._failed = 0
 
     def config(self, name: str, overrides: Sequence[str] = (), label: str | None = None) -> Config:
@@ -78,7 +79,7 @@ class Session:
         self._observer.note(text)
         self.page.answer.append(text)
 
-    def measure(self, key: str, value: Estimate, check: Check | None = None) -> None:
+    def measure(self, key: str, value: Measurement, check: Check | None = None) -> None:
         """Give a check its value. One that gets none, and is not skipped, is not reproduced.
 
         Pass the `check` if paper.yaml has none of this key, as for each cell of a table.
@@ -94,5 +95,12 @@ class Session:
         if self._failed:
             what = f"Failed trials, of {self._trials}"
             check = Check(what=what, topic="failed trials", kind="target", at_most=0)
-            scores.append(judge("failed_trials", check, Estimate.exact(self._failed)))
+            scores.append(judge("failed_trials", check, Measurement.exact(self._failed)))
         return scores
+
+
+def model_of(results: Results, trial: str) -> Model:
+    """The model of a finished trial. Only a baseline has none, and no paper trains one."""
+    model = results.record(trial).model
+    assert model is not None
+    return model

@@ -4,7 +4,7 @@ import pytest
 
 from rbfbench.reproduce import paper
 from rbfbench.reproduce.checks import Check, judge
-from rbfbench.reproduce.estimate import Estimate
+from rbfbench.reproduce.estimate import Measurement
 
 REASON = {"cause": "it rained", "evidence": "The road is wet."}
 NUMBER = {"published": 1.0, "tolerance": 0.1, "better": "lower"}
@@ -12,9 +12,11 @@ MISS = {"at_most": 1, "known_miss": {"reason": REASON, "recorded": 3, "tolerance
 MEAN = {"published": 10.0, "sd": 1.0, "trials": 100}
 
 
-def score(check, value, error=0.0):
+def score(check, value, error=0.0, runs=100):
     margin = 3 * error
-    ours = None if value is None else Estimate(value, value - margin, value + margin, error, 9)
+    ours = (
+        None if value is None else Measurement(value, value - margin, value + margin, error, runs)
+    )
     return judge("name", Check(what="x", topic="y", **check), ours)
 
 
@@ -43,7 +45,6 @@ def score(check, value, error=0.0):
         (MISS, 0.5, 0, "claim holds", True),
         (MEAN, 10.25, 0.1, "reproduced", True),
         (MEAN, 10.25, 0.01, "cannot tell", True),
-        (MEAN, 10.0, 0.6, "cannot tell", True),
         (MEAN, 10.5, 0.1, "not reproduced", True),
         (MEAN, 8.5, 0.1, "not reproduced", False),
     ],
@@ -58,6 +59,10 @@ def test_a_mean_within_one_sd_is_said_to_be_so_apart_from_its_verdict():
     assert close.standard_errors == pytest.approx(0.5 / math.hypot(0.1, 0.1))
     assert (close.verdict, close.within_sd) == ("not reproduced", True)
     assert (far.verdict, far.within_sd) == ("not reproduced", False)
+
+
+def test_fewer_runs_than_the_papers_cannot_confirm_a_mean():
+    assert score(MEAN, 10.0, 0.3, runs=10).verdict == "cannot tell"
 
 
 def test_a_check_that_could_not_fail_is_refused():

@@ -4,7 +4,7 @@ from typer.testing import CliRunner
 from rbfbench.cli.app import app
 from rbfbench.reproduce import scorecard
 from rbfbench.reproduce.checks import Check, judge
-from rbfbench.reproduce.estimate import Estimate
+from rbfbench.reproduce.estimate import Measurement
 from rbfbench.training.optimizers.pso import ParticleSwarm
 
 MISS = {"reason": {"cause": "it rained", "evidence": "Wet roads."}, "recorded": 3, "tolerance": 1}
@@ -12,7 +12,7 @@ MISS = {"reason": {"cause": "it rained", "evidence": "Wet roads."}, "recorded": 
 
 def score(topic, value, **keys):
     check = Check(what=topic, topic=topic, at_most=1, **keys)
-    return judge(topic, check, Estimate(value, value - 0.1, value + 0.1, 0.03, 10))
+    return judge(topic, check, Measurement(value, value - 0.1, value + 0.1, 0.03, 10))
 
 
 SCORES = [

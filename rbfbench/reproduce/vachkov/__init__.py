@@ -8,8 +8,8 @@ from rbfbench.report import style
 from rbfbench.report.summary import summarize
 from rbfbench.report.view import Grid, View
 from rbfbench.reproduce import vachkov_figures as figures
-from rbfbench.reproduce.estimate import Estimate, by_run, estimate
-from rbfbench.reproduce.session import Session
+from rbfbench.reproduce.estimate import Measurement, by_run, estimate
+from rbfbench.reproduce.session import Session, model_of
 from rbfbench.reproduce.vachkov import surface
 from rbfbench.results import Results
 
@@ -47,11 +47,11 @@ def _best_models(session: Session, view: View) -> None:
     for variant in _VARIANTS:
         number = figures.sizes(view, variant).get(8)
         if number is not None and (best := view.results.best(number)) is not None:
-            session.measure(f"{variant}_parameters", Estimate.exact(best["parameters"]))
-            session.measure(f"{variant}_8", Estimate.exact(best["train_rmse"]))
+            session.measure(f"{variant}_parameters", Measurement.exact(best["parameters"]))
+            session.measure(f"{variant}_8", Measurement.exact(best["train_rmse"]))
             if variant == "simplified":
-                width = view.record(best["trial"]).model.network.widths.item()
-                session.measure("simplified_width", Estimate.exact(width))
+                width = model_of(view.results, best["trial"]).network.widths.item()
+                session.measure("simplified_width", Measurement.exact(width))
 
 
 def _sizes(session: Session, section5: View, judged: View) -> None:
@@ -96,7 +96,7 @@ def _has_spare_unit(view: View, combination: int) -> pd.Series:
     """For each run. Weights are solved exactly, both with and without the unit."""
     sample, found = view.results.sample(combination), {}
     for run, key in view.finished(combination)[["run", "trial"]].itertuples(index=False):
-        model = view.record(key).model
+        model = model_of(view.results, key)
         hidden = model.network.hidden(model.encoding.encode(sample))
         y = sample[model.encoding.target_names[0]].to_numpy()
         without = [_refit(np.delete(hidden, unit, 1), y) for unit in range(hidden.shape[1])]
