@@ -15,7 +15,7 @@ from experiments.benchmarks.harness import Row, Solo, timed
 from experiments.benchmarks.swarm import named_work
 from experiments.benchmarks.swarm_peers import BOUNDS, jax_trial
 from rbfbench import data
-from rbfbench.data.settings import DatasetSettings
+from rbfbench.data.dataset_settings import DatasetSettings
 from rbfbench.model.network import blank_network
 from rbfbench.training.objective import starts
 from rbfbench.training.objective.ledger import Budget, Ledger

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from experiments.benchmarks.harness import NO_LIBRARY, Row, Solo, timed
 from rbfbench import data
-from rbfbench.data.settings import DatasetSettings
+from rbfbench.data.dataset_settings import DatasetSettings
 from rbfbench.model.network import Network
 from rbfbench.training.placement import PLACEMENTS
 from rbfbench.training.placement.sequential import Learner

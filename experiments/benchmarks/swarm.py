@@ -34,7 +34,7 @@ AVX2 = {
 @functools.cache
 def named_work(name):
     from rbfbench import data
-    from rbfbench.data.settings import DatasetSettings
+    from rbfbench.data.dataset_settings import DatasetSettings
 
     if name == "grid":
         samples = data.load(DatasetSettings(name="three_peaks")).prepare(0, 1, 0).samples

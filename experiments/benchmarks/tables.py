@@ -14,7 +14,7 @@ from sklearn.svm import SVC, SVR
 
 from experiments.benchmarks.harness import Row
 from rbfbench import RBFClassifier, RBFRegressor, data
-from rbfbench.data.settings import DatasetSettings
+from rbfbench.data.dataset_settings import DatasetSettings
 
 GRID = {"C": [1, 10, 100], "gamma": [0.01, 0.03, 0.1, 0.3, 1]}
 PEER = "grid-searched SVR"

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from rbfbench.cli import options
-from rbfbench.cli.studies import Request
+from rbfbench.cli.studies import RunOptions
 
 
 def _columns(flag: str, about: str) -> Any:
@@ -15,7 +15,7 @@ def _columns(flag: str, about: str) -> Any:
 
 
 @dataclass(frozen=True)
-class Problem:
+class ProblemOptions:
     """The `dataset` keys that say what to learn and how to test it."""
 
     target: Annotated[
@@ -96,7 +96,7 @@ def fit(
     data: Annotated[
         Path, Argument(metavar="DATA", help="A table, a folder of images or a built-in set.")
     ],
-    problem: Problem,
+    problem: ProblemOptions,
     units: Annotated[
         str | None, Option("--units", metavar="N", help="Fit one network of N Gaussian units.")
     ] = None,
@@ -104,8 +104,8 @@ def fit(
         str | None,
         Option("--max-units", metavar="N", help="Use at most N units; 64 gives a compact model."),
     ] = None,
-    reading: options.Reading,
-    request: Request,
+    reading: options.ReadingOptions,
+    request: RunOptions,
 ) -> None:
     """Fit a model to your data, and measure its error on unseen rows."""
     from rbfbench.config.fitting import fit_config

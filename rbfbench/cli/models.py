@@ -25,7 +25,7 @@ def predict(
         Path, Argument(metavar="DATA", help="A table with the model's inputs, or images.")
     ],
     out: Annotated[Path, Option("--out", metavar="FILE", help="The CSV file to write.")],
-    reading: options.Reading,
+    reading: options.ReadingOptions,
     level: options.Level = None,
     no_intervals: Annotated[
         bool, Option("--no-intervals", help="Leave the intervals out, which is faster.")
@@ -60,7 +60,7 @@ def simulate(
         Path, Argument(metavar="DATA", help="A time series of inputs, with the first targets.")
     ],
     out: Annotated[Path, Option("--out", metavar="FILE", help="The CSV file to write.")],
-    reading: options.Reading,
+    reading: options.ReadingOptions,
     start: Annotated[
         int | None,
         Option(
@@ -113,7 +113,7 @@ def score(
     data: Annotated[
         Path, Argument(metavar="DATA", help="A table with the model's inputs and targets.")
     ],
-    reading: options.Reading,
+    reading: options.ReadingOptions,
     out: Annotated[
         Path | None, Option("--out", metavar="DIR", help="A folder for scores.csv and a report.")
     ] = None,

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 if TYPE_CHECKING:
-    from rbfbench.data.settings import FileSettings
+    from rbfbench.data.dataset_settings import FileSettings
 
 ConfigName = Annotated[
     str, Argument(metavar="CONFIG", help="A YAML file, or the name of a shipped config.")
@@ -53,7 +53,7 @@ Pdf = Annotated[bool, Option("--pdf", help="Write each figure as PDF too.")]
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadingOptions:
     """How to read a table, where the file leaves that unclear."""
 
     sheet: Annotated[
@@ -80,7 +80,7 @@ class Reading:
 
     def settings(self) -> "FileSettings | None":
         """None if no option is given, since importing config takes a tenth of a small job."""
-        if self == Reading():
+        if self == ReadingOptions():
             return None
         from rbfbench.config.fitting import file_settings
 

@@ -17,7 +17,7 @@ _DEFAULT_SWEEP = "vachkov_strategy3"
 
 
 @dataclass(frozen=True)
-class Request:
+class RunOptions:
     """What the commands that train have in common."""
 
     out: options.Out = None
@@ -68,7 +68,7 @@ class Request:
 
 
 @options.grouped
-def run(config: options.ConfigName, request: Request) -> None:
+def run(config: options.ConfigName, request: RunOptions) -> None:
     """Run a config; trials that are stored already are reused."""
     request.carry_out(config)
 
@@ -87,7 +87,7 @@ def sweep(
         Option("--over", metavar="KEY=A,B", help="Sweep a key over these values. Can be repeated."),
     ] = None,
     *,
-    request: Request,
+    request: RunOptions,
 ) -> None:
     """Run a config with these axes added or replaced."""
     sets_units = any(text.startswith("network.units=") for text in request.overrides or ())

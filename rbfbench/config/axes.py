@@ -8,7 +8,7 @@ from rbfbench.config.document import Node, inline
 from rbfbench.config.keys import MAX_COMBINATIONS, REGISTRIES, ConfigFile, StudyKeys
 from rbfbench.config.layer import Key, Layer, dotted, extend, flatten, is_drawn
 from rbfbench.data.builtin.catalog import BUILT_IN
-from rbfbench.data.settings import DatasetSettings
+from rbfbench.data.dataset_settings import DatasetSettings
 from rbfbench.training.recipe import Recipe
 
 LABELLED = {"datasets": "dataset", "methods": "method"}  # the config's key, and its column

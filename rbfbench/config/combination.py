@@ -14,7 +14,7 @@ from rbfbench.config.validation import validate
 from rbfbench.core.errors import InputError
 from rbfbench.core.seeds import Stream, spawned
 from rbfbench.data.builtin.catalog import BUILT_IN
-from rbfbench.data.settings import DatasetSettings
+from rbfbench.data.dataset_settings import DatasetSettings
 from rbfbench.training.baselines.baseline import Baseline
 from rbfbench.training.recipe import Recipe
 

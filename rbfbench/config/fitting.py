@@ -12,7 +12,7 @@ from rbfbench.config.loading import assignment
 from rbfbench.config.validation import validate
 from rbfbench.core.errors import InputError
 from rbfbench.data.builtin.catalog import BUILT_IN
-from rbfbench.data.settings import FileSettings
+from rbfbench.data.dataset_settings import FileSettings
 from rbfbench.training.recipe import with_fit_defaults
 
 

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, SerializeAsAny, field_validator
 
 from rbfbench.core.metrics import COSTS, HIGHER_IS_BETTER, LOWER_IS_BETTER
 from rbfbench.core.settings import Registry, Settings, suggest
-from rbfbench.data.settings import DatasetSettings
+from rbfbench.data.dataset_settings import DatasetSettings
 from rbfbench.training.baselines import BASELINES
 from rbfbench.training.baselines.baseline import Baseline
 from rbfbench.training.optimizers import OPTIMIZERS

@@ -8,7 +8,7 @@ from rbfbench.core.errors import InputError
 from rbfbench.data.builtin import functions, systems
 from rbfbench.data.builtin.catalog import BUILT_IN
 from rbfbench.data.dataset import Dataset, Prepared
-from rbfbench.data.settings import DatasetSettings
+from rbfbench.data.dataset_settings import DatasetSettings
 from rbfbench.data.table import Table
 
 __all__ = ["BUILT_IN", "Dataset", "DatasetSettings", "Prepared", "Table", "load"]

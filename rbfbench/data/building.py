@@ -7,6 +7,7 @@ import numpy as np
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError
 from rbfbench.data import advice
+from rbfbench.data.dataset_settings import DatasetSettings
 from rbfbench.data.dates import holds_dates
 from rbfbench.data.dependence import is_timeline, repeat_columns
 from rbfbench.data.identifiers import is_identifier
@@ -14,7 +15,6 @@ from rbfbench.data.read.cells import gap_marks
 from rbfbench.data.read.parsing import Kind, Parser
 from rbfbench.data.read.sheet import Sheet, option
 from rbfbench.data.roles import Roles
-from rbfbench.data.settings import DatasetSettings
 from rbfbench.data.table import Table, group_numbers, listing
 from rbfbench.data.time_order import in_time_order, is_clock, unheeded_time
 from rbfbench.model.columns import Labels, Values, as_floats, filled_down, is_missing

@@ -17,8 +17,8 @@ from rbfbench.core.seeds import Stream, spawned
 from rbfbench.core.splitting import Blocks, Split, find_blocks
 from rbfbench.data import scoring
 from rbfbench.data.builtin.catalog import BUILT_IN, Scale
+from rbfbench.data.dataset_settings import DatasetSettings
 from rbfbench.data.scaling import Shifts, check_transforms, encoded_samples, fit_encoding
-from rbfbench.data.settings import DatasetSettings
 from rbfbench.data.table import Table
 from rbfbench.model.columns import Labels, Values, as_floats
 from rbfbench.model.encoding import Encoding

@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 from rbfbench.core.arrays import Ints
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
-from rbfbench.data.read.arrays import join_split, load_arrays
+from rbfbench.data.read.numpy_matlab import join_split, load_arrays
 from rbfbench.data.read.sheet import MAX_CELLS, MAX_COLUMNS
 from rbfbench.model.columns import Labels, Values
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from rbfbench.core.errors import InputError
+from rbfbench.data.dataset_settings import Column, DatasetSettings
 from rbfbench.data.read.sheet import Sheet, option
-from rbfbench.data.settings import Column, DatasetSettings
 from rbfbench.data.table import listing
 
 

@@ -12,7 +12,7 @@ from rbfbench.core.errors import InputError
 from rbfbench.core.samples import Column, Samples
 from rbfbench.core.settings import suggest
 from rbfbench.data.builtin.catalog import Scale
-from rbfbench.data.settings import Power, TransformSetting
+from rbfbench.data.dataset_settings import Power, TransformSetting
 from rbfbench.data.spikes import usual_range
 from rbfbench.data.table import Table
 from rbfbench.model.columns import Labels, as_floats

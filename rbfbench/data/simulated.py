@@ -10,7 +10,7 @@ from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError, TrainingError
 from rbfbench.core.held_out import MOST_DRAWN, HeldOut
 from rbfbench.data.dataset import Prepared
-from rbfbench.data.settings import DatasetSettings
+from rbfbench.data.dataset_settings import DatasetSettings
 from rbfbench.data.time_order import given_lags
 from rbfbench.model.lags import Lags, Runs, positions
 from rbfbench.model.network import Network

@@ -7,8 +7,8 @@ import numpy as np
 
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
+from rbfbench.data.dataset_settings import DatasetSettings
 from rbfbench.data.read.sheet import option
-from rbfbench.data.settings import DatasetSettings
 from rbfbench.data.table import Table
 from rbfbench.model.columns import Labels, Values
 from rbfbench.model.timeline import BREAK, Timeline, date_readings, seconds

@@ -12,7 +12,7 @@ from sklearn.utils.validation import validate_data
 from rbfbench.core.arrays import Floats
 from rbfbench.core.errors import InputError
 from rbfbench.data.table import Table
-from rbfbench.estimators.base import X_CHECKS, RBFEstimator
+from rbfbench.estimators.common import X_CHECKS, RBFEstimator
 from rbfbench.model.columns import Labels, Values, label
 from rbfbench.model.encoding import Classes, Encoding
 from rbfbench.model.model import Model

@@ -9,7 +9,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_array, validate_data
 
 from rbfbench.core.arrays import Floats
-from rbfbench.estimators.base import X_CHECKS, RBFEstimator
+from rbfbench.estimators.common import X_CHECKS, RBFEstimator
 from rbfbench.model.columns import Values, label
 from rbfbench.model.model import Model
 

@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_array
 from rbfbench.core.arrays import Ints
 from rbfbench.core.errors import InputError
 from rbfbench.core.splitting import row_hashes
-from rbfbench.data.settings import MAX_ROWS
+from rbfbench.data.dataset_settings import MAX_ROWS
 from rbfbench.data.table import Table
 from rbfbench.model.columns import as_floats
 from rbfbench.training.recipe import Recipe

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rbfbench.core.arrays import Floats, Ints, Reals
-from rbfbench.kernels.covariance import Distribution
+from rbfbench.kernels.cmaes import Distribution
 from rbfbench.kernels.differential import Evolution, Shade
 from rbfbench.kernels.generation import Generation
 from rbfbench.kernels.genetic import Hybrid, Lineage

@@ -27,7 +27,7 @@ class BreedingRule(NamedTuple):
     mutation_end: float
 
 
-class Pool(NamedTuple):
+class MatingPool(NamedTuple):
     """The members that may become parents."""
 
     rule: BreedingRule
@@ -37,12 +37,14 @@ class Pool(NamedTuple):
     noise: Reals  # scratch
 
 
-def _new_pool(rule: BreedingRule, space: Space, points: Reals) -> Pool:
-    return Pool(rule, space, points.copy(), np.full(len(points), np.inf), new_normals(points.size))
+def _new_pool(rule: BreedingRule, space: Space, points: Reals) -> MatingPool:
+    return MatingPool(
+        rule, space, points.copy(), np.full(len(points), np.inf), new_normals(points.size)
+    )
 
 
 @inline
-def _tournament(pool: Pool, key: np.uint64, number: int) -> int:
+def _tournament(pool: MatingPool, key: np.uint64, number: int) -> int:
     first, size = number * pool.rule.tournament, len(pool.costs)
     winner = below(key, first, size)
     for counter in range(first + 1, first + pool.rule.tournament):
@@ -52,7 +54,7 @@ def _tournament(pool: Pool, key: np.uint64, number: int) -> int:
 
 
 @bare_kernel
-def breed(pool: Pool, children: Reals, progress: float, key: np.uint64) -> None:
+def breed(pool: MatingPool, children: Reals, progress: float, key: np.uint64) -> None:
     """Tournaments, blend crossover (BLX-alpha) and Gaussian mutation, at `progress` from 0 to 1."""
     rule, (low, high, span), noise = pool.rule, pool.space, pool.noise
     crossings = next_key(key)
@@ -78,7 +80,7 @@ def breed(pool: Pool, children: Reals, progress: float, key: np.uint64) -> None:
 
 class Lineage(NamedTuple):
     generation: Generation  # the children
-    pool: Pool
+    pool: MatingPool
     order: Ints
     elite: Ints  # the places in the pool of its best members
 
@@ -113,7 +115,7 @@ def advance_lineage(lineage: Lineage, spent: int, planned: int, key: np.uint64) 
 class Hybrid(NamedTuple):
     generation: Generation
     swarm: Swarm
-    pool: Pool  # the worse members
+    pool: MatingPool  # the worse members
     children: Reals
     order: Ints
 

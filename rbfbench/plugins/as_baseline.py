@@ -11,20 +11,20 @@ from rbfbench.core.samples import Samples
 from rbfbench.core.settings import Registry
 from rbfbench.plugins.marked import Plugin, asked_for, method_of
 from rbfbench.training.baselines import BASELINES
-from rbfbench.training.baselines.baseline import Baseline, Family
+from rbfbench.training.baselines.baseline import Baseline, SearchSpace
 
 
 class BaselinePlugin(Plugin, Baseline):
     registry: ClassVar[Registry[Any]] = BASELINES
     standardizes_targets: ClassVar[bool] = False
 
-    def family(self, samples: Samples, rng: np.random.Generator) -> Family:
+    def search_space(self, samples: Samples, rng: np.random.Generator) -> SearchSpace:
         result = self.call(rng, classification=samples.classification, rng=rng)
         match result if isinstance(result, tuple) else (result, {}):
             case estimator, dict(grid) if hasattr(estimator, "fit") and all(
                 map(len, grid.values())
             ):
-                return Family(estimator, grid)
+                return SearchSpace(estimator, grid)
         raise TrainingError(
             f"the plugin {self.name} returned {reprlib.repr(result)}; return a scikit-learn "
             "estimator, or one and a dict with a list of values for each parameter to tune"

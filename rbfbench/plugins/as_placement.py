@@ -12,8 +12,8 @@ from rbfbench.core.settings import Registry
 from rbfbench.model.network import MAX_UNITS, NetworkSettings, width_shape
 from rbfbench.plugins.marked import Plugin, asked_for, method_of
 from rbfbench.training.placement import PLACEMENTS
-from rbfbench.training.placement.base import Placed
 from rbfbench.training.placement.clustering import ClusterRows, WidthRule
+from rbfbench.training.placement.placement import Placed
 
 
 class PlacementPlugin(Plugin, WidthRule):

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from rbfbench import data
 from rbfbench.core.errors import InputError
 from rbfbench.core.files import write_atomic
-from rbfbench.data.settings import DatasetSettings
+from rbfbench.data.dataset_settings import DatasetSettings
 from rbfbench.model.network import Network
 from rbfbench.report import style
 from rbfbench.report.wording import listed

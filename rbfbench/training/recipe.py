@@ -13,12 +13,12 @@ from rbfbench.training.objective.constraints import Constraints
 from rbfbench.training.objective.ledger import Budget
 from rbfbench.training.objective.network_cost import Strategy
 from rbfbench.training.optimizers import OPTIMIZERS
-from rbfbench.training.optimizers.base import Optimizer
+from rbfbench.training.optimizers.optimizer import Optimizer
 from rbfbench.training.optimizers.population import PopulationOptimizer
 from rbfbench.training.placement import PLACEMENTS
-from rbfbench.training.placement.base import Placement
 from rbfbench.training.placement.clustering import Clustering
 from rbfbench.training.placement.exact import Exact
+from rbfbench.training.placement.placement import Placement
 
 AnyOptimizer = Annotated[SerializeAsAny[Optimizer], BeforeValidator(OPTIMIZERS.parse)]
 AnyPlacement = Annotated[SerializeAsAny[Placement], BeforeValidator(PLACEMENTS.parse)]

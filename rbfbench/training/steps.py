@@ -10,8 +10,8 @@ from rbfbench.core.samples import Samples
 from rbfbench.model.network import Network, blank_network
 from rbfbench.training.objective.ledger import BudgetSpent, Ledger
 from rbfbench.training.objective.network_cost import Objective, Task
-from rbfbench.training.placement.base import Placed
 from rbfbench.training.placement.exact import Exact
+from rbfbench.training.placement.placement import Placed
 from rbfbench.training.recipe import Recipe
 
 

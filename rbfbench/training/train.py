@@ -22,7 +22,7 @@ from rbfbench.training.auto.distill import distill
 from rbfbench.training.auto.folds import Validation, reported_error
 from rbfbench.training.auto.probabilities import calibrate
 from rbfbench.training.auto.sizing import Sizing
-from rbfbench.training.placement.base import Placed
+from rbfbench.training.placement.placement import Placed
 from rbfbench.training.recipe import Recipe
 from rbfbench.training.selection import Selection
 from rbfbench.training.steps import place, tune

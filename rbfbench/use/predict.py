@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from rbfbench.core.errors import InputError
+from rbfbench.data.dataset_settings import FileSettings
 from rbfbench.data.read import open_sheet
 from rbfbench.data.read.matching import Matched, sizes_of
 from rbfbench.data.read.sheet import Chunk, Sheet
 from rbfbench.data.read.summaries import summary_labels
-from rbfbench.data.settings import FileSettings
 from rbfbench.model.doubts import Doubts
 from rbfbench.model.model import Model
 from rbfbench.use.outputs import LEVEL, Outputs
 from rbfbench.use.simulate import one_step_file
-from rbfbench.use.writing import ASIDE, Part, Predicted, check_paths, write_rows
+from rbfbench.use.writing import ASIDE, OutputRows, Predicted, check_paths, write_rows
 
 _IMAGES_AT_ONCE = 200
 
@@ -78,14 +78,14 @@ def _write(outputs: Outputs, source: _Source, out: Path) -> Predicted:
     sheet, model = source.sheet, outputs.model
     doubts, asides = Doubts(model.encoding), 0
 
-    def parts() -> Iterator[Part]:
+    def parts() -> Iterator[OutputRows]:
         nonlocal asides
         for chunk, inputs in source.parts:
             flags = doubts.flags(inputs, len(chunk.columns[0])).tolist()
             for row in {*chunk.aside, *_called_totals(chunk, sheet, model.encoding.input_names)}:
                 flags[row] = "; ".join(filter(None, [ASIDE, flags[row]]))
                 asides += 1
-            yield Part(chunk, outputs.columns(model.encoded(inputs, warn=False)), flags)
+            yield OutputRows(chunk, outputs.columns(model.encoded(inputs, warn=False)), flags)
 
     result = write_rows(sheet, outputs.names, parts(), out)
     result.doubts = doubts.sentences() + [f"{asides:,} of the rows {ASIDE}."] * bool(asides)

@@ -11,11 +11,11 @@ import pandas as pd
 from rbfbench.core import metrics
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError
+from rbfbench.data.dataset_settings import FileSettings
 from rbfbench.data.images import list_images, pixel_columns
 from rbfbench.data.read import open_sheet
 from rbfbench.data.read.cells import gap_marks, number
 from rbfbench.data.read.matching import Matched, sizes_of
-from rbfbench.data.settings import FileSettings
 from rbfbench.data.table import Remarks, listing
 from rbfbench.model.columns import Labels, Values, as_floats, is_missing
 from rbfbench.model.doubts import Doubts

@@ -8,16 +8,16 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats
 from rbfbench.core.errors import InputError
+from rbfbench.data.dataset_settings import FileSettings
 from rbfbench.data.read import open_sheet
 from rbfbench.data.read.matching import Matched, sizes_of
 from rbfbench.data.read.sheet import Chunk, Sheet
-from rbfbench.data.settings import FileSettings
 from rbfbench.model.columns import Values, as_floats, joined
 from rbfbench.model.doubts import Doubts
 from rbfbench.model.lags import Lags
 from rbfbench.model.model import Model
 from rbfbench.model.series import Series
-from rbfbench.use.writing import ASIDE, Part, Predicted, check_paths, write_rows
+from rbfbench.use.writing import ASIDE, OutputRows, Predicted, check_paths, write_rows
 
 
 class _Answer(NamedTuple):
@@ -132,11 +132,11 @@ def _write(
     for text, marked in found.flags.items():
         flags[places[marked]] = [f"{old}; {text}" if old else text for old in flags[places[marked]]]
 
-    def parts() -> Iterator[Part]:
+    def parts() -> Iterator[OutputRows]:
         first = 0
         for chunk in chunks:
             own = slice(first, first := first + len(chunk.lines))
-            yield Part(chunk, targets[own].T, flags[own].tolist())
+            yield OutputRows(chunk, targets[own].T, flags[own].tolist())
 
     names = [f"predicted_{name}" for name in encoding.target_names]
     sheet.remarks.warnings += found.warnings

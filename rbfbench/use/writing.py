@@ -27,7 +27,7 @@ class Predicted:
     warnings: list[str] = field(default_factory=list)
 
 
-class Part(NamedTuple):
+class OutputRows(NamedTuple):
     """Some rows of the file, with the new columns and each row's warning."""
 
     chunk: Chunk
@@ -43,7 +43,9 @@ def check_paths(path: Path, out: Path) -> None:
     check_csv_name(out)
 
 
-def write_rows(sheet: Sheet, new_names: list[str], parts: Iterable[Part], out: Path) -> Predicted:
+def write_rows(
+    sheet: Sheet, new_names: list[str], parts: Iterable[OutputRows], out: Path
+) -> Predicted:
     """The output keeps the input's delimiter and decimal mark, so the same program opens it."""
     added = [*new_names, FLAG_COLUMN]
     # Where the input already has such a column, it is the old one that gets another name.

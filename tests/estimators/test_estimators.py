@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import rbfbench
 from rbfbench import RBFClassifier, RBFRegressor
-from rbfbench.estimators import base
+from rbfbench.estimators import common
 from rbfbench.training.optimizers import OPTIMIZERS
 from rbfbench.training.placement import PLACEMENTS
 
@@ -146,8 +146,8 @@ def test_transform_is_a_parameter_and_no_method():
 
 
 def test_groups_are_routed_through_a_search(monkeypatch):
-    seen, train = [], base.train
-    monkeypatch.setattr(base, "train", lambda r, s, seed: seen.append(s) or train(r, s, seed))
+    seen, train = [], common.train
+    monkeypatch.setattr(common, "train", lambda r, s, seed: seen.append(s) or train(r, s, seed))
     with sklearn.config_context(enable_metadata_routing=True):
         search = GridSearchCV(RBFRegressor(**SMALL), {"units": [2]}, cv=GroupKFold(3))
         search.fit(X, Y, groups=np.arange(150) // 10)

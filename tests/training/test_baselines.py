@@ -11,7 +11,7 @@ from rbfbench.core.errors import InputError, TrainingError
 from rbfbench.core.samples import Samples
 from rbfbench.results import Results
 from rbfbench.training.baselines import BASELINES
-from rbfbench.training.baselines.baseline import Baseline, Family
+from rbfbench.training.baselines.baseline import Baseline, SearchSpace
 from rbfbench.training.baselines.tuning import fit_baseline
 
 RNG = np.random.default_rng(0)
@@ -51,8 +51,8 @@ def test_tuning_keeps_groups_whole_and_predicts_forward(key):
             return super().predict(x)
 
     class Spying(Baseline):
-        def family(self, samples, rng):
-            return Family(Spy(), {"strategy": ["mean", "median"]})
+        def search_space(self, samples, rng):
+            return SearchSpace(Spy(), {"strategy": ["mean", "median"]})
 
     specimen = np.arange(160) // 4
     samples = Samples(np.column_stack([specimen, X]), X[:, :1], **{key: specimen})
@@ -71,8 +71,8 @@ def test_weights_count_or_are_refused():
 
 def test_a_pipeline_hands_the_weights_to_its_last_step():
     class Piped(Baseline):
-        def family(self, samples, rng):
-            return Family(make_pipeline(StandardScaler(), DummyRegressor()), {})
+        def search_space(self, samples, rng):
+            return SearchSpace(make_pipeline(StandardScaler(), DummyRegressor()), {})
 
     heavy = np.arange(160) % 2
     samples = Samples(X, 1.0 * heavy[:, None], weights=0.2 + 1.6 * heavy)
@@ -81,10 +81,10 @@ def test_a_pipeline_hands_the_weights_to_its_last_step():
 
 def test_a_rare_class_is_tuned_for_by_average_precision():
     class Guessing(Baseline):
-        def family(self, samples, rng):
+        def search_space(self, samples, rng):
             # The constant is right more often, since it never names the rare class.
             models = [DummyClassifier(), LogisticRegression(class_weight="balanced")]
-            return Family(Pipeline([("model", models[0])]), {"model": models})
+            return SearchSpace(Pipeline([("model", models[0])]), {"model": models})
 
     rng = np.random.default_rng(1)
     x = rng.random((600, 1))

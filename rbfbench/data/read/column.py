@@ -36,7 +36,7 @@ _WITH_UNIT = re.compile(
 
 
 @dataclass
-class Column:
+class ColumnReader:
     """A column's cells in `parts`, each of which is an array of numbers or one of written cells."""
 
     sheet: Sheet

@@ -7,11 +7,11 @@ from itertools import islice
 import numpy as np
 
 from rbfbench.core.errors import InputError
+from rbfbench.data.dataset_settings import MAX_ROWS
 from rbfbench.data.read.cells import number, shown_mark
-from rbfbench.data.read.column import Column, Kind
+from rbfbench.data.read.column import ColumnReader, Kind
 from rbfbench.data.read.sheet import MAX_CELLS, Chunk, Sheet, check_size, option
 from rbfbench.data.read.summaries import statistics_named, summary_labels, summary_rows
-from rbfbench.data.settings import MAX_ROWS
 from rbfbench.model.columns import Labels, Values, label
 from rbfbench.model.encoding import Reading
 
@@ -93,16 +93,16 @@ class Parser:
                 column.check_numbers(found, self.lines)
         return values
 
-    def _columns(self, chunks: list[Chunk]) -> dict[str, Column]:
+    def _columns(self, chunks: list[Chunk]) -> dict[str, ColumnReader]:
         sheet, lines = self.sheet, np.concatenate([chunk.lines for chunk in chunks])
         parts = zip(*(chunk.columns for chunk in chunks), strict=True)
         rules = self.reading, self.check_marks
         return {
-            name: Column(sheet, name, cells, lines, self.given.get(name, "spare"), *rules)
+            name: ColumnReader(sheet, name, cells, lines, self.given.get(name, "spare"), *rules)
             for name, cells in zip(sheet.names, parts, strict=True)
         }
 
-    def _values(self, columns: dict[str, Column]) -> dict[str, Values]:
+    def _values(self, columns: dict[str, ColumnReader]) -> dict[str, Values]:
         for column in reversed(columns.values()):
             if not self._is_omitted(column):
                 break
@@ -113,7 +113,7 @@ class Parser:
             for c in [columns[name]]
         }
 
-    def _is_omitted(self, column: Column) -> bool:
+    def _is_omitted(self, column: ColumnReader) -> bool:
         """Whether rows end before this column. Unless it is text, any cell may be lost."""
         if not any(None in part for part in column.written):
             return False
@@ -129,7 +129,7 @@ class Parser:
             )
         return True
 
-    def _decimal_mark(self, column: Column) -> str | None:
+    def _decimal_mark(self, column: ColumnReader) -> str | None:
         """The one that the column shows, or else the file. Otherwise `1.234` is a decimal, unless
         the delimiter, the training range or whole numbers beside it suggest thousands."""
         sheet = self.sheet

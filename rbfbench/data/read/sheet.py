@@ -10,8 +10,8 @@ import numpy as np
 from rbfbench.core.arrays import Ints
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
+from rbfbench.data.dataset_settings import MAX_ROWS
 from rbfbench.data.read.cells import as_cells
-from rbfbench.data.settings import MAX_ROWS
 from rbfbench.data.table import Remarks, listing
 from rbfbench.model.columns import tidy
 

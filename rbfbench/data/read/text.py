@@ -15,13 +15,13 @@ import numpy as np
 import pandas as pd
 
 from rbfbench.core.errors import InputError
+from rbfbench.data.dataset_settings import FileSettings
 from rbfbench.data.read import aligned, arff
 from rbfbench.data.read.cells import is_number
 from rbfbench.data.read.header import HEAD_ROWS, Head
 from rbfbench.data.read.records import open_json
 from rbfbench.data.read.rows import Body
 from rbfbench.data.read.sheet import MAX_COLUMNS, Chunk, Row, Sheet, option, too_large
-from rbfbench.data.settings import FileSettings
 from rbfbench.model.columns import tidy
 
 # Detectors that may choose among all encodings garble the accents of ordinary Excel files.
@@ -32,7 +32,7 @@ _PAGE, _LARGEST_PAGE = 1 << 20, 1 << 24  # in characters
 _FOOT = 20  # lines
 _DELIMITERS = {"tab": "\t", ";": ";", "|": "|", ",": ",", "space": " "}  # the first wins a tie
 _BADLY_SPLIT = re.compile(r'[\t;|,"]|^[-\d.?]+(\s+[-\d.?]+)+$')
-_GAPS = ["", "?", "NA", "NaN", "nan"]  # the common ones; `Column` knows more
+_GAPS = ["", "?", "NA", "NaN", "nan"]  # the common ones; `ColumnReader` knows more
 Line = tuple[int, str]
 
 

@@ -14,7 +14,7 @@ from rbfbench.core.settings import Method
 
 
 @dataclass(frozen=True)
-class Family:
+class SearchSpace:
     """A scikit-learn estimator, and the values of its parameters that tuning chooses from."""
 
     estimator: Any
@@ -41,5 +41,5 @@ class Baseline(Method):
             )
 
     @abstractmethod
-    def family(self, samples: Samples, rng: np.random.Generator) -> Family:
+    def search_space(self, samples: Samples, rng: np.random.Generator) -> SearchSpace:
         """For one target, or for classes. A regressor learns those from their one-hot columns."""

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from rbfbench.core.samples import Samples
-from rbfbench.training.baselines.baseline import Baseline, Family
+from rbfbench.training.baselines.baseline import Baseline, SearchSpace
 
 _LIKELIHOOD_ROWS = 400  # that a Gaussian process learns its kernel from
 _MOST_LENGTH_SCALES = 30  # more inputs share one
@@ -24,12 +24,12 @@ class Linear(Baseline):
     library: ClassVar[str] = "sklearn.linear_model"
     standardizes_inputs: ClassVar[bool] = True
 
-    def family(self, samples: Samples, rng: np.random.Generator) -> Family:
+    def search_space(self, samples: Samples, rng: np.random.Generator) -> SearchSpace:
         from sklearn.linear_model import LogisticRegression, Ridge
 
         if samples.classification:
-            return Family(LogisticRegression(max_iter=1000), {"C": _powers(10, -4, 4)})
-        return Family(Ridge(), {"alpha": _powers(10, -6, 6)})
+            return SearchSpace(LogisticRegression(max_iter=1000), {"C": _powers(10, -4, 4)})
+        return SearchSpace(Ridge(), {"alpha": _powers(10, -6, 6)})
 
 
 class NearestNeighbors(Baseline):
@@ -38,12 +38,12 @@ class NearestNeighbors(Baseline):
     name: Literal["knn"] = "knn"
     library: ClassVar[str] = "sklearn.neighbors"
 
-    def family(self, samples: Samples, rng: np.random.Generator) -> Family:
+    def search_space(self, samples: Samples, rng: np.random.Generator) -> SearchSpace:
         from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
         kind = KNeighborsClassifier if samples.classification else KNeighborsRegressor
         counts = [k for k in (1, 2, 3, 5, 8, 13, 21, 34, 55) if k <= max(1, len(samples) // 2)]
-        return Family(kind(), {"n_neighbors": counts, "weights": ["uniform", "distance"]})
+        return SearchSpace(kind(), {"n_neighbors": counts, "weights": ["uniform", "distance"]})
 
 
 class SupportVectors(Baseline):
@@ -54,14 +54,14 @@ class SupportVectors(Baseline):
     most_rows: ClassVar[float] = 100_000
     tuning_rows: ClassVar[int] = 2000
 
-    def family(self, samples: Samples, rng: np.random.Generator) -> Family:
+    def search_space(self, samples: Samples, rng: np.random.Generator) -> SearchSpace:
         from sklearn.svm import SVC, SVR
 
         usual_gamma = 1 / (float(samples.x.var(axis=0).sum()) or 1.0)
         grid = {"C": _powers(5, -3, 3, 8), "gamma": _powers(3, -6, 6, usual_gamma)}
         if samples.classification:
-            return Family(SVC(), grid, stepwise=True)
-        return Family(SVR(), grid | {"epsilon": [0.003, 0.02, 0.1, 0.3]}, stepwise=True)
+            return SearchSpace(SVC(), grid, stepwise=True)
+        return SearchSpace(SVR(), grid | {"epsilon": [0.003, 0.02, 0.1, 0.3]}, stepwise=True)
 
 
 class RandomForest(Baseline):
@@ -71,13 +71,13 @@ class RandomForest(Baseline):
     library: ClassVar[str] = "sklearn.ensemble"
     tuning_rows: ClassVar[int] = 3000
 
-    def family(self, samples: Samples, rng: np.random.Generator) -> Family:
+    def search_space(self, samples: Samples, rng: np.random.Generator) -> SearchSpace:
         from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
         kind = RandomForestClassifier if samples.classification else RandomForestRegressor
         shares = [0.05, 0.15, 0.33, 0.6] if samples.classification else [0.2, 0.33, 0.6, 1.0]
         grid: dict[str, list[float]] = {"max_features": shares, "min_samples_leaf": [1, 3, 10]}
-        return Family(kind(n_estimators=40), grid, final={"n_estimators": 300}, stepwise=True)
+        return SearchSpace(kind(n_estimators=40), grid, final={"n_estimators": 300}, stepwise=True)
 
 
 class Boosting(Baseline):
@@ -86,7 +86,7 @@ class Boosting(Baseline):
     name: Literal["boosting"] = "boosting"
     library: ClassVar[str] = "sklearn.ensemble"
 
-    def family(self, samples: Samples, rng: np.random.Generator) -> Family:
+    def search_space(self, samples: Samples, rng: np.random.Generator) -> SearchSpace:
         from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
         classes = samples.classification
@@ -94,7 +94,7 @@ class Boosting(Baseline):
         # Its own early stopping would split at random, through groups and against the order.
         trees = kind(early_stopping=False, min_samples_leaf=min(20, 1 + len(samples) // 50))
         grid = {"max_iter": [12, 35, 100, 300, 900], "max_leaf_nodes": [4, 12, 36]}
-        return Family(trees, grid, stepwise=True)
+        return SearchSpace(trees, grid, stepwise=True)
 
 
 class Perceptron(Baseline):
@@ -104,7 +104,7 @@ class Perceptron(Baseline):
     library: ClassVar[str] = "sklearn.neural_network"
     standardizes_inputs: ClassVar[bool] = True
 
-    def family(self, samples: Samples, rng: np.random.Generator) -> Family:
+    def search_space(self, samples: Samples, rng: np.random.Generator) -> SearchSpace:
         from sklearn.neural_network import MLPClassifier, MLPRegressor
 
         kind = MLPClassifier if samples.classification else MLPRegressor
@@ -114,7 +114,7 @@ class Perceptron(Baseline):
             network = kind(activation="tanh", solver="lbfgs", max_iter=400, tol=1e-6)
             sizes = [(6,), (24,), (24, 24)]
         alphas = _powers(10, -4, 2)
-        return Family(network, {"hidden_layer_sizes": sizes, "alpha": alphas}, stepwise=True)
+        return SearchSpace(network, {"hidden_layer_sizes": sizes, "alpha": alphas}, stepwise=True)
 
 
 class GaussianProcess(Baseline):
@@ -125,7 +125,7 @@ class GaussianProcess(Baseline):
     most_rows: ClassVar[float] = 10_000
     tuning_rows: ClassVar[int] = 2000
 
-    def family(self, samples: Samples, rng: np.random.Generator) -> Family:
+    def search_space(self, samples: Samples, rng: np.random.Generator) -> SearchSpace:
         from sklearn.gaussian_process import GaussianProcessRegressor
         from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 
@@ -142,4 +142,4 @@ class GaussianProcess(Baseline):
         likeliest = max(map(fitted, (2.5, math.inf)), key=lambda p: p.log_marginal_likelihood())
         # The likelihood takes rows to be independent; validation may call for more noise.
         process = GaussianProcessRegressor(likeliest.kernel_, optimizer=None)
-        return Family(process, {"alpha": [1e-10, 1e-3, 1e-1]})
+        return SearchSpace(process, {"alpha": [1e-10, 1e-3, 1e-1]})

@@ -15,7 +15,7 @@ from rbfbench.core.arrays import Floats
 from rbfbench.core.errors import InputError, TrainingError, import_extra
 from rbfbench.core.metrics import average_precision, rare_class
 from rbfbench.core.samples import Samples
-from rbfbench.training.baselines.baseline import Baseline, Family
+from rbfbench.training.baselines.baseline import Baseline, SearchSpace
 
 _FOLDS = 5
 _ENOUGH_ROWS = 200  # held out by the folds that are used, of which there are at least two
@@ -62,29 +62,29 @@ def _moments(columns: Floats, standardize: bool) -> tuple[Floats | float, Floats
 def _tuned(
     baseline: Baseline, samples: Samples, rng: np.random.Generator
 ) -> tuple[_Predictor, dict[str, Any]]:
-    family, seed = baseline.family(samples, rng), int(rng.integers(2**31))
+    space, seed = baseline.search_space(samples, rng), int(rng.integers(2**31))
     rare = samples.classification and rare_class(samples.y.sum(axis=0).astype(int)) is not None
-    folds = _folds(samples.at_most(baseline.tuning_rows, rng), rng, rare) if family.grid else []
+    folds = _folds(samples.at_most(baseline.tuning_rows, rng), rng, rare) if space.grid else []
 
     def parameters(point: _Point) -> dict[str, Any]:
-        return {name: family.grid[name][k] for name, k in zip(family.grid, point, strict=True)}
+        return {name: space.grid[name][k] for name, k in zip(space.grid, point, strict=True)}
 
     @functools.cache
     def loss(point: _Point) -> float:
         try:
-            fits = ((_fit(family, parameters(point), kept, seed), held) for kept, held in folds)
+            fits = ((_fit(space, parameters(point), kept, seed), held) for kept, held in folds)
             return sum(_loss(predict(held.x), held, rare) for predict, held in fits)
         except ValueError:  # such as more neighbors than a fold has rows
             return math.inf
 
-    sizes = [len(values) for values in family.grid.values()]
+    sizes = [len(values) for values in space.grid.values()]
     middle = tuple(size // 2 for size in sizes)
-    if family.stepwise:
+    if space.stepwise:
         point = _descend(loss, middle, sizes)
     else:
         point = min([middle, *itertools.product(*map(range, sizes))], key=loss)
     best = parameters(point)
-    return _fit(family, {**best, **family.final}, samples, seed), best
+    return _fit(space, {**best, **space.final}, samples, seed), best
 
 
 def _folds(samples: Samples, rng: np.random.Generator, rare: bool) -> list[tuple[Samples, Samples]]:
@@ -119,10 +119,10 @@ def _loss(outputs: Floats, held: Samples, rare: bool) -> float:
     return float(held.row_weights @ wrong) + squares / 10
 
 
-def _fit(family: Family, parameters: dict[str, Any], samples: Samples, seed: int) -> _Predictor:
+def _fit(space: SearchSpace, parameters: dict[str, Any], samples: Samples, seed: int) -> _Predictor:
     from sklearn.base import clone, is_classifier
 
-    estimator = clone(family.estimator)
+    estimator = clone(space.estimator)
     unset = [name for name, value in estimator.get_params().items() if value is None]
     seeds = {name: seed for name in unset if name.rpartition("__")[2] == "random_state"}
     estimator.set_params(**seeds | parameters)

@@ -1,7 +1,7 @@
 """The optimizers, by name. Each is one file, and sees only an objective."""
 
 from rbfbench.core.settings import Registry
-from rbfbench.training.optimizers.base import Optimizer
+from rbfbench.training.optimizers.optimizer import Optimizer
 
 OPTIMIZERS: Registry[Optimizer] = Registry(
     "optimizer",

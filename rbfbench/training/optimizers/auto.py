@@ -5,8 +5,8 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from rbfbench.training.objective.network_cost import Objective
-from rbfbench.training.optimizers.base import Optimizer
 from rbfbench.training.optimizers.least_squares import LeastSquares
+from rbfbench.training.optimizers.optimizer import Optimizer
 from rbfbench.training.optimizers.reseed import Reseed
 
 

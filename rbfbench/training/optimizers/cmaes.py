@@ -30,7 +30,7 @@ class Cmaes(CountingOptimizer):
         return self.population or 1
 
     def spend(self, search: Search, rng: np.random.Generator) -> None:
-        from rbfbench.kernels.covariance import advance_distribution, new_distribution
+        from rbfbench.kernels.cmaes import advance_distribution, new_distribution
         from rbfbench.training.optimizers.driver import Driver
 
         driver = Driver(search, rng)

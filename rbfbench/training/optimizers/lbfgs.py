@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from rbfbench.training.objective.network_cost import Objective
-from rbfbench.training.optimizers.base import Optimizer
+from rbfbench.training.optimizers.optimizer import Optimizer
 
 
 class Lbfgs(Optimizer):

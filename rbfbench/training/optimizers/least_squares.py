@@ -7,7 +7,7 @@ import numpy as np
 from rbfbench.model.network import NetworkSettings
 from rbfbench.training.objective.linear import solve_weights
 from rbfbench.training.objective.network_cost import Objective, Strategy
-from rbfbench.training.optimizers.base import Optimizer
+from rbfbench.training.optimizers.optimizer import Optimizer
 
 
 class LeastSquares(Optimizer):

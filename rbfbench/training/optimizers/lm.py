@@ -7,7 +7,7 @@ from pydantic import Field
 
 from rbfbench.core.errors import TrainingError
 from rbfbench.training.objective.network_cost import Objective
-from rbfbench.training.optimizers.base import Optimizer
+from rbfbench.training.optimizers.optimizer import Optimizer
 
 _MOST_PARAMETERS = 3000
 

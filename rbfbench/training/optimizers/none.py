@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from rbfbench.training.objective.network_cost import Objective
-from rbfbench.training.optimizers.base import Optimizer
+from rbfbench.training.optimizers.optimizer import Optimizer
 
 
 class NoOptimizer(Optimizer):

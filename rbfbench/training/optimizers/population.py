@@ -16,7 +16,7 @@ from rbfbench.training.objective.ledger import Budget
 from rbfbench.training.objective.network_cost import Objective, Strategy
 from rbfbench.training.objective.projection import Projected
 from rbfbench.training.objective.search import Search
-from rbfbench.training.optimizers.base import Optimizer
+from rbfbench.training.optimizers.optimizer import Optimizer
 
 MOST_NUMBERS = 20_000_000  # in a population, of which an optimizer holds about ten copies
 

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from rbfbench.training.objective.network_cost import Objective
-from rbfbench.training.optimizers.base import Optimizer
+from rbfbench.training.optimizers.optimizer import Optimizer
 
 if TYPE_CHECKING:
     from rbfbench.training.objective.descent import Descent

@@ -1,7 +1,7 @@
 """The ways to place units, by name. Each is one file."""
 
 from rbfbench.core.settings import Registry
-from rbfbench.training.placement.base import Placement
+from rbfbench.training.placement.placement import Placement
 
 PLACEMENTS: Registry[Placement] = Registry(
     "placement",

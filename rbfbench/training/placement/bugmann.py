@@ -11,7 +11,7 @@ from rbfbench.core.progress import Curve
 from rbfbench.core.samples import Samples
 from rbfbench.core.settings import PublishedMethod
 from rbfbench.model.network import MAX_UNITS, Network, NetworkSettings
-from rbfbench.training.placement.base import Placed, Placement
+from rbfbench.training.placement.placement import Placed, Placement
 from rbfbench.training.placement.spread import Splits, validated_width
 
 _PRESENTATIONS = 500_000  # by default, large data get fewer epochs

@@ -13,7 +13,7 @@ from rbfbench.core.errors import TrainingError
 from rbfbench.core.samples import Samples
 from rbfbench.model.network import Network, NetworkSettings, blank_network
 from rbfbench.training.objective.linear import solve_weights
-from rbfbench.training.placement.base import Placed, Placement
+from rbfbench.training.placement.placement import Placed, Placement
 
 _ROWS_PER_CENTER = 1000  # beyond this, a random sample of the rows gives the same clusters
 # Exact weights for overlapping units can be huge and cancel, which makes a poor starting point.

@@ -11,7 +11,7 @@ from rbfbench.core.samples import Samples
 from rbfbench.model.basis import BASES
 from rbfbench.model.covariance import Covariance, Term
 from rbfbench.model.network import NetworkSettings, width_shape
-from rbfbench.training.placement.base import Placed, Placement
+from rbfbench.training.placement.placement import Placed, Placement
 
 MOST_ROWS = 20_000  # their matrix takes 3.2 GB
 

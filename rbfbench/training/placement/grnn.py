@@ -11,7 +11,7 @@ from rbfbench.core.errors import TrainingError
 from rbfbench.core.samples import Samples
 from rbfbench.core.splitting import identical_rows
 from rbfbench.model.network import MAX_UNITS, Network, NetworkSettings, Variant
-from rbfbench.training.placement.base import Placed, Placement
+from rbfbench.training.placement.placement import Placed, Placement
 from rbfbench.training.placement.spread import FOLDS
 
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ from rbfbench.core.errors import TrainingError
 from rbfbench.core.samples import Samples
 from rbfbench.core.settings import PublishedMethod
 from rbfbench.model.network import Network, NetworkSettings
-from rbfbench.training.placement.base import Placed, Placement
 from rbfbench.training.placement.grnn import as_grnn
+from rbfbench.training.placement.placement import Placed, Placement
 from rbfbench.training.placement.spread import width_per_spread
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from rbfbench.core.samples import Samples
 from rbfbench.model.basis import BASES
 from rbfbench.model.network import Network, NetworkSettings, blank_network
 from rbfbench.training.objective.linear import solve_weights
-from rbfbench.training.placement.base import Placed, Placement
+from rbfbench.training.placement.placement import Placed, Placement
 from rbfbench.training.placement.spread import (
     Splits,
     validated_width,

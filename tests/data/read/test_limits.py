@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 from rbfbench.core.errors import InputError
-from rbfbench.data.read import arrays, records, sheet, workbook
+from rbfbench.data.read import numpy_matlab, records, sheet, workbook
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ def test_mat(refused, tmp_path, monkeypatch):
     )
     refused(saved[:128] + struct.pack("2I", 15, len(matrix)) + matrix, "t.mat")
     savemat(tmp_path / "t.mat", {"inside": {"x": np.zeros((999, 9))}}, do_compression=True)
-    monkeypatch.setattr(arrays, "_MAX_BYTES", 50_000)
+    monkeypatch.setattr(numpy_matlab, "_MAX_BYTES", 50_000)
     refused(None, "t.mat")
 
 

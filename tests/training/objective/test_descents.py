@@ -10,7 +10,7 @@ from problems import PAPER_BOUNDS, bumps, trained
 from rbfbench import data
 from rbfbench.core.errors import TrainingError
 from rbfbench.core.samples import Samples
-from rbfbench.data.settings import DatasetSettings
+from rbfbench.data.dataset_settings import DatasetSettings
 from rbfbench.training.objective.bounds import Bounds
 from rbfbench.training.objective.ledger import Budget, Ledger
 from rbfbench.training.objective.network_cost import Objective, Task

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from steps import key, minimized, space
 
-from rbfbench.kernels.covariance import SIGMA, advance_distribution, new_distribution
+from rbfbench.kernels.cmaes import SIGMA, advance_distribution, new_distribution
 
 
 class Reference:

@@ -9,7 +9,7 @@ from rbfbench import data
 from rbfbench.core import cores
 from rbfbench.core.errors import TrainingError
 from rbfbench.core.samples import Samples
-from rbfbench.data.settings import DatasetSettings
+from rbfbench.data.dataset_settings import DatasetSettings
 from rbfbench.model.model import Model
 from rbfbench.model.network import NetworkSettings
 from rbfbench.training.placement.grnn import Grnn

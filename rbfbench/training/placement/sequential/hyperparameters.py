@@ -11,7 +11,7 @@ from rbfbench.core.progress import Curve
 from rbfbench.core.samples import Samples
 from rbfbench.core.settings import PublishedMethod
 from rbfbench.model.network import MAX_UNITS, NetworkSettings
-from rbfbench.training.placement.base import Placed, Placement
+from rbfbench.training.placement.placement import Placed, Placement
 from rbfbench.training.placement.sequential.data_scales import MEASURED_ROWS, DataScales
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@ import pytest
 from pydantic import ValidationError
 
 from rbfbench import data
-from rbfbench.data.settings import DatasetSettings
+from rbfbench.data.dataset_settings import DatasetSettings
 from rbfbench.training.placement.sequential import Learner
 from rbfbench.training.recipe import Recipe
 from rbfbench.training.train import train

@@ -19,8 +19,8 @@ from rbfbench.core.errors import InputError
 from rbfbench.core.problems import problem
 from rbfbench.core.settings import Settings
 from rbfbench.data.builtin.catalog import Scale
+from rbfbench.data.dataset_settings import TransformSetting
 from rbfbench.data.scaling import Shifts, encoded_samples, fit_encoding
-from rbfbench.data.settings import TransformSetting
 from rbfbench.data.table import Table
 from rbfbench.estimators.stream import IncrementalFit
 from rbfbench.estimators.weights import in_canonical_order, weighted
