@@ -7,7 +7,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from rbfbench.core.settings import Settings
-from rbfbench.reproduce.estimate import Measurement
+from rbfbench.reproduce.measurement import Measurement
 
 Kind = Literal["paper", "target", "construction"]
 Verdict = Literal[

@@ -14,7 +14,8 @@ from rbfbench.report import style
 from rbfbench.report.plots.convergence import costs_at
 from rbfbench.report.wording import rounded, spread
 from rbfbench.reproduce.checks import Check
-from rbfbench.reproduce.estimate import Measurement, by_run, estimate
+from rbfbench.reproduce.estimate import by_run, estimate
+from rbfbench.reproduce.measurement import Measurement
 from rbfbench.reproduce.session import Session
 from rbfbench.results.record import Record
 from rbfbench.training.recipe import Recipe

@@ -16,7 +16,7 @@ from rbfbench.report.page import Page, Section
 from rbfbench.report.tables import ReportTable
 from rbfbench.reproduce import paper
 from rbfbench.reproduce.checks import Check, Reason, Score, judge
-from rbfbench.reproduce.estimate import Measurement
+from rbfbench.reproduce.measurement import Measurement
 from rbfbench.results import Results
 from rbfbench.study import Observer, Options, run_study
 

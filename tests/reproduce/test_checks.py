@@ -4,7 +4,7 @@ import pytest
 
 from rbfbench.reproduce import paper
 from rbfbench.reproduce.checks import Check, judge
-from rbfbench.reproduce.estimate import Measurement
+from rbfbench.reproduce.measurement import Measurement
 
 REASON = {"cause": "it rained", "evidence": "The road is wet."}
 NUMBER = {"published": 1.0, "tolerance": 0.1, "better": "lower"}

@@ -4,7 +4,7 @@ from typer.testing import CliRunner
 from rbfbench.cli.app import app
 from rbfbench.reproduce import scorecard
 from rbfbench.reproduce.checks import Check, judge
-from rbfbench.reproduce.estimate import Measurement
+from rbfbench.reproduce.measurement import Measurement
 from rbfbench.training.optimizers.pso import ParticleSwarm
 
 MISS = {"reason": {"cause": "it rained", "evidence": "Wet roads."}, "recorded": 3, "tolerance": 1}

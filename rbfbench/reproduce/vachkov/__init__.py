@@ -8,7 +8,8 @@ from rbfbench.report import style
 from rbfbench.report.summary import summarize
 from rbfbench.report.view import Grid, View
 from rbfbench.reproduce import vachkov_figures as figures
-from rbfbench.reproduce.estimate import Measurement, by_run, estimate
+from rbfbench.reproduce.estimate import by_run, estimate
+from rbfbench.reproduce.measurement import Measurement
 from rbfbench.reproduce.session import Session, model_of
 from rbfbench.reproduce.vachkov import surface
 from rbfbench.results import Results
