@@ -1,5 +1,6 @@
 """Tables as LaTeX floats, which need only `\\usepackage{booktabs,graphicx}`."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -7,7 +8,7 @@ from collections.abc import Iterator, Sequence
 Cell = tuple[str, bool]  # its text, and whether it is bold
 
 _PROSE = 40  # letters from which a column wraps
-_ROWS_PER_FLOAT = 40  # a float cannot break across pages
+_LINES_PER_FLOAT = 40  # a float cannot break across pages
 _COLUMN_LETTERS, _PAGE_LETTERS = 60, 140  # that fit across one column, and across two
 _NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]\d+)?"
 _SCORE = re.compile(rf"({_NUMBER})(?: ± ({_NUMBER}))?( [-+=−?(%].*)?")
@@ -68,8 +69,8 @@ def floats(
     parts = []
     for shown in _column_groups(widths, keys):
         kind = "table*" if sum(widths[column] for column in shown) > _COLUMN_LETTERS else "table"
-        for first in range(0, max(1, len(rows)), _ROWS_PER_FLOAT):
-            part = rows[first : first + _ROWS_PER_FLOAT]
+        for first, stop in _row_groups([[row[column] for column in shown] for row in rows]):
+            part = rows[first:stop]
             columns = [_column(header[c], [row[c] for row in part]) for c in shown]
             parts.append(_float(kind, opening, columns, len(rows) - footer - first))
             opening = r"\addtocounter{table}{-1}\caption[]{Continued.}"
@@ -84,6 +85,18 @@ def _column_groups(widths: list[int], keys: int) -> Iterator[list[int]]:
             group = list(range(keys))
         group.append(column)
     yield group
+
+
+def _row_groups(rows: list[list[Cell]]) -> Iterator[tuple[int, int]]:
+    """The start and stop of each float's rows. Prose wraps, and so takes several lines."""
+    first = used = 0
+    for at, row in enumerate(rows):
+        lines = max(1, *(math.ceil(len(text) / _PROSE) for text, _ in row))
+        if used and used + lines > _LINES_PER_FLOAT:
+            yield first, at
+            first, used = at, 0
+        used += lines
+    yield first, len(rows)
 
 
 def _float(kind: str, opening: str, columns: list[tuple[str, list[str]]], rule: int) -> str:
