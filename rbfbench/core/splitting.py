@@ -13,7 +13,7 @@ from rbfbench.core.samples import Samples
 
 Split = tuple[Ints, Ints]  # training rows and held-out rows, each ascending
 
-_FOLDS = 5
+FOLDS = 5
 
 
 def row_hashes(columns: Iterable[Floats], hashes: np.ndarray | None = None) -> np.ndarray:
@@ -150,12 +150,6 @@ def find_blocks(
     return Blocks.of(together, classes, order)
 
 
-def holdout(samples: Samples, fraction: float, rng: np.random.Generator) -> tuple[Samples, Samples]:
-    """(training, held out), neither empty, with rows in their given sequence."""
-    train, held = _blocks(samples).hold(round(fraction * len(samples)), rng)
-    return samples.take(train), samples.take(held)
-
-
 def kfold(samples: Samples, k: int, rng: np.random.Generator) -> list[tuple[Samples, Samples]]:
     """`k` pairs of (training, held out), or fewer if there are too few blocks."""
     blocks = _blocks(samples)
@@ -169,12 +163,12 @@ def validation_splits(samples: Samples, held_rows: int, rng: np.random.Generator
     In order, each trains on the past, so only the latest three have rows enough.
     """
     blocks = _blocks(samples)
-    count = math.ceil(_FOLDS * held_rows / len(samples))
-    if count == 1 or (samples.order is not None and len(blocks.sizes) < 2 * _FOLDS):
-        return [blocks.hold(round(len(samples) / _FOLDS), rng)]
+    count = math.ceil(FOLDS * held_rows / len(samples))
+    if count == 1 or (samples.order is not None and len(blocks.sizes) < 2 * FOLDS):
+        return [blocks.hold(round(len(samples) / FOLDS), rng)]
     if samples.order is not None:
-        return blocks.folds(_FOLDS - 1, rng)[: min(count, 3)]
-    return blocks.folds(min(_FOLDS, blocks.most_folds), rng)[:count]
+        return blocks.folds(FOLDS - 1, rng)[: min(count, 3)]
+    return blocks.folds(min(FOLDS, blocks.most_folds), rng)[:count]
 
 
 def _blocks(samples: Samples) -> Blocks:

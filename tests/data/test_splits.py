@@ -26,7 +26,8 @@ def test_no_split_divides_a_group_or_leaves_a_side_empty(sizes, classes, ordered
         np.arange(rows * 1.0)[:, None], y, classes, groups, groups if ordered else None
     )
     folds = splitting.kfold(samples, draw.draw(st.integers(2, 25)), rng)
-    for train, held in [*folds, splitting.holdout(samples, draw.draw(st.floats(0, 1)), rng)]:
+    inner = splitting.validation_splits(samples, draw.draw(st.integers(1, rows)), rng)
+    for train, held in [*folds, *(map(samples.take, split) for split in inner)]:
         assert len(train) and len(held) and not set(train.groups) & set(held.groups)
         assert train.order.max() < held.order.min() if ordered else len(train) + len(held) == rows
     tested = np.concatenate([held.x[:, 0] for _, held in folds])
@@ -38,8 +39,8 @@ def test_identical_inputs_stay_together_in_testing_and_validation(read, clean):
     prepared = read(repeats).prepare(0, 1)
     assert len(prepared.test_rows) == 24
     assert not set(prepared.train_rows % 40) & set(prepared.test_rows % 40)
-    train, held = splitting.holdout(prepared.samples, 0.3, np.random.default_rng(0))
-    assert not set(train.x[:, 0]) & set(held.x[:, 0])
+    ((train, held),) = splitting.validation_splits(prepared.samples, 1, np.random.default_rng(0))
+    assert not set(prepared.samples.x[train, 0]) & set(prepared.samples.x[held, 0])
 
 
 def test_group_and_order_reach_the_training_samples(read, clean):
@@ -54,7 +55,7 @@ def test_group_and_order_reach_the_training_samples(read, clean):
 def test_one_group_cannot_be_validated():
     samples = Samples(np.eye(3), np.eye(3), groups=np.zeros(3, int))
     with pytest.raises(InputError, match="Nothing can be held out"):
-        splitting.holdout(samples, 0.2, np.random.default_rng(0))
+        splitting.validation_splits(samples, 1, np.random.default_rng(0))
 
 
 @pytest.mark.parametrize("keys", [{}, {"folds": 5}])

@@ -9,10 +9,9 @@ from pydantic import Field
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import TrainingError
 from rbfbench.core.samples import Samples
-from rbfbench.core.splitting import identical_rows
+from rbfbench.core.splitting import FOLDS, identical_rows
 from rbfbench.model.network import MAX_UNITS, Network, NetworkSettings, Variant
 from rbfbench.training.placement.placement import Placed, Placement
-from rbfbench.training.placement.spread import FOLDS
 
 if TYPE_CHECKING:
     from rbfbench.training.placement.grnn_errors import LeftOut

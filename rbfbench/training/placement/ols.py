@@ -18,7 +18,7 @@ from rbfbench.training.placement.placement import Placed, Placement
 from rbfbench.training.placement.spread import (
     Splits,
     validated_width,
-    validation_splits,
+    width_folds,
     width_per_spread,
 )
 
@@ -75,7 +75,7 @@ class OrthogonalLeastSquares(Placement):
         if not width:
             width = chosen["width"] = validated_width(lambda *trial: validate(*trial)[0], part, rng)
         if units is None and self.goal is None:
-            units = validate(validation_splits(part, rng), width)[1]
+            units = validate(width_folds(part, rng), width)[1]
         steps = []
         for step in islice(_select(part, part.take(np.arange(0)), width, network), units):
             steps.append(step)

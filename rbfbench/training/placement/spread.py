@@ -7,12 +7,11 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats
 from rbfbench.core.samples import Samples
-from rbfbench.core.splitting import kfold
+from rbfbench.core.splitting import FOLDS, validation_splits
 from rbfbench.model.basis import BASES
 
 Splits = list[tuple[Samples, Samples]]  # (training, held out)
 
-FOLDS = 5
 _SCALE_ROWS = 400
 _TRIAL_ROWS = 1500
 
@@ -34,9 +33,10 @@ def median_distance(x: Floats) -> float:
     return float(np.median(distances[distances > 0])) if distances.any() else 1.0
 
 
-def validation_splits(samples: Samples, rng: np.random.Generator) -> Splits:
-    """Five folds of small data, whose held-out rows would otherwise be too few; one of large."""
-    return kfold(samples, FOLDS, rng)[: max(1, _TRIAL_ROWS // len(samples))]
+def width_folds(samples: Samples, rng: np.random.Generator) -> Splits:
+    """The folds on which a width is judged."""
+    splits = validation_splits(samples, _TRIAL_ROWS // FOLDS, rng)
+    return [(samples.take(train), samples.take(held)) for train, held in splits]
 
 
 def validated_width(
@@ -44,7 +44,7 @@ def validated_width(
 ) -> float:
     """The width with the lowest `error(splits, width)`: the best of the median distance times
     1, 1/2, ..., 1/64, or its neighbor half an octave away."""
-    splits = validation_splits(samples.at_most(_TRIAL_ROWS, rng), rng)
+    splits = width_folds(samples.at_most(_TRIAL_ROWS, rng), rng)
     widths = median_distance(samples.x) / 2.0 ** np.arange(7)
     errors = {width: error(splits, width) for width in widths}
     best = min(errors, key=errors.__getitem__)
