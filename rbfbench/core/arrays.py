@@ -15,3 +15,8 @@ def read_only(rows: Floats) -> Floats:
     rows = np.ascontiguousarray(rows, np.float64).view()
     rows.flags.writeable = False
     return rows
+
+
+def row_parts(rows: int, step: int) -> list[slice]:
+    """Slices that cover so many rows, for work whose temporary arrays should stay small."""
+    return [slice(first, first + step) for first in range(0, rows, step)]

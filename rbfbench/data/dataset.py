@@ -289,8 +289,11 @@ class Dataset:
         for part, rows in (("train", prepared.train_rows), ("test", prepared.test_rows)):
             if not len(rows):
                 continue
-            table = prepared.table.take(rows)
-            x = prepared.samples.x if part == "train" else encoding.encode(table.inputs)
+            if part == "train":  # its inputs are encoded already
+                table, x = replace(prepared.table, inputs={}).take(rows), prepared.samples.x
+            else:
+                table = prepared.table.take(rows)
+                x = encoding.encode(table.inputs)
             measure = scoring.measurer(table, encoding, scaled)
             for prefix, predict in predictors.items():
                 for metric, value in measure(predict(x), bool(prefix)).items():

@@ -4,9 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rbfbench.core.arrays import Floats
+from rbfbench.core.arrays import Floats, row_parts
 from rbfbench.model.network import Network
 from rbfbench.model.transforms import Transforms, applied, slopes, undo_slopes, undone
+
+_PART_ROWS = 32_768  # whose transformed copies stay in the cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,11 +94,12 @@ class GroupSum:
     def summed(self, x: Floats) -> Floats:
         """The sum itself, on the transformed scale: (rows, outputs)."""
         first, every = self.groups[0], tuple(range(self.outputs))
-        if len(self.groups) == 1 and first.outputs == every:
+        if len(self.groups) == 1 and first.outputs == every and not any(first.transforms):
             return first.network.predict(first.seen(x))
         total = np.zeros((len(x), len(every)))
-        for group in self.groups:
-            total[:, group.outputs] += group.network.predict(group.seen(x))
+        for part in row_parts(len(x), _PART_ROWS):
+            for group in self.groups:
+                total[part, group.outputs] += group.network.predict(group.seen(x[part]))
         return total
 
     def predict(self, x: Floats) -> Floats:

@@ -31,7 +31,7 @@ class Validation:
     train on it.
     """
 
-    everything: Samples  # all training rows
+    make_everything: Callable[[], Samples]  # put off, since few candidates need all rows
     sample: Samples  # those that are split
     splits: list[splitting.Split]
     allowance: Allowance
@@ -40,13 +40,21 @@ class Validation:
     def of(cls, everything: Samples, allowance: Allowance) -> Self:
         sample = everything.at_most(_MOST_ROWS, allowance.rng)
         splits = splitting.validation_splits(sample, _held_rows(sample), allowance.rng)
-        return cls(everything, sample, splits, allowance)
+        return cls(lambda: everything, sample, splits, allowance)
 
     def changed(self, change: Callable[[Samples], Samples]) -> Self:
         """The same folds of the same rows, with other columns."""
-        everything = change(self.everything)
-        sample = everything if self.sample is self.everything else change(self.sample)
-        return replace(self, everything=everything, sample=sample)
+        sample, is_whole = change(self.sample), len(self.sample) < _MOST_ROWS
+        return replace(
+            self,
+            make_everything=lambda: sample if is_whole else change(self.make_everything()),
+            sample=sample,
+        )
+
+    @cached_property
+    def everything(self) -> Samples:
+        """All training rows."""
+        return self.make_everything()
 
     @cached_property
     def training(self) -> list[Samples]:
