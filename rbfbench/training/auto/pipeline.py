@@ -141,12 +141,11 @@ def _outliers(samples: Samples, first: Estimate, allowance: Allowance) -> Ints:
 
 
 def _suits_networks(samples: Samples) -> bool:
-    """Each unit has two parameters for each input, and those need rows. Under groups or an order
-    the likelihood is misled, while a network takes its penalty from the folds."""
+    """Each unit has two parameters for each input, and those need rows. Classes, groups or an
+    order mislead the likelihood, while a network takes its penalty from the folds."""
     rows, inputs = samples.x.shape
-    return rows >= _NETWORK_ROWS_PER_INPUT * inputs and (
-        samples.is_dependent or rows >= _NETWORK_ROWS
-    )
+    misled = samples.is_dependent or samples.classification
+    return rows >= _NETWORK_ROWS_PER_INPUT * inputs and (misled or rows >= _NETWORK_ROWS)
 
 
 def _tuned_networks(pilot: Kernel) -> TunedNetworks:
