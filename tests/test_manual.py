@@ -17,8 +17,8 @@ from rbfbench.core import shipped
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-# `make` and `reproduce` are run by CI itself; the others need a network or a SLURM cluster.
-ELSEWHERE = re.compile(r"^(make|pip|rbfbench reproduce)\b|dask_jobqueue")
+# `make`, `uv` and `reproduce` are run by CI itself; the others need a network or a SLURM cluster.
+ELSEWHERE = re.compile(r"^(make|pip|uv|rbfbench reproduce)\b|dask_jobqueue")
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 
