@@ -58,7 +58,7 @@ def linear(samples: Samples) -> Predictor:
     factor, step = np.empty((0, inputs + len(y_mean))), max(_PART_ROWS, 4 * inputs)
     for part in row_parts(len(samples), step):
         if len(factor):
-            factor = np.linalg.qr(factor, mode="r")
+            factor = np.asarray(np.linalg.qr(factor, mode="r"))
         centered = np.hstack([(samples.x[part] - x_mean) / spread, samples.y[part] - y_mean])
         factor = np.vstack([factor, centered])
     slopes = np.linalg.lstsq(factor[:, :inputs], factor[:, inputs:], rcond=1e-10)[0]
