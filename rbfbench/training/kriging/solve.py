@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.linalg import blas, cho_solve, lapack, solve_triangular
 
-from rbfbench.core.arrays import Floats
+from rbfbench.core.arrays import Floats, row_parts
 from rbfbench.core.samples import Samples
 from rbfbench.core.splitting import identical_rows
 from rbfbench.model.covariance import Covariance, Term, cholesky
@@ -58,8 +58,7 @@ def on_some_rows(covariance: Covariance, samples: Samples, bias: bool, centers: 
     y_mean = weights @ samples.y / weights.sum() * bias
     targets = np.column_stack([samples.y - y_mean, np.ones(len(x))]) * np.sqrt(weights)[:, None]
     gram, products = np.zeros((centers, centers), order="F"), np.zeros((centers, targets.shape[1]))
-    for first in range(0, len(x), step := max(1, _CHUNK_CELLS // centers)):
-        rows = slice(first, first + step)
+    for rows in row_parts(len(x), max(1, _CHUNK_CELLS // centers)):
         design = covariance.between(x[rows], x[:centers])
         design *= targets[rows, -1:]
         features = blas.dtrmm(1.0, whitening, design.T, lower=True, overwrite_b=True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rbfbench.core.arrays import Floats
+from rbfbench.core.arrays import Floats, row_parts
 from rbfbench.core.samples import Samples
 from rbfbench.model.network import Network
 from rbfbench.training.objective.bounds import Box
@@ -18,8 +18,7 @@ def triangular_form(network: Network, samples: Samples) -> tuple[Floats, Floats]
     columns = terms + samples.y.shape[1]
     step = max(2 * columns, _CHUNK_CELLS // columns)
     factor = np.empty((0, columns))
-    for first in range(0, len(samples), step):
-        rows = slice(first, first + step)
+    for rows in row_parts(len(samples), step):
         chunk = np.hstack([network.design(samples.x[rows]), samples.y[rows]])
         if samples.weights is not None:
             chunk *= np.sqrt(samples.weights[rows, None])
