@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -56,12 +57,15 @@ def test_a_key_that_the_sweep_overrides_is_named(cli):
     assert not Path("results").exists()
 
 
-def test_a_failure_is_shown_as_written_and_the_others_go_on(cli, no_figures):
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_failure_is_shown_as_written_and_the_others_go_on(cli, no_figures, jobs):
     Path("mine.py").write_text(FAILING)
-    over = ["--over", "optimizer=broken,auto", "--set", "runs=6"]
+    over = ["--over", "optimizer=broken,auto", "--set", "runs=6", "--jobs", jobs]
     ran = cli("sweep", "tiny.yaml", "--plugin", "mine.py", *over, "--out", "o", status=1)
-    assert "Failed: optimizer=broken, run 1" in ran.err
-    assert ran.err.count("[red]out of ideas") == 3
+    shown = re.findall(r"Failed: optimizer=broken, run ([1-6]): .*\[red\]out of ideas", ran.err)
+    assert len(set(shown)) == ran.err.count("out of ideas") == 3
+    if jobs == 1:  # several workers finish in any order
+        assert shown == ["1", "2", "3"]
     assert pd.read_csv("o/summary.csv")["failed"].tolist() == [6, 0]
 
 
