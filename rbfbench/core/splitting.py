@@ -14,6 +14,7 @@ from rbfbench.core.samples import Samples
 Split = tuple[Ints, Ints]  # training rows and held-out rows, each ascending
 
 FOLDS = 5
+_HALF, _GOLDEN = np.array(32, np.uint64), np.array(0x9E3779B97F4A7C15, np.uint64)
 
 
 def row_hashes(columns: Iterable[Floats], hashes: np.ndarray | None = None) -> np.ndarray:
@@ -23,8 +24,8 @@ def row_hashes(columns: Iterable[Floats], hashes: np.ndarray | None = None) -> n
         bits = (column + 0.0).view(np.uint64)  # a copy, with 0.0 for -0.0
         hashes = np.bitwise_xor(bits, hashes, out=bits)
         for _ in range(2):
-            hashes ^= hashes >> np.uint64(32)
-            hashes *= np.uint64(0x9E3779B97F4A7C15)
+            hashes ^= hashes >> _HALF
+            hashes *= _GOLDEN
     return hashes
 
 

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from rbfbench.core.arrays import Floats
+from rbfbench.core.arrays import Floats, row_parts
 from rbfbench.core.errors import InputError
 from rbfbench.core.samples import Column, Samples
 from rbfbench.core.settings import suggest
@@ -23,6 +23,7 @@ from rbfbench.model.transforms import Transform
 _EXPONENTS = {"log": 0.0, "sqrt": 0.5}
 _REACH = 1000.0  # a named transform is exact up to this factor beyond the training values
 _WIDE = 1e4  # the ratio of a column's ends from which centering costs its small values digits
+_BATCH_CELLS = 65_536  # of the columns that are measured at once
 
 
 class Shifts(NamedTuple):
@@ -51,10 +52,12 @@ def fit_encoding(
     `more_rows_follow`.
     """
     check_transforms(table, transform)
+    measured = {name: v for name, v in table.inputs.items() if not isinstance(v, Labels)}
+    scaled = _numbers(measured, scale, transform)
     inputs = [
         _category(name, values, table.codes.get(name))
         if isinstance(values, Labels)
-        else _transformed(name, values, scale, _asked(transform, name))
+        else scaled[name]
         for name, values in table.inputs.items()
     ]
     numbers = [c for c in inputs if isinstance(c, Number) and not c.transform]
@@ -73,10 +76,8 @@ def fit_encoding(
     if (labels := table.classes) is not None:
         seen = tuple(labels.levels[code] for code in np.flatnonzero(labels.counts()))
         return Encoding(tuple(inputs), (), Classes(next(iter(table.targets)), seen), table.reading)
-    targets = tuple(
-        _transformed(name, as_floats(v), scale, _asked(transform, name), target=True)
-        for name, v in table.targets.items()
-    )
+    measured = {name: as_floats(values) for name, values in table.targets.items()}
+    targets = tuple(_numbers(measured, scale, transform, target=True).values())
     if not shifts.targets:
         targets = tuple(replace(target, offset=0.0) for target in targets)
     return Encoding(tuple(inputs), targets, None, table.reading)
@@ -93,8 +94,8 @@ def without_effect(column: Number) -> Number:
     return replace(column, offset=column.low, scale=IGNORED_SCALE, transform=None)
 
 
-def is_constant(low: float, high: float) -> bool:
-    """Constant but for rounding."""
+def is_constant(low: Any, high: Any) -> Any:
+    """Whether a range, or each of an array of them, is a single value but for rounding."""
     return high - low <= 1e-14 * abs(high)
 
 
@@ -156,11 +157,47 @@ def _asked(transform: TransformSetting, name: str) -> Power:
     return transform.get(name, "none") if isinstance(transform, dict) else transform
 
 
+def _numbers(
+    columns: dict[str, Floats], scale: Scale, transform: TransformSetting, target: bool = False
+) -> dict[str, Number]:
+    """The encoding of each numeric column. Short columns are measured many at a time."""
+    names, found = list(columns), {}
+    rows = len(columns[names[0]]) if names else 1
+    for part in row_parts(len(names), 1 + _BATCH_CELLS // rows):
+        batch = np.array([columns[name] for name in names[part]], np.float64)
+        for name, (least, *plain) in zip(names[part], _measured(batch, scale, target), strict=True):
+            column, asked = Number(name, *plain), _asked(transform, name)
+            found[name] = _transformed(column, columns[name], least, scale, asked, target)
+    return found
+
+
+def _measured(columns: Floats, scale: Scale, target: bool) -> list[list[Any]]:
+    """For each row of `columns`, which gets sorted: its least value, then a `Number`'s offset,
+    scale, range and median. An input's range leaves out its spikes."""
+    columns.sort()  # NaN goes last
+    counts = columns.shape[1] - np.count_nonzero(np.isnan(columns), axis=1)
+    found = np.empty((len(columns), 6))
+    for count in np.unique(counts):
+        known = columns[counts == count, :count] if count else np.zeros((1, 1))
+        low, high = known[:, 0], known[:, -1]
+        constant = is_constant(low, high)
+        offset, spread = low, np.where(constant, np.where(low, abs(low), 1.0), high - low)
+        if scale == "none":
+            offset, spread = np.zeros_like(low), np.ones_like(low)
+        elif scale == "standard":
+            offset = np.where(constant, low, known.mean(axis=1))
+            shares = (known - offset[:, None]) / spread[:, None]  # whose squares cannot overflow
+            spread *= np.where(constant, 1.0, np.sqrt(np.square(shares, out=shares).mean(axis=1)))
+        ends = (low, high) if target else usual_range(known)
+        median = (known[:, (count - 1) // 2] + known[:, count // 2]) / 2
+        found[counts == count] = np.column_stack([low, offset, spread, *ends, median])
+    return found.tolist()
+
+
 def _transformed(
-    name: str, values: Floats, scale: Scale, asked: Power, target: bool = False
+    plain: Number, values: Floats, least: float, scale: Scale, asked: Power, target: bool
 ) -> Number:
-    plain = _number(name, values, scale, without_spikes=not target)
-    if asked == "auto" and plain.high / _WIDE > np.fmin.reduce(values) > 0:
+    if asked == "auto" and plain.high / _WIDE > least > 0:
         return replace(plain, offset=0.0)  # so that a logarithm in training is exact
     if asked in ("none", "auto") or plain.high <= 0:
         return plain
@@ -169,8 +206,8 @@ def _transformed(
     reach = 2.0 if target and power < 0 else _REACH  # undoing a negative power has a pole
     transform = Transform.fitted(known, power, target=target, reach=reach)
     transform = replace(transform, offset=0.0 if power else -math.log(transform.unit), scale=1.0)
-    mapped = _number(name, transform.apply(known), scale)
-    return replace(plain, offset=mapped.offset, scale=mapped.scale, transform=transform)
+    _, offset, spread, *_ = _measured(transform.apply(known)[None], scale, target)[0]
+    return replace(plain, offset=offset, scale=spread, transform=transform)
 
 
 def _most_normal(values: Floats) -> float:
@@ -181,26 +218,6 @@ def _most_normal(values: Floats) -> float:
     if not np.ptp(values):
         return 1.0
     return round(float(minimize_scalar(lambda p: -boxcox_llf(p, values), bounds=(-2, 2)).x), 2)
-
-
-def _number(name: str, values: Floats, scale: Scale, without_spikes: bool = False) -> Number:
-    known = np.sort(values)  # NaN goes last
-    known = known[: np.searchsorted(known, np.nan)]
-    if not len(known):
-        known = np.zeros(1)
-    low, high = float(known[0]), float(known[-1])
-    median = float(known[(len(known) - 1) // 2] + known[len(known) // 2]) / 2
-    if scale == "none":
-        offset, spread = 0.0, 1.0
-    elif is_constant(low, high):
-        offset, spread = low, abs(low) or 1.0
-    elif scale == "standard":
-        offset = float(known.mean())
-        spread = (high - low) * float(np.sqrt(np.square((known - offset) / (high - low)).mean()))
-    else:
-        offset, spread = low, high - low
-    ends = usual_range(known) if without_spikes else (low, high)
-    return Number(name, offset, spread, *ends, median)
 
 
 def _category(name: str, values: Labels, codes: dict[str, float] | None) -> Category:

@@ -10,20 +10,19 @@ _FEWEST_LEVELS = 4  # a column that is nearly always one value has no usual rang
 _MOST_VALUES = 10  # more different ones beyond a gap are another regime, not faults
 
 
-def usual_range(ascending: Floats) -> tuple[float, float]:
-    """The ends of sorted, finite values, without the spikes."""
-    tail = int(_TAIL * len(ascending))
-    core = ascending[tail : len(ascending) - tail]
-    low, high = float(ascending[0]), float(ascending[-1])
-    if max(core[0] - low, high - core[-1]) <= _GAP * (core[-1] - core[0]):
-        return low, high
-    if np.count_nonzero(np.diff(core)) + 1 < _FEWEST_LEVELS:
-        return low, high
-    return -_end(-ascending[tail::-1], -core[-1]), _end(ascending[-tail - 1 :], core[0])
+def usual_range(ascending: Floats) -> tuple[Floats, Floats]:
+    """The ends, without the spikes, of finite values that are sorted along the last axis."""
+    tail = int(_TAIL * ascending.shape[-1])
+    core = ascending[..., tail : ascending.shape[-1] - tail]
+    varied = np.count_nonzero(core[..., 1:] != core[..., :-1], axis=-1) + 1 >= _FEWEST_LEVELS
+    low = -_end(-ascending[..., tail::-1], -core[..., -1:])
+    high = _end(ascending[..., -tail - 1 :], core[..., :1])
+    return np.where(varied, low, ascending[..., 0]), np.where(varied, high, ascending[..., -1])
 
 
-def _end(tail: Floats, start: float) -> float:
+def _end(tail: Floats, start: Floats) -> Floats:
     """The last of the rising values before a gap, for values that begin at `start`."""
-    gaps = np.diff(tail, append=np.inf) > _GAP * (tail - start)
-    last = int(gaps.argmax())
-    return float(tail[last if np.count_nonzero(np.diff(tail[last:])) <= _MOST_VALUES else -1])
+    steps = np.diff(tail, append=np.inf)
+    beyond = np.logical_or.accumulate(steps > _GAP * (tail - start), axis=-1)
+    few = np.count_nonzero(beyond[..., :-1] * steps[..., :-1], axis=-1) <= _MOST_VALUES
+    return np.where(few, np.where(beyond, tail, np.inf).min(axis=-1), tail[..., -1])

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from itertools import accumulate
 from typing import Any, Literal
 
@@ -144,8 +145,43 @@ class Reading:
         return filled_down(values) if name in self.fill_down else values
 
 
+class _Scaling:
+    """Numeric columns as arrays, so that a wide table is scaled in a few steps."""
+
+    def __init__(self, columns: Sequence[Number]) -> None:
+        fields = np.array([(c.offset, c.scale, c.fill, c.low, c.high) for c in columns])
+        self.offset, self.scale, self.fill, self.low, self.high = fields.reshape(-1, 5).T.copy()
+        self.names = [column.name for column in columns]
+        transforms = tuple(column.transform for column in columns)
+        self.transforms = transforms if any(transforms) else ()
+        self._divisor = np.where(self.scale == IGNORED_SCALE, np.inf, self.scale)
+        self._changes_nothing = not self.offset.any() and (self.scale == 1).all()
+
+    def apply(self, raw: np.ndarray) -> Floats:
+        """A C-ordered matrix with gaps filled: `raw` itself, if that needs no change."""
+        if self.transforms:
+            filled = np.where(np.isnan(raw), self.fill, raw).astype(np.float64)
+            with np.errstate(invalid="ignore"):  # an infinite value is refused below
+                raw = np.where(np.isinf(raw), raw, applied(self.transforms, filled))
+        if self._changes_nothing and np.isfinite(raw).all():
+            return np.require(raw, np.float64, ["C", "W", "E"])
+        x = np.subtract(raw, self.offset, order="C", dtype=np.float64)
+        if not np.isfinite(x).all():
+            if (infinite := np.isinf(x).any(axis=0)).any():
+                name = self.names[infinite.argmax()]
+                raise InputError(f"The column '{name}' holds an infinite value; remove it.")
+            np.copyto(x, self.fill - self.offset, where=np.isnan(x))
+        x /= self._divisor
+        return x
+
+    def undo(self, x: Floats) -> Floats:
+        return undone(self.transforms, x * self.scale + self.offset)
+
+
 @dataclass(frozen=True)
 class Encoding:
+    """The columns of a model: how each is read, scaled and transformed."""
+
     inputs: tuple[Number | Category, ...]
     targets: tuple[Number, ...] = ()  # for regression
     classes: Classes | None = None  # for classification
@@ -168,7 +204,7 @@ class Encoding:
     def outputs(self) -> int:
         return len(self.classes.labels) if self.classes else len(self.targets)
 
-    @property
+    @cached_property
     def only_numbers(self) -> bool:
         return all(isinstance(column, Number) for column in self.inputs)
 
@@ -184,16 +220,14 @@ class Encoding:
 
     def input_slopes(self, x: Floats) -> Floats:
         """The derivative of each encoded number by its raw value, at the encoded rows `x`."""
-        numbers = self.numbers
-        raw = _unscaled(x[:, self.number_positions], numbers)
-        return slopes(tuple(c.transform for c in numbers), raw) / [c.scale for c in numbers]
+        scaling = self._input_scaling
+        return slopes(scaling.transforms, scaling.undo(x[:, self.number_positions])) / scaling.scale
 
     def target_slopes(self, outputs: Floats) -> Floats:
         """The derivative of `decode`, for regression."""
-        scale, offset = np.array([(t.scale, t.offset) for t in self.targets]).T
-        return (
-            undo_slopes(tuple(t.transform for t in self.targets), outputs * scale + offset) * scale
-        )
+        scaling = self._target_scaling
+        transformed = outputs * scaling.scale + scaling.offset
+        return undo_slopes(scaling.transforms, transformed) * scaling.scale
 
     def error_units(self, y: Floats) -> list[float]:
         """What an RMSE of 1 on these scaled targets is in each one's own units. Under a transform
@@ -204,22 +238,18 @@ class Encoding:
 
     def encode(self, data: Any) -> Floats:
         """Network inputs from a DataFrame or dict (by name) or from an array (by position)."""
-        numbers = self.numbers
-        if self._is_matrix(data):
-            return _scaled(self._rows(data), numbers)
+        if self.only_numbers:
+            return self._input_scaling.apply(self._matrix(data))
         pairs = list(zip(self.inputs, self._columns(data), strict=True))
         raw = np.array([values for column, values in pairs if isinstance(column, Number)])
-        scaled = _scaled(raw.reshape(len(numbers), len(pairs[0][1])).T, numbers)
-        if self.only_numbers:
-            return scaled
-        ready = iter(scaled.T)
+        ready = iter(self._input_scaling.apply(raw.reshape(len(raw), len(pairs[0][1])).T).T)
         parts = [next(ready) if isinstance(c, Number) else c.encode(values) for c, values in pairs]
         return np.ascontiguousarray(np.column_stack(parts))
 
     def read(self, data: Any) -> Any:
         """New rows, with their gaps found and filled down as in the training file."""
         if self.only_numbers and not (self.reading.missing or self.reading.fill_down):
-            return data
+            return self._matrix(data)
         pairs = zip(self.input_names, self._columns(data), strict=True)
         return {name: self.reading.applied(name, values) for name, values in pairs}
 
@@ -227,17 +257,17 @@ class Encoding:
         if self.classes:
             positions = Labels.of(targets[self.classes.name]).positions(self.classes.labels)
             return (positions[:, None] == np.arange(self.outputs)).astype(np.float64)
-        return _scaled(np.array([targets[t.name] for t in self.targets]).T, self.targets)
+        return self._target_scaling.apply(np.array([targets[t.name] for t in self.targets]).T)
 
     def decode(self, outputs: Floats) -> np.ndarray:
         """Labels, (rows,), or the targets in their own units, (rows, targets)."""
         if self.classes:
             return np.array(typed(self.classes.labels))[outputs.argmax(axis=1)]
-        return _unscaled(outputs, self.targets)
+        return self._target_scaling.undo(outputs)
 
     def decode_inputs(self, x: Floats) -> dict[str, Values]:
         """The inverse of `encode`. A category gets the level of the nearest vector."""
-        numbers = iter(_unscaled(x[:, self.number_positions], self.numbers).T)
+        numbers = iter(self._input_scaling.undo(x[:, self.number_positions]).T)
         parts = np.split(x, np.cumsum([column.width for column in self.inputs])[:-1], axis=1)
         return {
             column.name: next(numbers) if isinstance(column, Number) else column.nearest(part)
@@ -248,10 +278,22 @@ class Encoding:
         """The inputs that may have `problems` in rows from `read`, with their values."""
         if not self._is_matrix(data):
             return zip(self.inputs, self._columns(data), strict=True)
-        rows, (low, high) = self._rows(data), np.array([(c.low, c.high) for c in self.numbers]).T
-        usual = (rows >= low) & (rows <= high)
+        rows = self._rows(data)
+        usual = (rows >= self._input_scaling.low) & (rows <= self._input_scaling.high)
         suspects: Iterable[int] = [] if usual.all() else np.flatnonzero(~usual.all(axis=0))
         return [(self.inputs[k], rows[:, k].astype(np.float64)) for k in suspects]
+
+    @cached_property
+    def _input_scaling(self) -> _Scaling:
+        return _Scaling(self.numbers)
+
+    @cached_property
+    def _target_scaling(self) -> _Scaling:
+        return _Scaling(self.targets)
+
+    def _matrix(self, data: Any) -> np.ndarray:
+        """Rows whose inputs are all numbers, as (rows, inputs)."""
+        return self._rows(data) if self._is_matrix(data) else np.array(self._columns(data)).T
 
     def _is_matrix(self, data: Any) -> bool:
         return isinstance(data, np.ndarray) and data.dtype.kind in "fiu" and self.only_numbers
@@ -259,7 +301,9 @@ class Encoding:
     def _columns(self, data: Any) -> list[Values]:
         if hasattr(data, "keys"):
             given = data.keys()  # iterating over a Series, as one row of a frame is, gives values
-            keys = {spell(label(key)): key for spell in (tidy, str) for key in given}
+            keys = {key: key for key in given}
+            if not all(name in keys for name in self.input_names):
+                keys = {spell(label(key)): key for spell in (tidy, str) for key in given}
             for name in self.input_names:
                 if name not in keys:
                     raise InputError(f"The model needs a column '{name}'; {suggest(name, keys)}")
@@ -279,28 +323,3 @@ class Encoding:
                 f"The model needs rows of {len(self.inputs)} inputs, not {rows.shape}."
             )
         return rows
-
-
-def _scaled(raw: np.ndarray, columns: Sequence[Number]) -> Floats:
-    """A C-ordered matrix with gaps filled: `raw` itself, if that needs no change."""
-    offset, scale, fill = np.array([(c.offset, c.scale, c.fill) for c in columns]).reshape(-1, 3).T
-    transforms = tuple(column.transform for column in columns)
-    if any(transforms):
-        with np.errstate(invalid="ignore"):  # an infinite value is refused below
-            mapped = applied(transforms, np.where(np.isnan(raw), fill, raw).astype(np.float64))
-        raw = np.where(np.isinf(raw), raw, mapped)
-    if not offset.any() and (scale == 1).all() and np.isfinite(raw).all():
-        return np.require(raw, np.float64, ["C", "W", "E"])
-    x = np.subtract(raw, offset, order="C", dtype=np.float64)
-    if not np.isfinite(x).all():
-        if (infinite := np.isinf(x).any(axis=0)).any():
-            name = columns[infinite.argmax()].name
-            raise InputError(f"The column '{name}' holds an infinite value; remove it.")
-        np.copyto(x, fill - offset, where=np.isnan(x))
-    x /= np.where(scale == IGNORED_SCALE, np.inf, scale)
-    return x
-
-
-def _unscaled(x: Floats, columns: Sequence[Number]) -> Floats:
-    values = x * [c.scale for c in columns] + [c.offset for c in columns]
-    return undone(tuple(column.transform for column in columns), values)

@@ -3,7 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from rbfbench.data.scaling import fit_encoding
 from rbfbench.data.spikes import usual_range
+from rbfbench.data.table import Table
 from rbfbench.model.doubts import Doubts
 
 
@@ -46,3 +48,17 @@ def test_spikes_are_named_and_left_out_of_the_training_range(read, clean):
 )
 def test_ordinary_columns_keep_their_range(values):
     assert usual_range(np.sort(values)) == (values.min(), values.max())
+
+
+@pytest.mark.parametrize("scale", ["none", "minmax", "standard"])
+def test_a_column_is_encoded_alike_alone_and_among_many(scale):
+    rng = np.random.default_rng(0)
+    x = rng.lognormal(sigma=rng.uniform(0.1, 4, 700), size=(100, 700))
+    x[rng.random(x.shape) < 0.01] = np.nan
+    x[:, 3], x[:, 4], x[7, 5] = 2.5, np.nan, 1e9
+    inputs, targets = {f"x{k}": column for k, column in enumerate(x.T)}, {"y": rng.random(100)}
+    together = fit_encoding(Table(inputs, targets), scale, "auto").inputs
+    for column in together[:40] + together[-40:]:
+        alone = Table({column.name: inputs[column.name]}, targets)
+        assert fit_encoding(alone, scale, "auto").inputs == (column,)
+    assert [c.fill for c in together[5:]] == pytest.approx(np.nanmedian(x[:, 5:], axis=0))
