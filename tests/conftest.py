@@ -1,14 +1,42 @@
+import gc
+
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from rbfbench import data
 from rbfbench.model.model import Model
 from rbfbench.model.network import Network
+from rbfbench.training.baselines import BASELINES
+from rbfbench.training.optimizers import OPTIMIZERS
+from rbfbench.training.placement import PLACEMENTS
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=40,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
+# Hypothesis mixes in the constants of whichever of our modules are loaded, so that a test's
+# examples would depend on the tests before it.
+providers._get_local_constants = lambda: providers._local_constants
+
+
+@pytest.fixture(autouse=True)
+def _restore_process(monkeypatch):
+    """Undo what loading a plugin and calling the command line change for the whole process."""
+    for registry in (BASELINES, OPTIMIZERS, PLACEMENTS):
+        monkeypatch.setattr(registry, "entries", dict(registry.entries))
+    datasets, thresholds = set(data.BUILT_IN), gc.get_threshold()
+    yield
+    gc.set_threshold(*thresholds)
+    for name in set(data.BUILT_IN) - datasets:
+        del data.BUILT_IN[name]
 
 
 @pytest.fixture

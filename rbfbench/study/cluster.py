@@ -155,8 +155,8 @@ class Cluster:
             submit(at_once)
         for futures in finished.batches():
             with self._talking():
+                results = self._results(futures)  # first, or the next trial's crash may lose them
                 submit(len(futures))
-                results = self._results(futures)
             for future, done in zip(futures, results, strict=True):
                 yield running.pop(future), done
 

@@ -108,10 +108,3 @@ def test_list_and_schema_know_plugins(cli):
     assert all(name in listed for name in ("vachkov_strategy3", "iris", "grnn", "pso", "broken"))
     schema = json.loads(cli("schema", "--plugin", "mine.py").out)
     assert "broken" in schema["properties"]["optimizer"]["anyOf"][0]["enum"]
-
-
-@pytest.fixture(autouse=True)
-def _forget_plugins(monkeypatch):
-    from rbfbench.training.optimizers import OPTIMIZERS
-
-    monkeypatch.setattr(OPTIMIZERS, "entries", dict(OPTIMIZERS.entries))

@@ -7,22 +7,11 @@ import pytest
 
 import rbfbench
 from rbfbench import config, data, plugins
-from rbfbench.config.keys import REGISTRIES
 from rbfbench.core import shipped
 from rbfbench.core.errors import InputError
 from rbfbench.results import Results
 
 HEAD = "import numpy as np, pandas as pd\nfrom rbfbench.plugins import *\n"
-
-
-@pytest.fixture(autouse=True)
-def fresh_registries(monkeypatch):
-    for registry in REGISTRIES.values():
-        monkeypatch.setattr(registry, "entries", dict(registry.entries))
-    ours = set(data.BUILT_IN)
-    yield
-    for name in set(data.BUILT_IN) - ours:
-        del data.BUILT_IN[name]
 
 
 @pytest.fixture

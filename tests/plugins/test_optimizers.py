@@ -14,12 +14,6 @@ from rbfbench.core.errors import InputError, TrainingError
 from rbfbench.training.optimizers import OPTIMIZERS
 
 
-@pytest.fixture(autouse=True)
-def fresh_registry():
-    yield
-    vars(OPTIMIZERS).pop("entries", None)
-
-
 def write(folder, body, name="mine", settings=""):
     head = "import sys, numpy as np\nfrom rbfbench.plugins import optimizer\n@optimizer\n"
     file = folder / f"{name}.py"

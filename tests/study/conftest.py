@@ -2,6 +2,7 @@ import contextlib
 import json
 import multiprocessing
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -13,8 +14,8 @@ import psutil
 import pytest
 
 from rbfbench import config, plugins
+from rbfbench.results import Results
 from rbfbench.study import Observer, Options, run_study
-from rbfbench.training.optimizers import OPTIMIZERS
 
 PATIENCE = 240  # seconds; a loaded machine with a cold kernel cache needs many
 
@@ -23,9 +24,10 @@ SERVER = None if sys.platform == "win32" else multiprocessing.get_context("forks
 if SERVER:
     SERVER.set_forkserver_preload(["pytest", "rbfbench.cli", "rbfbench.report", "rbfbench.study"])
 COMMAND = """
-import functools, os, sys
+import functools, os, signal, sys
 from rbfbench import cli, study
 os.setsid()
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
 for stream in (1, 2):
     os.dup2(output.fileno(), stream)
 sys.stdout, sys.stderr = open(1, "w"), open(2, "w", buffering=1)
@@ -158,12 +160,25 @@ class Lab:
         self.wait_for(lambda: len(self.started(3)) == 2 and len(self.stored()) == 4)
         return process
 
+    def hang_first_tag(self, *arguments, cue="wait", first=""):
+        """The trials of a command in which tag 1 outlasts its seconds, and the others cannot."""
+        self.cue(f"{cue} 1")
+        methods = {
+            f"tag{tag}": {"optimizer.tag": tag, "budget.seconds": seconds}
+            for tag, seconds in {1: 0.1, 2: PATIENCE, 3: PATIENCE}.items()
+        }
+        settings = ["--set", "sweep=null", "--set", f"methods={json.dumps(methods)}"]
+        status, output = self.finish(self.command(*settings, *arguments, first=first))
+        assert status == 1, output
+        return Results.open(self.out).trials
+
     def tables(self, out=None):
         """Everything that a seed fixes."""
         out = out or self.out
         frames = [pd.read_csv(out / name, dtype=str) for name in ("trials.csv", "summary.csv")]
         texts = [frame.filter(regex="^(?!seconds)").to_csv() for frame in frames]
-        return texts + [path.read_text() for path in sorted(out.glob("model*/*.json"))]
+        models = [path.read_text() for path in sorted(out.glob("model*/*.json"))]
+        return texts + [re.sub(r'"(date|checksum)": ?"[-\w]+"', "", model) for model in models]
 
     def undisturbed(self):
         self.clear_cues()
@@ -181,8 +196,7 @@ class Lab:
 
 
 @pytest.fixture
-def lab(tmp_path, monkeypatch):
-    monkeypatch.setattr(OPTIMIZERS, "entries", dict(OPTIMIZERS.entries))
+def lab(tmp_path):
     lab = Lab(tmp_path)
     yield lab
     for process in lab.processes:

@@ -28,9 +28,8 @@ def run(config, out, **options):
 
 
 @pytest.fixture
-def home(tmp_path, clean, monkeypatch):
+def home(tmp_path, clean):
     """A finished study of two files of one name, a test file and a plugin with a helper."""
-    monkeypatch.setattr(OPTIMIZERS, "entries", dict(OPTIMIZERS.entries))
     home = tmp_path / "home"
     for name, rows in {"a/x.csv": clean[:20], "b/x.csv": clean[10:30], "t.csv": clean[30:]}.items():
         (home / name).parent.mkdir(parents=True, exist_ok=True)

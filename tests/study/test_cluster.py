@@ -96,10 +96,8 @@ def test_an_unreachable_scheduler_is_named(lab):
 
 def test_a_hanging_plugin_fails_alone(lab, cluster):
     cluster.add_worker()
-    lab.cue("wait 1")
-    one_run = ["--set", "runs=1", "--set", "budget.seconds=0.2"]
-    assert lab.finish(lab.command("--scheduler", cluster.address, *one_run))[0] == 1
-    assert list(Results.open(lab.out).trials["status"]) == ["failed", "ok", "ok"]
+    trials = lab.hang_first_tag("--scheduler", cluster.address, "--set", "runs=1")
+    assert list(trials["status"]) == ["failed", "ok", "ok"]
 
 
 def test_trials_blamed_for_another_one_s_crash_are_tried_again(lab, monkeypatch):

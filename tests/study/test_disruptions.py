@@ -145,10 +145,7 @@ def test_a_dead_worker_does_not_fail_the_trials_queued_behind_it(lab):
 
 @pytest.mark.parametrize("cue", ["wait", "freeze"])
 def test_a_plugin_that_hangs_past_its_seconds_fails_alone(lab, cue):
-    lab.cue(f"{cue} 1")
-    hurry = "from rbfbench.core import clock; clock._GRACE_SECONDS = 1.0"
-    status, _ = lab.finish(lab.command("--set", "budget.seconds=0.5", first=hurry))
-    trials = Results.open(lab.out).trials
-    assert status == 1
+    hurry = "from rbfbench.core import clock; clock._GRACE_SECONDS = 0.3"
+    trials = lab.hang_first_tag(cue=cue, first=hurry)
     assert list(trials["status"]) == ["failed"] * 2 + ["ok"] * 4
     assert "budget.seconds" in trials["error"][0]
