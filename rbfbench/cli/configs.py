@@ -9,8 +9,8 @@ import typer
 from typer import Argument, Option
 
 from rbfbench.cli import options, terminal
-from rbfbench.cli.terminal import counted
 from rbfbench.core.errors import InputError
+from rbfbench.core.wording import counted
 
 _STARTER = """\
 # Run this with `rbfbench run`. `rbfbench schema --markdown` describes every key.

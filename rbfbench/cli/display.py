@@ -15,8 +15,8 @@ from rich.progress import (
 )
 
 from rbfbench.cli import terminal
-from rbfbench.cli.terminal import counted
 from rbfbench.core.progress import Stage
+from rbfbench.core.wording import counted
 from rbfbench.results.record import Row
 from rbfbench.study import Observer, Plan
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from rbfbench.cli import options, terminal
-from rbfbench.cli.terminal import counted
 from rbfbench.core.errors import InputError
+from rbfbench.core.wording import counted
 
 if TYPE_CHECKING:
     from rbfbench.use.writing import Predicted

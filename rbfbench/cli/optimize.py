@@ -8,6 +8,7 @@ from typer import Option
 from rbfbench.cli import options, terminal
 from rbfbench.cli.models import ModelFile
 from rbfbench.core.errors import InputError
+from rbfbench.core.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -75,7 +76,7 @@ def optimize(
     for note in notes:
         terminal.say(note)
     if out is not None:
-        terminal.say(f"Wrote {terminal.counted(len(found.table), 'row')} to {out}")
+        terminal.say(f"Wrote {counted(len(found.table), 'row')} to {out}")
 
 
 def _assigned(encoding: "Encoding", texts: list[str], flag: str) -> dict[str, str]:

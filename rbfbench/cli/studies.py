@@ -9,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from rbfbench.cli import options, terminal
+from rbfbench.core.wording import counted
 
 if TYPE_CHECKING:
     from rbfbench.config.loading import Source
@@ -60,7 +61,7 @@ class RunOptions:
         if done.moved_to is not None:
             terminal.say(f"The earlier tables and models are now in {done.moved_to}")
         if done.failed:
-            failed = terminal.counted(done.failed, "trial")
+            failed = counted(done.failed, "trial")
             terminal.error(
                 f"{failed}; see trials.csv. To retry, run {same_command(self.fresh)}.", "Failed"
             )

@@ -46,7 +46,3 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         return
     for line in Console(width=10_000).render_lines(grid, pad=False):
         say("".join(segment.text for segment in line).rstrip())
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from rbfbench.config.combination import Label
 from rbfbench.config.document import Node, inline
 from rbfbench.config.keys import MAX_COMBINATIONS, REGISTRIES, ConfigFile, StudyKeys
 from rbfbench.config.layer import Key, Layer, dotted, extend, flatten, is_drawn
+from rbfbench.core.settings import Label
 from rbfbench.data.builtin.catalog import BUILT_IN
 from rbfbench.data.dataset_settings import DatasetSettings
 from rbfbench.training.recipe import Recipe

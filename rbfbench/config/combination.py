@@ -13,12 +13,12 @@ from rbfbench.config.layer import Key, Layer, dotted, is_drawn, values_of
 from rbfbench.config.validation import validate
 from rbfbench.core.errors import InputError
 from rbfbench.core.seeds import Stream, spawned
+from rbfbench.core.settings import Label
 from rbfbench.data.builtin.catalog import BUILT_IN
 from rbfbench.data.dataset_settings import DatasetSettings
 from rbfbench.training.baselines.baseline import Baseline
 from rbfbench.training.recipe import Recipe
 
-Label = str | bool | int | float
 _TRIAL_KEYS = set(TrialKeys.model_fields)
 
 

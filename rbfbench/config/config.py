@@ -10,10 +10,11 @@ from typing import Any
 
 from rbfbench.config import document
 from rbfbench.config.axes import LABELLED, Axis
-from rbfbench.config.combination import Combination, Label, combine
+from rbfbench.config.combination import Combination, combine
 from rbfbench.config.keys import MAX_COMBINATIONS, MAX_RUNS, REGISTRIES, ReportSettings
 from rbfbench.config.layer import Key, Layer, dotted, nest, override, value_of, values_of
 from rbfbench.core.errors import InputError
+from rbfbench.core.settings import Label
 
 RUNS_FOLDER = Path("results", "runs")
 _MAX_FILLED = 2000  # combinations; with more, writing out the defaults would take seconds

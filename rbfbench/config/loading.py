@@ -14,7 +14,7 @@ from rbfbench.config.layer import Key, Layer, dotted, flatten, overlap, override
 from rbfbench.config.validation import validate
 from rbfbench.core import shipped
 from rbfbench.core.errors import InputError
-from rbfbench.core.settings import suggest
+from rbfbench.core.settings import did_you_mean, suggest
 from rbfbench.data.builtin.catalog import BUILT_IN
 
 Source = str | Path | Mapping[str, Any] | Node
@@ -77,9 +77,9 @@ def _find(source: str | Path) -> Path:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give a config file, such as {path / 'config.yaml'}.")
     nearby = [str(other) for other in sorted(path.parent.glob("*.y*ml"))]
-    remedy = suggest(source, [*nearby, *known])
-    if not remedy.endswith("?"):
-        remedy = "`rbfbench list` shows the shipped ones, and `rbfbench init` writes a new one"
+    remedy = did_you_mean(source, [*nearby, *known]) or (
+        "`rbfbench list` shows the shipped ones, and `rbfbench init` writes a new one"
+    )
     raise InputError(f"There is no config {source}; {remedy}")
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic_core import ErrorDetails
 
-from rbfbench.core.settings import suggest
+from rbfbench.core.settings import did_you_mean
 
 _EXPECTED = {
     "int_type": "a whole number",
@@ -40,7 +40,7 @@ def problem(name: str, details: list[ErrorDetails], spell: Callable[[Any], str] 
     message = f"{name} must be {expected}, not {str(shown)[:60]}"
     if isinstance(given, str) and first["type"] == "literal_error":
         choices = first["ctx"]["expected"].split("'")[1::2]
-        if (remedy := suggest(given, choices)).endswith("?"):
+        if remedy := did_you_mean(given, choices):
             return f"{message}; {remedy}"
     return message
 

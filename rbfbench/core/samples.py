@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbfbench.core.arrays import Floats, Ints
+from rbfbench.core.arrays import Floats, Ints, row_parts
 
 _CACHED_CELLS = 32_768
 
@@ -62,8 +62,8 @@ class Samples:
         """Taken on transposed parts, since NumPy is slow to reduce a narrow matrix by column."""
         x, step = self.x, max(32, _CACHED_CELLS // max(1, self.x.shape[1]))
         low, high, sums, squares = x[0], x[0], 0.0, 0.0
-        for first in range(0, len(x), step):
-            part = x[first : first + step].T.copy()
+        for rows in row_parts(len(x), step):
+            part = x[rows].T.copy()
             low, high = np.minimum(low, part.min(axis=1)), np.maximum(high, part.max(axis=1))
             part -= x[0, :, None]  # so that a large mean cancels no digits
             sums, squares = sums + part.sum(axis=1), squares + np.vecdot(part, part)

@@ -29,16 +29,22 @@ def _ordered(pair: tuple[float, float]) -> tuple[float, float]:
     return pair
 
 
+Label = str | bool | int | float  # a value on an axis of a study
 Range = Annotated[tuple[float, float], Strict(False), AfterValidator(_ordered)]
+
+
+def did_you_mean(word: object, choices: Iterable[str]) -> str | None:
+    """A question that offers the nearest valid name, if one is near."""
+    folded = {name.casefold(): name for name in choices}
+    nearest = difflib.get_close_matches(str(word).casefold(), folded, n=1)
+    return f"did you mean '{folded[nearest[0]]}'?" if nearest else None
 
 
 def suggest(word: object, choices: Iterable[str]) -> str:
     """The remedy for an unknown name: the nearest valid one, or else all of them."""
-    names = list(choices)
-    folded = {name.casefold(): name for name in names}
-    if nearest := difflib.get_close_matches(str(word).casefold(), folded, n=1):
-        return f"did you mean '{folded[nearest[0]]}'?"
-    return f"choose from {', '.join(names)}" if names else "there are none"
+    if not (names := list(choices)):
+        return "there are none"
+    return did_you_mean(word, names) or f"choose from {', '.join(names)}"
 
 
 class Method(Settings):

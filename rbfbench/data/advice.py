@@ -6,10 +6,11 @@ from collections.abc import Callable
 import numpy as np
 
 from rbfbench.core.arrays import Floats, Ints
+from rbfbench.core.wording import counted, listed
 from rbfbench.data.identifiers import names_ids
 from rbfbench.data.read.sheet import option
 from rbfbench.data.spikes import usual_range
-from rbfbench.data.table import Table, group_numbers, listing
+from rbfbench.data.table import Table, group_numbers
 from rbfbench.model.columns import Labels, Values, as_floats, distinct, is_missing, is_whole, label
 
 _SAMPLE = 2000
@@ -25,7 +26,7 @@ def _first_of(warnings: dict[str, str]) -> str | None:
     if not warnings:
         return None
     first, *others = warnings
-    return warnings[first] + (f" The same goes for {listing(others, 10)}." if others else "")
+    return warnings[first] + (f" The same goes for {listed(others, 10)}." if others else "")
 
 
 def divided_repeats(name: str, ids: Values, groups: Ints) -> str | None:
@@ -68,10 +69,10 @@ def spikes(name: str, values: Values) -> str | None:
     low, high = usual_range(known)
     if not len(far := known[(known < low) | (known > high)]):
         return None
-    shown = listing([label(value) for value in np.unique(far)[:1000]], 3)
+    shown = listed([label(value) for value in np.unique(far)[:1000]], 3)
     return (
-        f"'{name}' holds {shown} in {len(far):,} row(s), far from its other values ({low:g} to "
-        f"{high:g}), which alone count as its training range. List a faulty reading as "
+        f"'{name}' holds {shown} in {counted(len(far), 'row')}, far from its other values ({low:g} "
+        f"to {high:g}), which alone count as its training range. List a faulty reading as "
         f"{option('missing')}."
     )
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError
+from rbfbench.core.wording import counted, listed
 from rbfbench.data import advice
 from rbfbench.data.dataset_settings import DatasetSettings
 from rbfbench.data.dates import holds_dates
@@ -15,7 +16,7 @@ from rbfbench.data.read.cells import gap_marks
 from rbfbench.data.read.parsing import Kind, Parser
 from rbfbench.data.read.sheet import Sheet, option
 from rbfbench.data.roles import Roles
-from rbfbench.data.table import Table, group_numbers, listing
+from rbfbench.data.table import Table, group_numbers
 from rbfbench.data.time_order import in_time_order, is_clock, unheeded_time
 from rbfbench.model.columns import Labels, Values, as_floats, filled_down, is_missing
 from rbfbench.model.encoding import Reading
@@ -121,7 +122,9 @@ class TableBuilder:
             filled.append(name)  # even with no gap here, since new rows may have some
             self.columns[name] = filled_down(values)
             if gaps := is_missing(values).sum() - is_missing(self.columns[name]).sum():
-                self.notes.append(f"Filled {gaps:,} gap(s) in '{name}' with the value above.")
+                self.notes.append(
+                    f"Filled {counted(gaps, 'gap')} in '{name}' with the value above."
+                )
         return tuple(filled)
 
     def _rows_with_inputs(self, rows: Ints) -> Ints:
@@ -142,7 +145,7 @@ class TableBuilder:
     def _find_order(self) -> None:
         if self.settings.order is None:
             columns = self._without_role().items()
-            found = [name for name, v in columns if holds_dates(name, v) and is_timeline(v)]
+            found = [name for name, v in columns if holds_dates(v) and is_timeline(v)]
             self._settle("order", found, "holds dates", "the latest rows are held out")
 
     def _find_group(self) -> None:
@@ -162,7 +165,7 @@ class TableBuilder:
         """Give the one column that was found this role, as if the user had."""
         if len(found) > 1:
             raise InputError(
-                f"{self.sheet.where}: each of the columns {listing(found)} {sign}, so a random "
+                f"{self.sheet.where}: each of the columns {listed(found)} {sign}, so a random "
                 f"split would flatter the model. Set {option(key)} to one of them, or to none."
             )
         for name in found:
@@ -195,7 +198,7 @@ class TableBuilder:
             reasons |= {name: None for name in counters if self.kinds[name] == "number"}
         for reason in dict.fromkeys(filter(None, reasons.values())):
             names = [name for name in reasons if reasons[name] == reason]
-            self.notes.append(f"Left out ({reason}): {listing(names)}.")
+            self.notes.append(f"Left out ({reason}): {listed(names)}.")
         if {"date", "a clock", "identifier-like"} & {*reasons.values()}:
             self.notes.append(
                 f"To use one of those, list it with the other inputs under {option('inputs')}."
@@ -208,13 +211,13 @@ class TableBuilder:
         if static and not inputs:
             raise InputError(
                 f"{self.sheet.where} has no usable input beside the target; its columns are "
-                f"{listing(self.sheet.names)}. Name some under {option('inputs')}, or check "
+                f"{listed(self.sheet.names)}. Name some under {option('inputs')}, or check "
                 f"{option('delimiter')}."
             )
         notes = {name: note for name, v in inputs.items() if (note := self._check_input(name, v))}
         self.notes += list(notes.values())[:3]
         if len(notes) > 3:
-            self.notes.append(f"Filled gaps likewise in {listing(list(notes)[3:], 10)}.")
+            self.notes.append(f"Filled gaps likewise in {listed(list(notes)[3:], 10)}.")
         return inputs
 
     def _why_not(self, name: str) -> str | None:
@@ -227,7 +230,7 @@ class TableBuilder:
             return "too many gaps"
         if name in self.roles.insisted:
             return None
-        if holds_dates(name, values):
+        if holds_dates(values):
             return "date"
         if self.settings.lags is not None and is_clock(
             values, self.columns.get(self.roles.group or "")
@@ -259,13 +262,13 @@ class TableBuilder:
                 "merged cells), median, or ignore (leave the column out)."
             )
         source = "mix of categories" if isinstance(values, Labels) else "median"
-        return f"Filled {gaps:,} gap(s) in '{name}' with the training rows' {source}."
+        return f"Filled {counted(gaps, 'gap')} in '{name}' with the training rows' {source}."
 
     def _complete(self, name: str, key: str) -> Values:
         values = self.columns[name]
         if gaps := is_missing(values).sum():
             raise InputError(
-                f"The {key} column '{name}' is missing in {gaps:,} row(s). Complete it, set "
+                f"The {key} column '{name}' is missing in {counted(gaps, 'row')}. Complete it, set "
                 f"{option('fill')} to down, or set {option(key)} to none."
             )
         return values
@@ -299,9 +302,9 @@ def rows_with_targets(targets: dict[str, Values], sheet: Sheet) -> Ints:
     lacking = np.any([is_missing(values) for values in targets.values()], axis=0)
     if lacking.all():
         raise InputError(
-            f"No row of {sheet.where} has a value for {listing(list(targets))}; check "
+            f"No row of {sheet.where} has a value for {listed(list(targets))}; check "
             f"{option('target')}."
         )
     if lacking.any():
-        sheet.remarks.notes.append(f"Dropped {lacking.sum():,} row(s) with no target.")
+        sheet.remarks.notes.append(f"Dropped {counted(lacking.sum(), 'row')} with no target.")
     return np.flatnonzero(~lacking)

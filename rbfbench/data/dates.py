@@ -5,8 +5,8 @@ from rbfbench.model.columns import Labels, Values
 from rbfbench.model.timeline import holds_day_numbers
 
 
-def holds_dates(name: str, values: Values) -> bool:
-    """As text, or as numbers that all read like 20240131. The name decides nothing."""
+def holds_dates(values: Values) -> bool:
+    """As text, or as numbers that all read like 20240131."""
     if isinstance(values, Labels):
         sample = values.levels[:: 1 + len(values.levels) // 200]
         return 2 * sum(map(is_date, sample)) > len(sample)

@@ -57,7 +57,8 @@ def repeat_columns(
     size = min(rows, max(2000, 20 * math.isqrt(rows)))
     sample = np.random.default_rng(0).choice(rows, size, replace=False)
     names = list(inputs)[:: 1 + len(inputs) // _COMPARED]
-    space, answers = _Space({name: inputs[name] for name in names}, sample), _Space(targets, sample)
+    space = _RowDistances({name: inputs[name] for name in names}, sample)
+    answers = _RowDistances(targets, sample)
     spreads = {
         name: _spread_if_repeats(name, values, pairs, space)
         for name, values in discrete.items()
@@ -73,7 +74,7 @@ def repeat_columns(
     return [name for name in counts if counts[name] == max(counts.values())]
 
 
-class _Space:
+class _RowDistances:
     """Distances between rows. In each column, two random rows differ by 1 in the mean square."""
 
     def __init__(self, columns: dict[str, Values], sample: Ints) -> None:
@@ -97,7 +98,7 @@ def _pairs(values: Values, sample: Ints) -> tuple[Ints, Ints]:
 
 
 def _spread_if_repeats(
-    name: str, values: Values, pairs: tuple[Ints, Ints], space: _Space
+    name: str, values: Values, pairs: tuple[Ints, Ints], space: _RowDistances
 ) -> float | None:
     """The spread within the groups of one value over that of all rows, if they are repeats."""
     within = {key: space.squares(key, *pairs).mean() for key in space.columns if key != name}
@@ -131,7 +132,7 @@ def _tracks(setting: Values, other: Values, rows: Ints) -> bool:
     return bool(pair.size and np.ptp(pair, axis=1).all() and abs(np.corrcoef(pair)[0, 1]) > _TRACKS)
 
 
-def _neighborly(space: _Space, names: list[str], rows: Ints, sizes: Ints) -> float:
+def _neighborly(space: _RowDistances, names: list[str], rows: Ints, sizes: Ints) -> float:
     """The share of rows that are closer to their own group, on average, than to any other row."""
     group = np.arange(len(sizes)).repeat(sizes)
     most = max(5, _NEIGHBORHOOD // len(sizes))

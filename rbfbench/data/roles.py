@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from rbfbench.core.errors import InputError
+from rbfbench.core.wording import listed
 from rbfbench.data.dataset_settings import Column, DatasetSettings
 from rbfbench.data.read.sheet import Sheet, option
-from rbfbench.data.table import listing
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Roles:
         offered = inputs or [name for name in sheet.inputs if name in others] or others
         candidates = [name for name in offered if name not in targets and name not in ignored]
         if not inputs and (undeclared := [n for n in others if n not in (*offered, *targets)]):
-            sheet.remarks.notes.append(f"Left out (not in @inputs): {listing(undeclared)}.")
+            sheet.remarks.notes.append(f"Left out (not in @inputs): {listed(undeclared)}.")
         fill = settings.fill if isinstance(settings.fill, dict) else {}
         fills: dict[str, str] = {sheet.resolve(name, "fill"): how for name, how in fill.items()}
         insisted = {*inputs, *categorical}

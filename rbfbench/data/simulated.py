@@ -9,6 +9,7 @@ from rbfbench.core import metrics
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError, TrainingError
 from rbfbench.core.held_out import MOST_DRAWN, HeldOut
+from rbfbench.core.wording import counted
 from rbfbench.data.dataset import Prepared
 from rbfbench.data.dataset_settings import DatasetSettings
 from rbfbench.data.time_order import given_lags
@@ -114,8 +115,8 @@ class DynamicSplit:
             parts["test"] = test[ages[test] >= depth]
             if not len(parts["test"]):
                 raise InputError(
-                    f"No test record is longer than the {depth} row(s) that a simulation starts "
-                    "from; give longer records or fewer lags."
+                    f"No test record is longer than the {counted(depth, 'row')} that a simulation "
+                    "starts from; give longer records or fewer lags."
                 )
         return parts
 

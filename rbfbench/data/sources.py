@@ -8,6 +8,7 @@ import numpy as np
 from rbfbench.core.arrays import Ints
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
+from rbfbench.core.wording import counted, listed
 from rbfbench.data.building import MAX_LEVELS, TableBuilder, rows_with_targets
 from rbfbench.data.builtin.catalog import BUILT_IN
 from rbfbench.data.dataset_settings import DatasetSettings
@@ -17,7 +18,7 @@ from rbfbench.data.read import open_sheet
 from rbfbench.data.read.matching import Matched
 from rbfbench.data.read.records import open_frame
 from rbfbench.data.read.sheet import MAX_CELLS, Sheet, option
-from rbfbench.data.table import Remarks, Table, listing
+from rbfbench.data.table import Remarks, Table
 from rbfbench.data.time_order import in_time_order
 from rbfbench.model.columns import Labels, Values, as_floats, label
 from rbfbench.model.encoding import Reading
@@ -44,10 +45,10 @@ def read_source(settings: DatasetSettings) -> tuple[Table, Remarks]:
     if (classes := table.classes) is not None and table.own_test is not None:
         unseen = (classes[~table.own_test].counts() == 0) & (classes.counts() > 0)
         if unseen.any():
-            names = listing([classes.levels[code] for code in np.flatnonzero(unseen)])
+            names = listed([classes.levels[code] for code in np.flatnonzero(unseen)])
             remarks.warnings.append(
-                f"The test rows hold classes that no training row has: {names}. Their "
-                f"{classes.counts()[unseen].sum():,} row(s) count as wrong."
+                f"The test rows hold classes that no training row has: {names}. That makes "
+                f"{counted(classes.counts()[unseen].sum(), 'row')} wrong for any model."
             )
     return table, remarks
 
@@ -168,7 +169,7 @@ def _chosen(targets: dict[str, Values], wanted: list[str | int], strict: bool) -
 
 
 def _check(table: Table, name: str, remarks: Remarks) -> None:
-    target = listing(list(table.targets))
+    target = listed(list(table.targets))
     if len(table) < 2:
         raise InputError(
             f"{name} has only one row with a value for the target {target}; training needs at "
@@ -183,7 +184,7 @@ def _check(table: Table, name: str, remarks: Remarks) -> None:
     if (classes := table.classes) is None:
         if constant := [f"'{key}'" for key, v in table.targets.items() if _is_constant(v)]:
             remarks.warnings.append(
-                f"The target {listing(constant)} has the same value in every row."
+                f"The target {listed(constant)} has the same value in every row."
             )
         return
     counts = classes.counts()
@@ -199,7 +200,7 @@ def _check(table: Table, name: str, remarks: Remarks) -> None:
         )
     if lone := [classes.levels[code] for code in np.flatnonzero(counts == 1)]:
         remarks.warnings.append(
-            f"A class with only one row cannot be both learned and tested: {listing(lone)}."
+            f"A class with only one row cannot be both learned and tested: {listed(lone)}."
         )
 
 
@@ -211,20 +212,20 @@ def _is_constant(values: Values) -> bool:
 def _describe(table: Table, where: str) -> list[str]:
     if (classes := table.classes) is not None:
         names = list(classes.pruned().levels)
-        kind = f"{len(names)} classes: {listing(names, 10)}"
+        kind = f"{len(names)} classes: {listed(names, 10)}"
     else:
         kind = "number" if len(table.targets) == 1 else "numbers"
-    target = f"Target: {listing(list(table.targets))} ({kind})."
+    target = f"Target: {listed(list(table.targets))} ({kind})."
     if shape := table.reading.image:
         size = f"{shape[1]} x {shape[0]} {'gray' if shape[2] == 1 else 'color'} pixels"
         return [f"Read {len(table):,} images of {size} from {where}.", target]
     notes = [f"Read {len(table):,} rows from {where}.", target]
     text = {name: v for name, v in table.inputs.items() if isinstance(v, Labels)}
     if numbers := [name for name in table.inputs if name not in text]:
-        notes.append(f"Numeric inputs: {listing(numbers)}.")
+        notes.append(f"Numeric inputs: {listed(numbers)}.")
     if text:
         kinds = [f"{name} ({len(values.levels)} categories)" for name, values in text.items()]
-        notes.append(f"Text inputs: {listing(kinds)}.")
+        notes.append(f"Text inputs: {listed(kinds)}.")
     if constant := [name for name, v in table.inputs.items() if _is_constant(v)]:
-        notes.append(f"Constant, so nothing is learned from them: {listing(constant)}.")
+        notes.append(f"Constant, so nothing is learned from them: {listed(constant)}.")
     return notes

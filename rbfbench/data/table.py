@@ -140,8 +140,3 @@ def group_numbers(ids: Values) -> Ints:
     if isinstance(ids, Labels) and all(_WHOLE.fullmatch(text) for text in ids.levels):
         keys = np.array([*map(float, ids.levels), np.nan])[ids.codes]
     return np.unique(keys, return_inverse=True)[1]
-
-
-def listing(names: list[str], most: int = 25) -> str:
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest

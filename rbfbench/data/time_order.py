@@ -7,6 +7,7 @@ import numpy as np
 
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
+from rbfbench.core.wording import counted
 from rbfbench.data.dataset_settings import DatasetSettings
 from rbfbench.data.read.sheet import option
 from rbfbench.data.table import Table
@@ -26,7 +27,7 @@ def in_time_order(table: Table, line: Timeline, notes: list[str]) -> Table:
     table = replace(table.take(line.rows), records=line.records, clock=line.clock)
     groups = 1 if table.groups is None else len(np.unique(table.groups))
     if breaks := int(line.records[-1]) + 1 - groups:
-        notes.append(f"Found {breaks:,} break(s) in time. No lag reaches across one.")
+        notes.append(f"Found {counted(breaks, 'break')} in time. No lag reaches across one.")
     if groups > 1:
         return replace(table, order=None)
     return replace(table, groups=None, order=np.arange(len(table)))

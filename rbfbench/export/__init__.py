@@ -14,17 +14,17 @@ from rbfbench.model.model import Model
 
 
 @dataclass(frozen=True)
-class _Form:
+class _FileFormat:
     suffix: str
     seal: bytes  # an export ends in its checksum, in a place that the format leaves free
 
 
 _FORMS = {
-    "python": _Form(".py", b"\n\n# rbfbench %b\n"),
-    "c": _Form(".c", b"\n/* rbfbench %b */\n"),
-    "matlab": _Form(".m", b"\n%% rbfbench %b\n"),
-    "excel": _Form(".xlsx", b"\x19\x00rbfbench %b"),  # the zip file's comment, of 25 bytes
-    "onnx": _Form(".onnx", b"\x32\x19rbfbench %b"),  # a doc_string of 25 bytes
+    "python": _FileFormat(".py", b"\n\n# rbfbench %b\n"),
+    "c": _FileFormat(".c", b"\n/* rbfbench %b */\n"),
+    "matlab": _FileFormat(".m", b"\n%% rbfbench %b\n"),
+    "excel": _FileFormat(".xlsx", b"\x19\x00rbfbench %b"),  # the zip file's comment, of 25 bytes
+    "onnx": _FileFormat(".onnx", b"\x32\x19rbfbench %b"),  # a doc_string of 25 bytes
 }
 SUFFIXES = {name: form.suffix for name, form in _FORMS.items()}
 

@@ -49,9 +49,9 @@ def decoded(model: Model) -> list[Expression]:
 
 
 @dataclass(eq=False)
-class _Term:
+class _Operation:
     operation: str
-    operands: tuple["_Term", ...] = ()
+    operands: tuple["_Operation", ...] = ()
     text: str = ""  # of a number or a variable, or once it has been given a name
     uses: int = 0
 
@@ -83,20 +83,20 @@ class Syntax:
         named: dict[str, str] = {}
         return named, self._text(self._terms(formula, x, others), named)[0]
 
-    def _terms(self, formula: Expression, x: str, others: dict[str, str]) -> _Term:
-        def term(operation: str, *operands: _Term) -> _Term:
+    def _terms(self, formula: Expression, x: str, others: dict[str, str]) -> _Operation:
+        def term(operation: str, *operands: _Operation) -> _Operation:
             for operand in operands:
                 operand.uses += 1
-            return _Term(operation, operands)
+            return _Operation(operation, operands)
 
-        def leaf(text: str) -> _Term:
-            return _Term("leaf", text=text)
+        def leaf(text: str) -> _Operation:
+            return _Operation("leaf", text=text)
 
         operations = {name: partial(term, name) for name in SYMBOLIC}
         numbers = {"number": lambda value: leaf(self.number(value))}
         return formula(leaf(x), operations | numbers, **{n: leaf(v) for n, v in others.items()})
 
-    def _text(self, term: _Term, named: dict[str, str] | None) -> tuple[str, int]:
+    def _text(self, term: _Operation, named: dict[str, str] | None) -> tuple[str, int]:
         if term.text:
             return term.text, _ATOM
         parts = [self._text(operand, named) for operand in term.operands]

@@ -41,13 +41,13 @@ The gray columns hold the steps between, and the sheet Model holds the units."""
 
 
 @dataclass(frozen=True)
-class _Step:
+class _Formula:
     title: str
     formula: str
     array: bool = False
 
 
-class _Builder:
+class _Formulas:
     """Lays out the sheet Predict: inputs, then results, then the steps between them."""
 
     def __init__(self, model: Model) -> None:
@@ -57,12 +57,12 @@ class _Builder:
         encoding = model.encoding
         self.inputs = len(encoding.inputs)
         self.before_steps = self.inputs + encoding.outputs + bool(encoding.classes) + 1
-        self.steps: list[_Step] = []
+        self.steps: list[_Formula] = []
         self._stored_rows = 0
 
     def step(self, title: str, formula: str, array: bool = False) -> str:
         """Add a column, and return its cell in the row."""
-        self.steps.append(_Step(title, formula, array))
+        self.steps.append(_Formula(title, formula, array))
         return _cell(self.before_steps + len(self.steps))
 
     def mapped(self, title: str, formula: Expression, cell: str) -> str:
@@ -83,7 +83,7 @@ class _Builder:
 
 def workbook(model: Model) -> bytes:
     """The sheet Predict has a row per case, under the column names that `predict` writes."""
-    build, encoding = _Builder(model), model.encoding
+    build, encoding = _Formulas(model), model.encoding
     _check_width(build.before_steps)
     x: list[str] = []
     outside = []
@@ -93,7 +93,7 @@ def workbook(model: Model) -> bytes:
         else:
             cells, doubt = _category(build, column, position)
         x += cells
-        outside.append(_Step(f"{column.name} outside", f"IF({doubt},1,0)"))
+        outside.append(_Formula(f"{column.name} outside", f"IF({doubt},1,0)"))
     flags = _span([build.step(step.title, step.formula) for step in outside])
     terms: list[list[str]] = [[] for _ in range(encoding.outputs)]
     for number, group in enumerate(model.groups, 1):
@@ -102,7 +102,7 @@ def workbook(model: Model) -> bytes:
         ):
             terms[output].append(cell)
     sums = [build.step(f"sum {m}", "+".join(cells)) for m, cells in enumerate(terms, 1)]
-    warning = _Step("warning", f'IF(SUM({flags})>0,"outside the training range","")')
+    warning = _Formula("warning", f'IF(SUM({flags})>0,"outside the training range","")')
     _fill(build, model, [*_results(build, model, sums), warning])
     about = build.book.create_sheet("About", 1)
     title = f"A radial basis function model of {model.units} units, from rbfbench {__version__}."
@@ -113,7 +113,7 @@ def workbook(model: Model) -> bytes:
 
 
 def _number(
-    build: _Builder, column: Number, cell: str, marks: list[float]
+    build: _Formulas, column: Number, cell: str, marks: list[float]
 ) -> tuple[list[str], str]:
     gaps = [f'{cell}=""', *(f"{cell}={_SCALAR.number(m)}" for m in marks if np.isfinite(m))]
     fill, low, high = map(_SCALAR.number, (column.fill, column.low, column.high))
@@ -122,7 +122,7 @@ def _number(
     return [encoded], f"OR({value}<{low},{value}>{high})"
 
 
-def _category(build: _Builder, column: Category, position: int) -> tuple[list[str], str]:
+def _category(build: _Formulas, column: Category, position: int) -> tuple[list[str], str]:
     spellings, cell = column.spellings(), _cell(position)
     if not spellings:
         return [_SCALAR.number(value) for value in column.fill], f'{cell}<>""'
@@ -143,7 +143,7 @@ def _category(build: _Builder, column: Category, position: int) -> tuple[list[st
     return cells, f'AND({level}>{len(rows)},{cell}<>"")'
 
 
-def _group(build: _Builder, group: Group, title: str, x: list[str]) -> list[str]:
+def _group(build: _Formulas, group: Group, title: str, x: list[str]) -> list[str]:
     """The cell of each of the group's outputs."""
     network, inputs = group.network, len(group.inputs)
     pairs = zip(group.inputs, group.transforms or (None,) * inputs, strict=True)
@@ -181,22 +181,22 @@ def _group(build: _Builder, group: Group, title: str, x: list[str]) -> list[str]
     return cells
 
 
-def _results(build: _Builder, model: Model, sums: list[str]) -> list[_Step]:
+def _results(build: _Formulas, model: Model, sums: list[str]) -> list[_Formula]:
     values = [_SCALAR.inline(*pair) for pair in zip(equations.decoded(model), sums, strict=True)]
     names = [f"predicted_{name}" for name in model.encoding.target_names]
     if (classes := model.encoding.classes) is None:
-        return list(map(_Step, names, values))
+        return list(map(_Formula, names, values))
     every = _span(sums)
     labels = build.store("labels", [[text] for text in classes.labels])
-    best = _Step(names[0], f"INDEX({labels},MATCH(MAX({every}),{every},0))")
+    best = _Formula(names[0], f"INDEX({labels},MATCH(MAX({every}),{every},0))")
     if model.temperature:
         odds = f"EXP(({{}}-MAX({every}))/{_SCALAR.number(model.temperature)})"
         total = build.step("total of the odds", f"SUM({odds.format(every)})", array=True)
         values = [f"{odds.format(cell)}/{total}" for cell in sums]
-    return [best, *map(_Step, (f"score_{text}" for text in classes.labels), values)]
+    return [best, *map(_Formula, (f"score_{text}" for text in classes.labels), values)]
 
 
-def _fill(build: _Builder, model: Model, results: list[_Step]) -> None:
+def _fill(build: _Formulas, model: Model, results: list[_Formula]) -> None:
     """Write the sheet Predict. Its first case is a typical one, and the others are empty."""
     sheet, steps = build.sheet, [*results, *build.steps]
     width = build.inputs + len(steps)

@@ -32,7 +32,7 @@ _OPERATORS = {
 }
 
 
-class _Builder:
+class _Nodes:
     def __init__(self) -> None:
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
@@ -55,7 +55,7 @@ class _Builder:
 def graph(model: Model) -> bytes:
     """It takes `numbers` and `categories`, each (rows, columns) and present only if there are such
     columns. It gives `predicted`, and `scores` for classes. The metadata names the columns."""
-    add, encoding = _Builder(), model.encoding
+    add, encoding = _Nodes(), model.encoding
     numbers = encoding.numbers
     categories = [column for column in encoding.inputs if isinstance(column, Category)]
     x = _encoded(add, encoding, numbers, categories)
@@ -88,7 +88,7 @@ def _floats(columns: Any, attribute: str) -> np.ndarray:
 
 
 def _encoded(
-    add: _Builder, encoding: Encoding, numbers: list[Number], categories: list[Category]
+    add: _Nodes, encoding: Encoding, numbers: list[Number], categories: list[Category]
 ) -> str:
     parts = []
     if numbers:
@@ -118,7 +118,7 @@ def _encoded(
     return add("Gather", add("Concat", *parts, axis=1), order, axis=1)
 
 
-def _transformed(add: _Builder, x: str, formulas: list[Expression]) -> str:
+def _transformed(add: _Nodes, x: str, formulas: list[Expression]) -> str:
     """Each column under its formula."""
     if all(formula == X for formula in formulas):
         return x
@@ -127,7 +127,7 @@ def _transformed(add: _Builder, x: str, formulas: list[Expression]) -> str:
     return add("Concat", *(f(c, add.operations) for f, c in pairs), axis=1)
 
 
-def _summed(add: _Builder, model: Model, x: str) -> str:
+def _summed(add: _Nodes, model: Model, x: str) -> str:
     total = None
     for group in model.groups:
         taken = add("Gather", x, list(group.inputs), axis=1)
@@ -137,7 +137,7 @@ def _summed(add: _Builder, model: Model, x: str) -> str:
     return str(total)
 
 
-def _group(add: _Builder, network: Network, z: str, spread: Floats) -> str:
+def _group(add: _Nodes, network: Network, z: str, spread: Floats) -> str:
     """`spread` takes the network's outputs to their places among the model's."""
     linear = network.linear
     if linear is None and not network.units:  # the result still needs a row for each row
@@ -149,7 +149,7 @@ def _group(add: _Builder, network: Network, z: str, spread: Floats) -> str:
     return total if network.bias is None else add("Add", total, network.bias @ spread)
 
 
-def _responses(add: _Builder, network: Network, z: str) -> str:
+def _responses(add: _Nodes, network: Network, z: str) -> str:
     if network.basis_function.radial:
         steps = add("Div", add("Sub", add("Unsqueeze", z, [1]), network.centers), network.widths)
         argument = add("ReduceSumSquare", steps, axes=[2], keepdims=0)
@@ -162,7 +162,7 @@ def _responses(add: _Builder, network: Network, z: str) -> str:
     return add("Div", responses, add("ReduceSum", responses, [1]))
 
 
-def _decoded(add: _Builder, model: Model, outputs: str) -> list[Any]:
+def _decoded(add: _Nodes, model: Model, outputs: str) -> list[Any]:
     describe, encoding = helper.make_tensor_value_info, model.encoding
     matrix: list[str | int] = ["rows", encoding.outputs]
     if encoding.classes is None:

@@ -9,12 +9,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from rbfbench.core.arrays import Floats
 from rbfbench.core.expression import (
-    NUMPY,
     SYMBOLIC,
     Expression,
-    evaluate,
     exp,
     log,
     maximum,
@@ -51,15 +48,6 @@ class Basis:
     decays: bool = False
     degree: int | None = None
     radial: bool = True
-
-    @property
-    def positive_definite(self) -> bool:
-        """Whether it is a covariance function, and so has a marginal likelihood."""
-        return self.radial and self.degree is None
-
-    def value_and_slope(self, r2: Floats) -> list[Floats]:
-        """Both at once, which is quicker than each alone."""
-        return evaluate([self.value, self.slope], NUMPY, x=r2)
 
     @cached_property
     def relative(self) -> "Basis":

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rbfbench.core.wording import listed
 from rbfbench.model.columns import Labels
 from rbfbench.model.encoding import Cause, Encoding
 
@@ -52,19 +53,11 @@ class Doubts:
 
     def _sentence(self, cause: Cause) -> str:
         names, start = list(self.columns[cause]), f"In {self.rows[cause]:,} of the rows,"
-        more = f" or {len(names) - _MOST_NAMED:,} more" if names[_MOST_NAMED:] else ""
         if cause is Cause.UNSEEN:
-            examples = " or ".join(
-                f"'{name}' has an unseen category, such as '{self.unseen[name]}'"
-                for name in names[:_MOST_NAMED]
-            )
-            return f"{start} {examples}{more}. The training rows' mix of categories stands in."
-        *first, last = (f"'{name}'" for name in names[:_MOST_NAMED])
-        listed = (
-            ", ".join([*first, last]) + more
-            if more or not first
-            else f"{', '.join(first)} or {last}"
-        )
+            unseen = (f"'{n}' has an unseen category, such as '{self.unseen[n]}'" for n in names)
+            which = listed(unseen, _MOST_NAMED + 1, "or")
+            return f"{start} {which}. The training rows' mix of categories stands in."
+        which = listed((f"'{name}'" for name in names), _MOST_NAMED + 1, "or")
         if cause is Cause.MISSING:
-            return f"{start} {listed} is missing. A typical training value stands in."
-        return f"{start} {listed} is outside the training range, so the model extrapolates."
+            return f"{start} {which} is missing. A typical training value stands in."
+        return f"{start} {which} is outside the training range, so the model extrapolates."

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbfbench.core.arrays import Floats, Ints
+from rbfbench.core.arrays import Floats, Ints, row_parts
 from rbfbench.model.groups import GroupSum
 from rbfbench.model.network import Network
 from rbfbench.model.timeline import Clock
@@ -127,8 +127,8 @@ class Lags:
         early = runs.steps < horizon  # these are the start of a free run
         result[early] = self.simulate(network, signals, Runs(runs.rows[early], runs.steps[early]))
         later, at_once = np.flatnonzero(~early), 1 + _STEPS_AT_ONCE // horizon
-        for first in range(0, len(later), at_once):
-            part, steps = later[first : first + at_once], np.arange(horizon)
+        for chunk in row_parts(len(later), at_once):
+            part, steps = later[chunk], np.arange(horizon)
             rows = (runs.rows[part, None] - horizon + 1 + steps).ravel()
             outputs = self.simulate(network, signals, Runs(rows, np.tile(steps, len(part))))
             result[part] = outputs[horizon - 1 :: horizon]

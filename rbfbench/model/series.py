@@ -7,6 +7,7 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError
+from rbfbench.core.wording import counted
 from rbfbench.model.columns import Labels, Values
 from rbfbench.model.encoding import Encoding
 from rbfbench.model.lags import Lags, Runs, positions
@@ -86,15 +87,16 @@ class Series:
         first = lags.depth if start is None else start
         if not len(self.ages) or self.ages.max() + 1 + steps <= first:
             raise InputError(
-                f"The simulation starts from {first:,} row(s), and no record has more. Give longer "
-                "records, or a smaller start."
+                f"The simulation starts from {counted(first, 'row')}, and no record has more. Give "
+                "longer records, or a smaller start."
             )
         signals, at = self._padded(steps)
         targets, free = signals[:, -outputs:], self.ages >= first
         if np.isnan(targets[at[~free & (self.ages >= first - lags.depth)]]).any():
             raise InputError(
-                f"The simulation starts from the targets of each record's first {first:,} row(s), "
-                "and some are missing. Fill them in, or give a smaller start."
+                "The simulation starts from the targets of each record's first "
+                f"{counted(first, 'row')}, and some are missing. Fill them in, or give a smaller "
+                "start."
             )
         result, runs = targets.take(at, axis=0), Runs(at[free], self.ages[free] - first)
         if horizon is None:

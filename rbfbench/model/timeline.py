@@ -9,6 +9,7 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError
+from rbfbench.core.wording import counted
 from rbfbench.model.columns import Labels, Values, as_floats, is_missing, label
 
 BREAK = 1.5  # a step longer than this many usual ones is a break in time
@@ -63,7 +64,9 @@ class Timeline(NamedTuple):
         group, order = (name if name in columns else None for name in (group, order))
         for name in filter(None, (group, order)):
             if gaps := np.count_nonzero(is_missing(columns[name][kept])):
-                raise InputError(f"The column '{name}' is missing in {gaps:,} row(s); complete it.")
+                raise InputError(
+                    f"The column '{name}' is missing in {counted(gaps, 'row')}; complete it."
+                )
         groups = np.zeros(len(places)) if group is None else as_floats(columns[group])
         if order is not None:
             times = times_of(order, columns[order][kept])
@@ -75,8 +78,9 @@ class Timeline(NamedTuple):
         steps, together = np.diff(times[rows]), np.diff(groups[kept][rows]) == 0
         if order is not None and (repeats := np.count_nonzero(steps[together] == 0)):
             raise InputError(
-                f"The order column '{order}' repeats a time in {repeats:,} row(s). Give each "
-                "row its own time, or name the column that tells the records apart as the group."
+                f"The order column '{order}' repeats a time in {counted(repeats, 'row')}. Give "
+                "each row its own time, or name the column that tells the records apart as the "
+                "group."
             )
         usual = float(np.median(steps[together])) if together.any() else np.inf
         records = np.cumsum(np.append(False, ~together | (steps > BREAK * usual)))[: len(rows)]

@@ -6,7 +6,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from rbfbench.core.arrays import Floats
+from rbfbench.core.arrays import Floats, row_parts
 from rbfbench.core.errors import InputError
 from rbfbench.model.covariance import Covariance, cholesky
 from rbfbench.model.groups import GroupSum
@@ -68,9 +68,9 @@ class Uncertainty:
     def noise_free_deviation(self, x: Floats) -> Floats:
         """The part that comes from lack of data: small at the anchors, and growing between them."""
         step, explained = max(1, _CHUNK_CELLS // len(self.anchors)), np.empty(len(x))
-        for first in range(0, len(x), step):
-            whitened = self._whitened(self.covariance.seen(x[first : first + step]))
-            explained[first : first + step] = np.einsum("ij,ij->j", whitened, whitened)
+        for part in row_parts(len(x), step):
+            whitened = self._whitened(self.covariance.seen(x[part]))
+            explained[part] = np.einsum("ij,ij->j", whitened, whitened)
         return self.factor * np.sqrt(np.maximum(self.covariance.variance - explained, 0))
 
     def noise_free_covariance(self, a: Floats, b: Floats) -> Floats:

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable, Iterator
 
+from rbfbench.core.wording import listed, percent
 from rbfbench.report.dynamics import drifts
 from rbfbench.report.summary import higher_is_better
 from rbfbench.report.view import View
 from rbfbench.report.vocabulary import score_words
-from rbfbench.report.wording import listed
 from rbfbench.use.outputs import LEVEL
 
 _NAMED = 3  # combinations listed in one warning
@@ -100,7 +100,7 @@ def _narrow_intervals(view: View) -> Iterator[str]:
     columns = {target: view.for_target(0, "test_coverage", target) for target in targets}
     if short := [t for t, column in columns.items() if view.value(0, f"{column}_mean") < lowest]:
         yield (
-            f"The intervals of {listed(short)} held far fewer than {100 * LEVEL:.0f} % of the "
+            f"The intervals of {listed(short)} held far fewer than {percent(LEVEL)} of the "
             "held-out rows, so they are too narrow for new rows of that kind."
         )
 

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from rbfbench.core.wording import counted, listed, plural
 from rbfbench.model.groups import Group
 from rbfbench.model.model import Model
 from rbfbench.model.transforms import Transform
-from rbfbench.report.wording import counted, listed
 from rbfbench.results.record import Record
 from rbfbench.training.selection import Selection
 
@@ -32,7 +32,7 @@ def _units(groups: list[Group]) -> str:
         by_basis[group.network.basis] += group.network.units
     by_basis = +by_basis  # without those that have none
     counts = listed(f"{count:,} {basis}" for basis, count in by_basis.most_common())
-    units = f"{counts} unit{'s' * (by_basis.total() > 1)}" if by_basis else ""
+    units = f"{counts} {plural('unit', by_basis.total())}" if by_basis else ""
     if any(group.network.linear is not None for group in groups):
         return f"{units} with a linear term" if units else "a linear model with no units"
     return units or "a constant"
@@ -63,13 +63,12 @@ def outlier_warnings(record: Record | None) -> Iterator[str]:
 
 def _outliers(name: str, selection: Selection) -> str:
     rows, values = selection.outliers, selection.outlier_values
-    named = [str(row + 1) for row in rows[:_MOST_ROWS]]
-    named += [f"{len(rows) - _MOST_ROWS:,} more"] * (len(rows) > _MOST_ROWS)
+    named = f"{plural('row', len(rows))} {listed((row + 1 for row in rows), _MOST_ROWS)}"
     commonest = Counter(values).most_common(1)[0][0]
     span = f"{commonest:g}" if len(set(values)) == 1 else f"{min(values):g} to {max(values):g}"
     return (
         f"'{name}' has {counted(len(rows), 'gross outlier')} ({span}) that the inputs do not "
-        f"explain, in the data's row{'s' * (len(rows) > 1)} {listed(named)}. Training left them "
+        f"explain, in the data's {named}. Training left them "
         "out, but those among the test rows are scored. If a value marks a missing result, give "
         f"it as in `--missing {commonest:g}` (dataset.missing); otherwise check those rows."
     )

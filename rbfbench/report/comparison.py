@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from rbfbench.core.arrays import Floats
+from rbfbench.core.wording import listed
 from rbfbench.report import significance
 from rbfbench.report.ranks import mean_ranks, ranks_by_data, row_ranks
 from rbfbench.report.summary import higher_is_better
 from rbfbench.report.tables import ReportTable
 from rbfbench.report.view import View
 from rbfbench.report.vocabulary import score_words
-from rbfbench.report.wording import listed
 
 _BETTER, _SAME, _WORSE, _TOO_FEW = "+", "=", "−", "?"
 _FEW_DATA_SETS = 5

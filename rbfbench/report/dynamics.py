@@ -2,10 +2,11 @@
 
 import math
 
+from rbfbench.core.wording import counted, listed
 from rbfbench.model.model import Model
 from rbfbench.model.series import lags_by_column
 from rbfbench.report.view import View
-from rbfbench.report.wording import counted, listed, rounded
+from rbfbench.report.wording import rounded
 
 _MOST_TARGETS = 6
 

@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
+from rbfbench.core.wording import counted, listed, percent
 from rbfbench.report import dynamics, trust
 from rbfbench.report.best_run import BestRun
 from rbfbench.report.predictions import ClassPredictions, Predictions, spans_decades
 from rbfbench.report.summary import parse_score
 from rbfbench.report.view import View
 from rbfbench.report.vocabulary import score_words
-from rbfbench.report.wording import counted, listed, rounded
+from rbfbench.report.wording import rounded
 from rbfbench.use.outputs import LEVEL
 
 _MOST_TARGETS = 6
@@ -39,13 +40,13 @@ def _number(view: View, target: str, found: Predictions | ClassPredictions | Non
     def mean(column: str) -> float:
         return view.value(0, f"{view.for_target(0, column, target)}_mean")
 
-    error, percent, r2 = (mean(f"{rows}_{name}") for name in ("rmse", "percent_error", "r2"))
+    error, median, r2 = (mean(f"{rows}_{name}") for name in ("rmse", "percent_error", "r2"))
     spread = view.spread(0, view.for_target(0, metric, target))
     text = f"{target}: the typical error ({score_words(metric)}) is {spread}"
     text += "." if math.isnan(r2) else f", and R² is {_share(r2)}."
     if isinstance(found, Predictions):
-        if spans_decades(found.actual) and not math.isnan(percent):
-            text += f" Half of the rows are predicted to within {rounded(percent, 2)} %."
+        if spans_decades(found.actual) and not math.isnan(median):
+            text += f" Half of the rows are predicted to within {rounded(median, 2)} %."
         text += _interval(found, mean("test_coverage"))
     if not math.isnan(linear := mean(f"linear_{metric}")):
         text += f" {_gain(error, linear)}; a constant"
@@ -68,15 +69,15 @@ def _gain(error: float, linear: float) -> str:
         times = f"{rounded(linear / error, 2)} times as much" if error else "more"
         return f"A linear model errs by {score}, {times}"
     if error < 0.995 * linear:
-        return f"The error is {100 * (1 - error / linear):.0f} % below a linear model's {score}"
+        return f"The error is {percent(1 - error / linear)} below a linear model's {score}"
     return f"There is no gain over a linear model, which scores {score}"
 
 
 def _interval(found: Predictions, coverage: float) -> str:
     if (reach := found.interval_reach) is None:
         return ""
-    text = f" The {100 * LEVEL:.0f} % interval is typically ±{rounded(reach, 2)}"
-    held = f", and held {100 * coverage:.0f} % of the held-out rows"
+    text = f" The {percent(LEVEL)} interval is typically ±{rounded(reach, 2)}"
+    held = f", and held {percent(coverage)} of the held-out rows"
     return f"{text}{' %' * found.relative}{'' if math.isnan(coverage) else held}."
 
 
@@ -97,7 +98,7 @@ def _classes(view: View, target: str, found: Predictions | ClassPredictions | No
     return (
         f"{text} That score stands in for accuracy, since {found.labels[found.rare]} is only "
         f"{rounded(100 * positive.mean(), 2)} % of the rows; the AUC is {_share(auc)}. Naming the "
-        f"likeliest class catches {100 * np.mean(named[positive] == found.rare):.0f} % of the "
+        f"likeliest class catches {percent(np.mean(named[positive] == found.rare))} of the "
         f"{positive.sum():,} here, and the table of thresholds shows how to catch more."
     )
 

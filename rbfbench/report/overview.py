@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
+from rbfbench.core.wording import percent
 from rbfbench.report.dynamics import is_dynamic
 from rbfbench.report.predictions import ClassPredictions, Predictions, spans_decades
 from rbfbench.report.summary import parse_score
@@ -86,9 +87,9 @@ def per_target(
             for metric in (*own, f"linear_{own[0]}", f"constant_{own[0]}"):
                 row[score_words(metric)] = view.spread(number, f"{metric}_{target}")
             if (each := intervals.get(target)) and (reach := each.interval_reach) is not None:
-                row[f"{100 * LEVEL:.0f} % interval"] = f"±{rounded(reach)}{' %' * each.relative}"
+                row[f"{percent(LEVEL)} interval"] = f"±{rounded(reach)}{' %' * each.relative}"
                 coverage = view.value(number, f"test_coverage_{target}_mean")
-                row["coverage"] = "" if np.isnan(coverage) else f"{100 * coverage:.0f} %"
+                row["coverage"] = "" if np.isnan(coverage) else percent(coverage)
             rows.append(row)
     frame = pd.DataFrame(rows).fillna("")
     frame = frame.loc[:, (frame != "").any()]

@@ -9,11 +9,12 @@ import pandas as pd
 
 from rbfbench.core.errors import InputError
 from rbfbench.core.files import replacing_output, write_csv
+from rbfbench.core.wording import counted, percent
 from rbfbench.model.columns import is_missing
 from rbfbench.report.predictions import ClassPredictions, Predictions
 from rbfbench.report.tables import ReportTable
 from rbfbench.report.vocabulary import score_words
-from rbfbench.report.wording import counted, rounded
+from rbfbench.report.wording import rounded
 from rbfbench.results.keeping import keeping_edits
 from rbfbench.use.outputs import LEVEL
 from rbfbench.use.score import Scored
@@ -57,7 +58,7 @@ def _verdict(line: dict, key: str) -> str:
         side = "low" if line["bias"] < 0 else "high"
         text += f". Predictions are {rounded(abs(line['bias']))} too {side} on average"
     if "coverage" in line:
-        text += f", and the {100 * LEVEL:.0f} % intervals hold {100 * line['coverage']:.0f} %"
+        text += f", and the {percent(LEVEL)} intervals hold {percent(line['coverage'])}"
     return f"{text}."
 
 
@@ -76,7 +77,7 @@ def scores(scored: Scored) -> ReportTable:
     if not scored.model.encoding.classes:
         caption += (
             " The bias is the mean of predicted less actual values, and the coverage is the share "
-            f"of rows inside the {100 * LEVEL:.0f} % interval."
+            f"of rows inside the {percent(LEVEL)} interval."
         )
     return ReportTable("scores", caption, frame, titles={n: score_words(n) for n in frame}, keys=2)
 

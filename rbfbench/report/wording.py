@@ -1,4 +1,4 @@
-"""Numbers and lists as text: in a sentence, or with even precision in a table."""
+"""Numbers as text: in a sentence, or with even precision in a table."""
 
 import math
 from collections.abc import Iterable
@@ -29,19 +29,6 @@ def label_cell(value: object) -> str:
 def rounded(value: float, digits: int = 3) -> str:
     """For a sentence: `rounded(1234.5)` is `1230`."""
     return cell(float(f"{value:.{digits}g}"))
-
-
-def counted(count: float, noun: str) -> str:
-    """`counted(1200, "row")` is `1,200 rows`."""
-    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(names: Iterable[object], most: int = 5) -> str:
-    """`a, b and c`, or the first of many and the number of the others."""
-    texts = list(map(str, names))
-    if len(texts) > most:
-        texts[most - 1 :] = [f"{len(texts) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
 
 
 def spread(mean: float, sd: float) -> str:

@@ -156,15 +156,15 @@ def _check_claims(session: Session, trials: Trials, dataset: str, problem: str) 
         "beats_ga": trials.ratio(dataset, "HBIACM", "GA"),
         "dekf": estimate(change),
     }
-    listed = session.paper.data
-    own = listed["problems"][problem]
+    paper = session.paper.data
+    own = paper["problems"][problem]
     for claim, value in values.items():
-        key, fields = f"{problem}_{claim}", dict(listed["claims"][claim])
+        key, fields = f"{problem}_{claim}", dict(paper["claims"][claim])
         fields["what"] = f"{own['title']}: {fields['what']}"
         if reason := own.get("not_comparable"):
             literal = {"at_most": None, "at_least": None, "topic": own["topic"]}
             fields |= literal | {"not_comparable": reason}
-        session.measure(key, value, Check(**fields, known_miss=listed["known_misses"].get(key)))
+        session.measure(key, value, Check(**fields, known_miss=paper["known_misses"].get(key)))
 
 
 def _draw_searches(session: Session, trials: Trials, dataset: str, name: str, title: str) -> None:

@@ -12,10 +12,10 @@ from pydantic import BaseModel, ValidationError
 from rbfbench import data
 from rbfbench.core.errors import InputError
 from rbfbench.core.files import write_atomic
+from rbfbench.core.wording import listed
 from rbfbench.data.dataset_settings import DatasetSettings
 from rbfbench.model.network import Network
 from rbfbench.report import style
-from rbfbench.report.wording import listed
 from rbfbench.reproduce.estimate import by_run, estimate
 from rbfbench.reproduce.session import Session, model_of
 from rbfbench.results import Results

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from rbfbench.core.errors import InputError
 from rbfbench.core.files import write_atomic
+from rbfbench.core.wording import listed
 from rbfbench.results import folder
 from rbfbench.results.manifest import NAME, Manifest
 from rbfbench.results.packing import DAMAGED
@@ -90,8 +91,7 @@ def keeping_edits(directory: Path, tell: Callable[[str], None]) -> Iterator[None
         for name in set(edited) - set(replaced):
             _remove(keep / name, directory)
         if replaced:
-            more = f" and {len(replaced) - 3} more" * (len(replaced) > 3)
-            tell(f"Kept the earlier {', '.join(replaced[:3])}{more} in {keep}, in case of edits.")
+            tell(f"Kept the earlier {listed(replaced, 4)} in {keep}, in case of edits.")
         current = {name: digest for name, digest in (digests | written).items() if name in after}
         write_atomic(directory / _DIGESTS, json.dumps(current, indent=0, sort_keys=True))
 

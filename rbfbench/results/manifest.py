@@ -8,13 +8,12 @@ from pydantic import BaseModel, Field
 
 from rbfbench.core.errors import InputError
 from rbfbench.core.files import write_atomic
+from rbfbench.core.settings import Label
 from rbfbench.results.packing import DAMAGED
 
 FORMAT = "rbfbench-results"
 VERSION = 2
 NAME = "manifest.json"
-
-Label = str | bool | int | float
 
 
 class DataInfo(BaseModel):

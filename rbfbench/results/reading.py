@@ -11,9 +11,10 @@ from pydantic_core import from_json
 
 from rbfbench.core.errors import InputError
 from rbfbench.core.held_out import pooled_scores
+from rbfbench.core.settings import Label
 from rbfbench.model.model import Model
 from rbfbench.results import folder
-from rbfbench.results.manifest import DataInfo, Label, Manifest
+from rbfbench.results.manifest import DataInfo, Manifest
 from rbfbench.results.packing import DAMAGED, unpack
 from rbfbench.results.pooling import pool_folds
 from rbfbench.results.ranking import best_trial

@@ -47,11 +47,6 @@ class Selection:
     holds_inputs: bool  # whether the model contains the inputs of training rows
     outlier_values: tuple[float, ...] = ()  # their targets; only in a record
 
-    @property
-    def linear_error(self) -> float | None:
-        """That of ridge regression, if it was a candidate."""
-        return next((c.error for c in self.candidates if c.structure.kind == "linear"), None)
-
     def in_units(self, unit: float) -> Self:
         """With every error multiplied by `unit`."""
         return replace(

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from rbfbench.core.arrays import Floats
 from rbfbench.core.errors import InputError
 from rbfbench.core.files import replacing_output, write_csv
-from rbfbench.data.table import listing
+from rbfbench.core.wording import listed
 from rbfbench.model.doubts import Doubts
 from rbfbench.model.model import Model
 from rbfbench.model.transforms import undone
@@ -171,7 +171,7 @@ def _nearer(outputs: Outputs, goal: Goal, region: Region, candidates: Floats) ->
         return ""
     row = _table(outputs, region, candidates[fit][[terms[fit, 0].argmin()]]).iloc[0]
     shown = {name: v if isinstance(v, str) else f"{v:.4g}" for name, v in row.items()}
-    inputs = listing([f"{name} = {shown[name]}" for name in model.encoding.input_names])
+    inputs = listed([f"{name} = {shown[name]}" for name in model.encoding.input_names])
     target = model.encoding.target_names[goal.outputs[0]]
     return f" Near the data, {target} reaches {shown[f'predicted_{target}']} at {inputs}."
 

@@ -23,7 +23,7 @@ _IMAGES_AT_ONCE = 200
 
 
 @dataclass(frozen=True)
-class _Source:
+class _OpenTable:
     sheet: Sheet
     parts: Iterator[tuple[Chunk, Any]]  # the cells to copy, and the model's inputs
 
@@ -52,10 +52,10 @@ def predict_file(
         sheet.every_row = True
         matched = Matched(sheet, sizes, model.encoding.reading, settings.decimal)
         parts = ((chunk, matched.read(chunk)) for chunk in sheet.chunks)
-        return _write(outputs, _Source(sheet, parts), out)
+        return _write(outputs, _OpenTable(sheet, parts), out)
 
 
-def _images(model: Model, path: Path) -> _Source | None:
+def _images(model: Model, path: Path) -> _OpenTable | None:
     if (shape := model.encoding.reading.image) is None:
         if path.is_dir():
             raise InputError(f"{path} is a folder, but the model takes a table; give its file.")
@@ -71,10 +71,10 @@ def _images(model: Model, path: Path) -> _Source | None:
         (Chunk(np.arange(0), [np.array(p.names, object)]), p.pixels(size, is_gray)[0])
         for p in pages
     )
-    return _Source(Sheet(images.where, names=["image"]), parts)
+    return _OpenTable(Sheet(images.where, names=["image"]), parts)
 
 
-def _write(outputs: Outputs, source: _Source, out: Path) -> Predicted:
+def _write(outputs: Outputs, source: _OpenTable, out: Path) -> Predicted:
     sheet, model = source.sheet, outputs.model
     doubts, asides = Doubts(model.encoding), 0
 

@@ -11,12 +11,13 @@ import pandas as pd
 from rbfbench.core import metrics
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError
+from rbfbench.core.wording import counted, listed, plural
 from rbfbench.data.dataset_settings import FileSettings
 from rbfbench.data.images import list_images, pixel_columns
 from rbfbench.data.read import open_sheet
 from rbfbench.data.read.cells import gap_marks, number
 from rbfbench.data.read.matching import Matched, sizes_of
-from rbfbench.data.table import Remarks, listing
+from rbfbench.data.table import Remarks
 from rbfbench.model.columns import Labels, Values, as_floats, is_missing
 from rbfbench.model.doubts import Doubts
 from rbfbench.model.encoding import Cause
@@ -185,17 +186,18 @@ def _targets(
             remarks.notes.append(f"{data} has no value of '{name}', so that is not scored.")
             continue
         if gaps.any():
-            remarks.notes.append(f"{gaps.sum():,} row(s) with no '{name}' are not scored for it.")
+            remarks.notes.append(f"Not scored: {counted(gaps.sum(), 'row')} with no '{name}'.")
         values = columns[name]
         if isinstance(values, Labels) and (classes := model.encoding.classes):
             values = values.respelled(classes.labels)
             if unseen := [text for text in values.pruned().levels if text not in classes.labels]:
                 remarks.warnings.append(
-                    f"The model never saw the class(es) {listing(unseen)}, which count as wrong."
+                    f"The model never saw the {plural('class', len(unseen))} {listed(unseen)}, "
+                    "so those rows count as wrong."
                 )
         targets[name] = values
     if not targets:
-        raise InputError(f"No row of {data} has a value for {listing(names)}; use predict for it.")
+        raise InputError(f"No row of {data} has a value for {listed(names)}; use predict for it.")
     return targets
 
 

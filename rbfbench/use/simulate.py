@@ -8,6 +8,7 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats
 from rbfbench.core.errors import InputError
+from rbfbench.core.wording import counted
 from rbfbench.data.dataset_settings import FileSettings
 from rbfbench.data.read import open_sheet
 from rbfbench.data.read.matching import Matched, sizes_of
@@ -74,8 +75,8 @@ def one_step_file(model: Model, path: Path, out: Path, settings: FileSettings | 
         targets = model.encoding.decode(model.sum.predict(series.regressors()))
         if (lacking := np.isnan(targets).any(axis=1)).all():
             raise InputError(
-                f"A prediction needs the targets of the {series.lags.depth} row(s) before it, and "
-                f"no row of {path.name} has them. Add earlier rows, or use `simulate`."
+                f"A prediction needs the targets of the {counted(series.lags.depth, 'row')} before "
+                f"it, and no row of {path.name} has them. Add earlier rows, or use `simulate`."
             )
         return _Answer(targets, {"earlier targets are lacking": lacking}, [])
 

@@ -21,7 +21,6 @@ ASIDE = "may be a total or a note"
 @dataclass
 class Predicted:
     rows: int = 0
-    flagged: int = 0  # rows with a warning
     doubts: list[str] = field(default_factory=list)  # a sentence for each cause of those
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -66,7 +65,6 @@ def write_rows(
                 new = [*(_written(column, mark) for column in columns), _copied(flags)]
                 file.write("".join(_extended(chunk, new, delimiter, sheet.delimiter)))
                 result.rows += len(flags)
-                result.flagged += len(flags) - flags.count("")
     except OSError as error:
         raise InputError(f"Writing {out} failed: {error.strerror}; choose another --out.") from None
     result.notes, result.warnings = sheet.remarks.notes, sheet.remarks.warnings

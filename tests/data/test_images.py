@@ -79,7 +79,7 @@ def test_train_and_test_folders_are_the_own_split(read, tmp_path):
     parts = ["test/cat", "test/dog", *["train/cat", "train/dog"] * 5]
     save(tmp_path / "pets", [f"{part}/{k}.png" for k, part in enumerate(parts)])
     dataset = read(None, "pets")
-    assert "Target: class (2 classes: cat, dog)." in dataset.notes
+    assert "Target: class (2 classes: cat and dog)." in dataset.notes
     assert dataset.prepare(0, 1).test_rows.tolist() == [0, 1]
 
 

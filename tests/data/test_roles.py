@@ -58,7 +58,7 @@ def test_identifiers_and_dates_are_left_out_and_named(read, clean):
     messy = pd.concat([extra.assign(made=days, date="", nr=range(5001, 5041)), clean], axis=1)
     dataset = read(messy, order="none")
     assert dataset.digest == read(clean).digest
-    assert "Left out (identifier-like): SampleID, code, nr." in dataset.notes
+    assert "Left out (identifier-like): SampleID, code and nr." in dataset.notes
     assert "Left out (date): made." in dataset.notes
     assert read(messy, inputs=["SampleID"]).inputs == ["SampleID"]
 
@@ -78,8 +78,8 @@ def test_gaps_are_filled_from_the_training_rows_alone(read, clean):
     assert prepared.encoding.inputs[0].fill == known.median()
     assert prepared.encoding.inputs[0].offset == pytest.approx(known.mean())
     assert np.isfinite(prepared.samples.x).all()
-    assert "Dropped 1 row(s) with no target." in dataset.notes
-    assert any(note.startswith("Filled 4 gap(s) in 'load'") for note in dataset.notes)
+    assert "Dropped 1 row with no target." in dataset.notes
+    assert any(note.startswith("Filled 4 gaps in 'load'") for note in dataset.notes)
 
 
 def test_past_a_fifth_missing_the_user_chooses(read, clean):
@@ -156,7 +156,7 @@ def test_a_test_file_with_unseen_labels(read, clean, model_of, tmp_path):
     test.iloc[:, ::-1].to_csv(tmp_path / "test.csv", index=False, sep=";")
     dataset = read(clean, target="mix", test=str(tmp_path / "test.csv"))
     prepared = dataset.prepare(0, 1)
-    assert "new. Their 2 row(s) count as wrong" in dataset.warnings[-1]
+    assert "new. That makes 2 rows wrong" in dataset.warnings[-1]
     scores = dataset.score(model_of(prepared, units=40, width=1e-3), prepared)
     assert (scores["train_accuracy"], scores["test_accuracy"]) == (1, 0.8)
 

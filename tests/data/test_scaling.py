@@ -29,7 +29,7 @@ def test_spikes_are_named_and_left_out_of_the_training_range(read, clean):
     frame = clean.loc[np.arange(200) % 40].assign(heat=np.linspace(320, 375, 200))
     frame.iloc[[7, 90], -1], frame.iloc[120, -1] = 3276.7, -3276.8
     dataset = read(frame, target="strength", test=0)
-    assert "'heat' holds -3276.8, 3276.7 in 3 row(s)" in dataset.warnings[0]
+    assert "'heat' holds -3276.8 and 3276.7 in 3 rows" in dataset.warnings[0]
     prepared = dataset.prepare(0, 1)
     flags = Doubts(prepared.encoding).flags(frame[:4].assign(heat=[350, 500, 2000, 0]), 4)
     assert len(prepared.samples) == 200 and [bool(flag) for flag in flags] == [0, 1, 1, 1]

@@ -48,11 +48,11 @@ def differences(function, point, step=1e-7):
 @pytest.mark.parametrize("basis", BASES)
 def test_the_definition_and_its_slope(basis):
     r2, formula = np.geomspace(1e-3, 100, 50), references.BASES[basis]
-    value, slope = BASES[basis].value_and_slope(r2)
+    value, slope = BASES[basis].value(r2), BASES[basis].slope(r2)
     np.testing.assert_allclose(value, formula(np.sqrt(r2)), rtol=1e-13)
     change = formula(np.sqrt(r2 * (1 + 1e-5))) - formula(np.sqrt(r2 * (1 - 1e-5)))
     np.testing.assert_allclose(slope, change / (2e-5 * r2), rtol=1e-6)
-    value, slope = BASES[basis].value_and_slope(np.zeros(1))
+    value, slope = BASES[basis].value(np.zeros(1)), BASES[basis].slope(np.zeros(1))
     assert value == formula(0.0) and np.isfinite(slope)
 
 

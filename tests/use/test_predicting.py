@@ -34,7 +34,7 @@ def test_columns_are_matched_by_name_and_kept(model, clean, predict, dialect):
     out, result = predict(model, new, **dialect)
     pd.testing.assert_frame_equal(out[new.columns], new)
     np.testing.assert_allclose(out.predicted_strength, model.predict(clean))
-    assert (result.rows, result.flagged) == (40, 0)
+    assert result.rows == 40 and not result.doubts
 
 
 def test_doubtful_rows_are_flagged(model, clean, predict):
@@ -47,7 +47,7 @@ def test_doubtful_rows_are_flagged(model, clean, predict):
         "load missing; mix missing",
         "",
     ]
-    assert result.flagged == 3 and np.isfinite(out.predicted_strength).all()
+    assert result.doubts and np.isfinite(out.predicted_strength).all()
 
 
 @pytest.mark.parametrize("rows", [1, 2, 3, 7])

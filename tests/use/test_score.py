@@ -59,7 +59,7 @@ def test_a_target_that_the_file_lacks_is_left_out(model, clean, score):
     scored = score(model, clean.drop(columns="load"))
     assert scored.table["target"].tolist() == ["strength"]
     assert "no value of 'load'" in scored.remarks.notes[-1]
-    with pytest.raises(InputError, match="lacks 'load', 'strength'"):
+    with pytest.raises(InputError, match="lacks 'load' and 'strength'"):
         score(model, clean.drop(columns=["load", "strength"]))
 
 
@@ -76,7 +76,7 @@ def test_a_class_that_the_model_never_saw_counts_as_wrong(read, clean, model_of,
     clean.loc[:3, "mix"] = "new"
     scored = score(model, clean)
     assert scored.table["accuracy"].tolist() == [0.9]
-    assert "never saw the class(es) new" in scored.remarks.warnings[0]
+    assert "never saw the class new" in scored.remarks.warnings[0]
     score_page.write(scored, tmp_path / "out", print)
     assert (tmp_path / "out/figures/confusion.png").exists()
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError
+from rbfbench.core.wording import counted
 from rbfbench.data.read.cells import (
     GAPS,
     NUMBER_GAPS,
@@ -138,9 +139,10 @@ class ColumnReader:
             if np.abs(rest - mark).min() > np.ptp(rest) or mark < 0 <= rest.min():
                 found = lines[values == mark]
                 raise InputError(
-                    f"{at(found[0])}: '{self.name}' holds {label(mark)} in {len(found):,} row(s), "
-                    "far from its other values. If that marks a gap, set "
-                    f"{option('missing', label(mark))}; if it is real, {option('missing', 'none')}."
+                    f"{at(found[0])}: '{self.name}' holds {label(mark)} in "
+                    f"{counted(len(found), 'row')}, far from its other values. If that marks a "
+                    f"gap, set {option('missing', label(mark))}; if it is real, "
+                    f"{option('missing', 'none')}."
                 )
 
     def checked_labels(self, values: Labels) -> Labels:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
+from rbfbench.core.wording import listed
 from rbfbench.data.read.parsing import Kind, Parser
 from rbfbench.data.read.sheet import Chunk, Sheet, option
 from rbfbench.model.columns import Values, filled_down, joined
@@ -67,11 +68,11 @@ def _match(sheet: Sheet, names: list[str]) -> dict[str, str]:
         )
         return dict(zip(names, sheet.names, strict=True))
     lacking = [name for name in names if name not in found] or names
-    listed = ", ".join(f"'{name}'" for name in lacking[:10]) + (", ..." if lacking[10:] else "")
+    absent = listed((f"'{name}'" for name in lacking), 10)
     if not sheet.named:
         remedy = f"no header was found: add one, or give its line as {option('header')}"
     elif spare := [name for name in sheet.names if name not in found.values()]:
         remedy = f"add or rename a column ({suggest(lacking[0], spare[:50])})"
     else:
         remedy = "add what is missing"
-    raise InputError(f"{sheet.where} lacks {listed}; {remedy}.{sheet.if_garbled}")
+    raise InputError(f"{sheet.where} lacks {absent}; {remedy}.{sheet.if_garbled}")

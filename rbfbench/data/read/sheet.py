@@ -10,9 +10,10 @@ import numpy as np
 from rbfbench.core.arrays import Ints
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
+from rbfbench.core.wording import listed, plural
 from rbfbench.data.dataset_settings import MAX_ROWS
 from rbfbench.data.read.cells import as_cells
-from rbfbench.data.table import Remarks, listing
+from rbfbench.data.table import Remarks
 from rbfbench.model.columns import tidy
 
 MAX_COLUMNS = 20_000
@@ -65,13 +66,13 @@ class Sheet:
         ordered = np.array(sorted({*self.skip, *lines}))
         runs = np.split(ordered, np.flatnonzero(np.diff(ordered) > 1) + 1)[:50]
         parts = [f"{run[0]}-{run[-1]}" if len(run) > 2 else ",".join(map(str, run)) for run in runs]
-        listed = ",".join(parts)
-        return option("skip_rows", listed) if self.can_skip else f"an edit that deletes {listed}"
+        spans = ",".join(parts)
+        return option("skip_rows", spans) if self.can_skip else f"an edit that deletes {spans}"
 
     def note_skipped(self, what: str, lines: Iterable[int]) -> None:
-        if numbers := listing([str(line) for line in lines], 10):
-            word = "line" if self.delimiter else "row"
-            self.remarks.notes.append(f"Skipped {what}: {word}(s) {numbers}.")
+        if numbers := list(lines):
+            word = plural("line" if self.delimiter else "row", len(numbers))
+            self.remarks.notes.append(f"Skipped {what}: {word} {listed(numbers, 10)}.")
 
     def set_names(self, header: Sequence[str]) -> None:
         check_size(self.where, 0, len(header))

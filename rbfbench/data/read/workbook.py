@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
+from rbfbench.core.wording import listed
 from rbfbench.data.dataset_settings import FileSettings
 from rbfbench.data.read.cells import as_cell, is_filled
 from rbfbench.data.read.header import HEAD_ROWS, Head
@@ -67,8 +68,8 @@ def _choose(where: str, grids: dict[str, Grid], wanted: Collection[str]) -> str:
     tables = [n for n, head in heads.items() if any(len(r) - r.count("") > 1 for r in head)]
     named = [n for n in tables if any(set(wanted) <= set(map(label, r)) for r in heads[n])]
     if len(tables := named or tables) > 1:
-        listed = ", ".join(f"'{name}'" for name in tables)
-        raise InputError(f"{where} has data in the sheets {listed}; choose with {option('sheet')}.")
+        quoted = listed(f"'{name}'" for name in tables)
+        raise InputError(f"{where} has data in the sheets {quoted}; choose with {option('sheet')}.")
     return max(tables or grids, key=lambda name: len(grids[name]))
 
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats
 from rbfbench.core.progress import History
+from rbfbench.core.wording import listed
 from rbfbench.report import style
 from rbfbench.report.plots.panels import in_panels, series_of
 from rbfbench.report.style import Plot, plain
 from rbfbench.report.view import View
-from rbfbench.report.wording import listed
 
 Effort = Literal["evaluations", "seconds"]
 
@@ -24,7 +24,7 @@ _START = 0.1  # the frame holds each curve from this share of its effort on
 
 
 @dataclass(frozen=True)
-class _Series:
+class _Runs:
     label: str
     look: int
     histories: list[History]  # with costs in the units of the tables' errors
@@ -56,7 +56,7 @@ def plots(view: View) -> Iterator[Plot]:
     few = len(drawn) <= _FEW_SERIES
 
     def figures(
-        name: str, caption: str, draw: Callable[[Any, list[_Series]], None]
+        name: str, caption: str, draw: Callable[[Any, list[_Runs]], None]
     ) -> Iterator[Plot]:
         def panel(axes: Any, numbers: list[int]) -> None:
             found = (_series(view, n, labels[n], looks[labels[n]]) for n in numbers)
@@ -101,7 +101,7 @@ def _units(view: View) -> str:
     return "".join(note for note, applies in notes.items() if applies)
 
 
-def _series(view: View, number: int, label: str, look: int, most: int = _MOST_RUNS) -> _Series:
+def _series(view: View, number: int, label: str, look: int, most: int = _MOST_RUNS) -> _Runs:
     done = view.finished(number)
     records = [view.record(key) for key in done["trial"].head(most)]
     histories, finals = [], []
@@ -111,7 +111,7 @@ def _series(view: View, number: int, label: str, look: int, most: int = _MOST_RU
             histories.append(History.of(record.history * (1, 1, unit)))
             finals.append(record.row.get("train_rmse", histories[-1].cost[-1]))
     share = len(done) / (len(done) + view.value(number, "failed"))
-    return _Series(label, look, histories, finals, share)
+    return _Runs(label, look, histories, finals, share)
 
 
 def costs_at(history: History, effort: Effort, marks: Floats) -> Floats:
@@ -120,7 +120,7 @@ def costs_at(history: History, effort: Effort, marks: Floats) -> Floats:
     return np.where(rows >= 0, history.cost[rows], np.inf)
 
 
-def _draw_convergence(axes: Any, panel: list[_Series], effort: Effort, bands: bool) -> None:
+def _draw_convergence(axes: Any, panel: list[_Runs], effort: Effort, bands: bool) -> None:
     ends = [max(getattr(run, effort)[-1] for run in series.histories) for series in panel]
     logarithmic = max(ends) > min(ends) / _START
     framed = []
@@ -156,7 +156,7 @@ def _fill_frame(axes: Any, low: float, high: float) -> None:
         axes.set_ylim(low - 0.05 * (high - low), high + 0.1 * (high - low))
 
 
-def _draw_reaching(axes: Any, panel: list[_Series], target: float | None) -> None:
+def _draw_reaching(axes: Any, panel: list[_Runs], target: float | None) -> None:
     every = [run for series in panel for run in series.histories]
     goal = np.median([run.cost[-1] for run in every]) if target is None else target
     marks = np.linspace(0, max(run.evaluations[-1] for run in every), 2 * _STEPS)

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
+from rbfbench.core.wording import listed
 from rbfbench.report import style
 from rbfbench.report.plots.panels import first, in_panels, series_of
 from rbfbench.report.style import MOST_SERIES, Plot, plain
 from rbfbench.report.view import View
 from rbfbench.report.vocabulary import score_words
-from rbfbench.report.wording import listed
 
 if TYPE_CHECKING:
     from rbfbench.report.significance import Friedman

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
+from rbfbench.core.wording import percent
 from rbfbench.report import style
 from rbfbench.report.plots.panels import in_panels
 from rbfbench.report.predictions import Predictions, thinned, thinning_note
@@ -52,7 +53,7 @@ def parity(panels: Sequence[tuple[str, Predictions]], rows_are: str) -> Iterator
             style.log_scale(axes, "y")
         if has_bars(each):
             axes.set_ylim(axes.get_ylim())
-            label = f"{100 * LEVEL:.0f} % interval"
+            label = f"{percent(LEVEL)} interval"
             look = {"color": style.color(0), "lw": 0.6, "alpha": 0.4}
             axes.vlines(actual, each.lower, each.upper, label=label, **look)
         axes.set(xlabel=wrapped(axes, f"actual {each.target}"), ylabel="predicted")

@@ -39,7 +39,7 @@ class Identified(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class _Candidate:
+class _Validated:
     structure: NarxStructure
     members: list[Member]  # one for each fold
     model: Identified
@@ -75,7 +75,7 @@ class Identification:
         self._folds = folds(records, self._rows)
         self._budget, self._started = budget or Budget(), clock.now()
         self.evaluations = 0  # of a simulation; a Jacobian counts one for each parameter
-        self.tried: dict[NarxStructure, _Candidate] = {}
+        self.tried: dict[NarxStructure, _Validated] = {}
 
     def choose_lags(self) -> Lags:
         """The plain lags of the candidate that simulates best."""
@@ -148,7 +148,7 @@ class Identification:
                 break
             best = larger
 
-    def _blend(self, leaders: list[_Candidate]) -> Identified:
+    def _blend(self, leaders: list[_Validated]) -> Identified:
         """The average of as many of the first as do not spoil one another, within `max_units`."""
         for count in range(len(leaders), 1, -1):
             blend = _judged([(c.structure.lags, c.members) for c in leaders[:count]], self._folds)
@@ -157,7 +157,7 @@ class Identification:
                 return blend
         return leaders[0].model
 
-    def _try(self, structure: NarxStructure) -> _Candidate:
+    def _try(self, structure: NarxStructure) -> _Validated:
         per_unit = 2 * len(structure.lags.regressors) + len(self._records.targets)
         units = min(
             structure.units, max(1, _MOST_PARAMETERS // per_unit), self._max_units / STRETCHES
@@ -171,14 +171,14 @@ class Identification:
             self.tried[structure] = self._train(structure, members)
         return self.tried[structure]
 
-    def _on_all_rows(self, candidate: _Candidate) -> _Candidate:
+    def _on_all_rows(self, candidate: _Validated) -> _Validated:
         """Carry on training a candidate that the search may have shown only part of the rows."""
         trained = self._train(candidate.structure, [*candidate.members], on_all_rows=True)
         return trained if math.isfinite(trained.model.error) else candidate
 
     def _train(
         self, structure: NarxStructure, members: list[Member], on_all_rows: bool = False
-    ) -> _Candidate:
+    ) -> _Validated:
         on = self._folds
 
         def task(part: slice) -> None:
@@ -187,9 +187,9 @@ class Identification:
 
         cores.share(task, len(on), len(self._rows) * members[0].network.parameters ** 2)
         self.evaluations += sum(m.steps * (1 + m.network.parameters) for m in members)
-        return _Candidate(structure, members, _judged([(structure.lags, members)], on))
+        return _Validated(structure, members, _judged([(structure.lags, members)], on))
 
-    def _leaders(self) -> list[_Candidate]:
+    def _leaders(self) -> list[_Validated]:
         """The candidates to average, best first."""
         ranked = sorted(self.tried.values(), key=lambda candidate: candidate.model.error)
         # A model that ignores the level is the safer one where a record drifts to new levels.
@@ -206,8 +206,8 @@ class Identification:
 
 
 def _within(
-    candidates: list[_Candidate], ratio: float, error: Callable[[_Candidate], float]
-) -> list[_Candidate]:
+    candidates: list[_Validated], ratio: float, error: Callable[[_Validated], float]
+) -> list[_Validated]:
     """Those within a ratio of the least error, best first."""
     ranked = sorted(candidates, key=error)
     return [candidate for candidate in ranked if error(candidate) <= ratio * error(ranked[0])]

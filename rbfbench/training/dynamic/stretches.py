@@ -9,6 +9,7 @@ import numpy as np
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError
 from rbfbench.core.samples import Samples
+from rbfbench.core.wording import counted
 from rbfbench.model.lags import Lags, Runs, positions
 from rbfbench.model.network import Network
 
@@ -54,8 +55,8 @@ class Records:
         rows = np.flatnonzero(self.ages >= max(1, depth))
         if len(rows) < _FEWEST_ROWS:
             raise InputError(
-                f"Only {len(rows)} training row(s) have {max(1, depth)} earlier row(s) in their "
-                f"record, and {_FEWEST_ROWS} are needed. Give longer records or fewer lags."
+                f"A lag of {max(1, depth)} leaves only {counted(len(rows), 'training row')}, and "
+                f"{_FEWEST_ROWS} are needed. Give longer records or fewer lags."
             )
         return rows
 

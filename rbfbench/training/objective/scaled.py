@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rbfbench.core import cores
-from rbfbench.core.arrays import Floats
+from rbfbench.core.arrays import Floats, row_parts
 from rbfbench.core.samples import Samples
 from rbfbench.kernels import derivatives
 from rbfbench.kernels.lanes import LANES, SPEEDUP
@@ -118,8 +118,7 @@ class Gradient:
         self._shape, self._ridge = shape, scaled.ridge
         self._work = rows.mask.size * scaled.network.work / SPEEDUP
         self._parts = [
-            Rows(*(array[first : first + step] for array in rows))
-            for first in range(0, len(rows.x), step)
+            Rows(*(array[part] for array in rows)) for part in row_parts(len(rows.x), step)
         ]
         self._sums = np.empty((len(self._parts), len(scaled.ridge) + 1))
         self._tile = cache(lambda _owner: derivatives.make_tile(shape, dtype))

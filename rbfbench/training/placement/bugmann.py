@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from rbfbench.core import cores
-from rbfbench.core.arrays import Floats
+from rbfbench.core.arrays import Floats, row_parts
 from rbfbench.core.progress import Curve
 from rbfbench.core.samples import Samples
 from rbfbench.core.settings import PublishedMethod
@@ -81,8 +81,8 @@ class Bugmann(PublishedMethod, Placement):
         step = cores.items_per_call(limit * (3 * inputs + 9 * outputs + 90))
         for _ in range(epochs):
             order, learned = rng.permutation(rows), 0
-            for first in range(0, rows, step):
-                part = order[first : first + step]
+            for chunk in row_parts(rows, step):
+                part = order[chunk]
                 count, used = present(rule, units, count, limit, (samples.x, samples.y), part)
                 learned += used
             seen.append((seen[-1][0] + rows, count))

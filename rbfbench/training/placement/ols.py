@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from rbfbench.core import cores
-from rbfbench.core.arrays import Floats
+from rbfbench.core.arrays import Floats, row_parts
 from rbfbench.core.samples import Samples
 from rbfbench.model.basis import BASES
 from rbfbench.model.network import Network, NetworkSettings, blank_network
@@ -141,8 +141,8 @@ def _select(
     least_norms = _INDEPENDENT * np.vecdot(fitting, fitting)
     if len(polynomial := _polynomial_terms(x, roots, fitted, network)):
         residuals -= polynomial.T @ (polynomial[:, :fitted] @ residuals[:fitted])
-        for first in range(0, count, _CHUNK):
-            chunk = columns[first : first + _CHUNK]
+        for part in row_parts(count, _CHUNK):
+            chunk = columns[part]
             chunk -= np.dot(chunk[:, :fitted] @ polynomial[:, :fitted].T, polynomial)
     else:
         columns[abs(columns) < 1e-30] = 0  # or their products would be slow denormals

@@ -149,7 +149,7 @@ def test_several_sheets_need_a_choice(read, clean, tmp_path):
     with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
         clean[:10].to_excel(book, sheet_name="old", index=False)
         clean.to_excel(book, sheet_name="new", index=False)
-    with pytest.raises(InputError, match=r"'old', 'new'.*--sheet"):
+    with pytest.raises(InputError, match=r"'old' and 'new'.*--sheet"):
         read(None, "t.xlsx")
     with pytest.raises(InputError, match="did you mean 'new'"):
         read(None, "t.xlsx", sheet="neww")
