@@ -98,7 +98,7 @@ def test_records_are_held_out_whole_although_their_times_overlap(read):
     [
         ({"lags": {"x": 2}}, "no input or target"),
         ({"lags": {"y": [0, 1]}}, "lag 0"),
-        ({"lags": 45}, "earlier row"),
+        ({"lags": 45}, "training rows, and 12 are needed"),
         ({"lags": 2, "task": "classification"}, "numeric targets"),
     ],
 )
