@@ -87,6 +87,7 @@ def run(
     """
     from rbfbench import plugins as registered
     from rbfbench.config import load as load_config
+    from rbfbench.reproduce.figure_sets import paper_plots
     from rbfbench.study import Options, run_study
 
     files = tuple(map(Path, plugins))
@@ -95,7 +96,8 @@ def run(
     if overridden := settings.overridden(unless_swept=True):
         warnings.warn(overridden, stacklevel=2)
     folder = settings.default_folder if out is None else Path(out)
-    outcome = run_study(settings, folder, Options(jobs, fresh, scheduler, files, figures))
+    options = Options(jobs, fresh, scheduler, files, figures, paper_plots)
+    outcome = run_study(settings, folder, options)
     results = outcome.results
     for text in dict.fromkeys(text for data in results.manifest.data for text in data.warnings):
         warnings.warn(text, stacklevel=2)

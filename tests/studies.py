@@ -2,6 +2,7 @@
 
 from rbfbench import config
 from rbfbench.report.findings import findings_of
+from rbfbench.reproduce.figure_sets import paper_plots
 from rbfbench.study import Options, run_study
 
 SOLVED = {"strategy": 1, "optimizer": "least_squares", "network": {"units": 8}}
@@ -11,7 +12,9 @@ SINC = {"dataset": {"name": "sinc", "points": 30, "test": 0.3}, **SOLVED}
 
 def study(out, settings, figures=False, overrides=()):
     settings = config.load(settings, overrides)
-    return run_study(settings, out, Options(jobs=1, figures=figures)).report.view
+    return run_study(
+        settings, out, Options(jobs=1, figures=figures, more_plots=paper_plots)
+    ).report.view
 
 
 def figures(view):

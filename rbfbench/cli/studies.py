@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from rbfbench.cli import options, terminal
 from rbfbench.core.wording import counted
+from rbfbench.reproduce.figure_sets import paper_plots
 
 if TYPE_CHECKING:
     from rbfbench.config.loading import Source
@@ -45,7 +46,7 @@ class RunOptions:
         from rbfbench.cli.display import Display, describe_data, describe_plan, same_command
         from rbfbench.study import Options, plan_study, run_study
 
-        how = Options(self.jobs, self.fresh, self.scheduler, plugins)
+        how = Options(self.jobs, self.fresh, self.scheduler, plugins, more_plots=paper_plots)
         if self.dry_run:
             plan = plan_study(settings, out, how)
             describe_data(plan)
@@ -113,5 +114,5 @@ def report(
         results = Results.open(directory)
         if pdf:
             results.manifest.report["pdf"] = True
-        built = build(results)
+        built = build(results, more_plots=paper_plots)
     outcome.show(built)

@@ -5,7 +5,7 @@ from functools import cached_property
 from rbfbench.core.files import write_csv
 from rbfbench.report.findings import Findings, findings_of
 from rbfbench.report.summary import summarize
-from rbfbench.report.view import View
+from rbfbench.report.view import MorePlots, View
 from rbfbench.results import Results
 
 
@@ -32,12 +32,15 @@ class Report:
         return findings_of(self.view)
 
 
-def build(results: Results, figures: bool = True) -> Report:
-    """Write summary.csv and, with `figures`, also tables/, figures/ and report.html."""
+def build(results: Results, figures: bool = True, more_plots: MorePlots | None = None) -> Report:
+    """Write summary.csv and, with `figures`, also tables/, figures/ and report.html.
+
+    `more_plots` draws the figures that `report.figures` names.
+    """
     report = Report(results)
     write_csv(results.directory / "summary.csv", report.summary)
     if figures:
         from rbfbench.report.study_page import write_page  # imports matplotlib
 
-        write_page(report.view, report.findings)
+        write_page(report.view, report.findings, more_plots)
     return report

@@ -1,6 +1,5 @@
 """Choosing the tables and figures that suit a study, and writing them with its page."""
 
-import importlib
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -21,10 +20,10 @@ from rbfbench.report.plots import (
 )
 from rbfbench.report.plots.panels import first
 from rbfbench.report.predictions import ClassPredictions, Predictions
-from rbfbench.report.view import View
+from rbfbench.report.view import MorePlots, View
 
 
-def write_page(view: View, findings: Findings) -> None:
+def write_page(view: View, findings: Findings, more_plots: MorePlots | None) -> None:
     """Write report.html, tables/ and figures/."""
     results = view.results
     page = Page(results.name, findings.answer, [*findings.warnings])
@@ -34,7 +33,8 @@ def write_page(view: View, findings: Findings) -> None:
         page.notes += [prefix + text for text in data.notes]
     with style.applied(view.options):
         page.sections += _comparing(view, findings) if view.axes else _one_model(view, findings.run)
-        page.sections += _papers(view)
+        if more_plots and view.any_finished:
+            page.sections.append(Section("The paper's figures", items=[*more_plots(view)]))
         page.sections.append(Section("Settings", items=[settings_table.table(view)]))
         page.write(results.directory)
 
@@ -117,14 +117,3 @@ def _attributed(section: Section, run: BestRun) -> Section:
     """Captions are read on their own, so each says which of the study's models it shows."""
     origin = f" From the best run, with {run.method}." * bool(run.method)
     return replace(section, items=[replace(i, caption=i.caption + origin) for i in section.items])
-
-
-def _papers(view: View) -> Iterator[Section]:
-    """A paper's figures are an extension, which lives with its reproduction and is found by name.
-
-    `ReportSettings` lists the names that may be given.
-    """
-    for name in view.options.figures if view.any_finished else ():
-        figures = importlib.import_module(f"rbfbench.reproduce.{name}_figures")
-        plots = sorted(figures.plots(view), key=lambda plot: plot.name)
-        yield Section("The paper's figures", items=plots)

@@ -1,9 +1,9 @@
 """A study as a report sees it: its problems, its contenders, and what they are scored by."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,9 @@ from rbfbench.report.summary import higher_is_better, parse_score
 from rbfbench.report.vocabulary import setting_words
 from rbfbench.report.wording import even
 from rbfbench.results import Entry, Record, Results
+
+if TYPE_CHECKING:
+    from rbfbench.report.style import Plot
 
 # Combination numbers by two labels: the panel or table row, then the series or table column.
 Grid = dict[str, dict[str, int]]
@@ -261,6 +264,9 @@ class View:
         if entry.data.classification or _scaled(entry) or transforms_targets(model):
             return 1.0
         return max(target.scale for target in model.encoding.targets)
+
+
+MorePlots = Callable[[View], "list[Plot]"]
 
 
 def _finished_by_combination(rows: pd.DataFrame) -> dict[int, pd.DataFrame]:

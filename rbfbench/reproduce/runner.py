@@ -1,15 +1,24 @@
 """Running papers, one after another, into one folder."""
 
-import importlib
 from collections.abc import Iterator
 from pathlib import Path
 
 from rbfbench.config.keys import ReportSettings
 from rbfbench.report import style
-from rbfbench.reproduce import bookkeeping, scorecard
+from rbfbench.reproduce import bookkeeping, bugmann1998, chai2018, pinter2010, polat2008, scorecard
 from rbfbench.reproduce.checks import Score
 from rbfbench.reproduce.session import Request, Session
+from rbfbench.reproduce.vachkov2014 import experiments as vachkov2014
 from rbfbench.study import Observer, keep_workers
+
+# By the name of the paper's folder in experiments/papers.
+_PAPERS = {
+    "bugmann": bugmann1998.run,
+    "hbiacm": chai2018.run,
+    "pinter": pinter2010.run,
+    "polat": polat2008.run,
+    "vachkov": vachkov2014.run,
+}
 
 
 def reproduce(
@@ -29,7 +38,7 @@ def reproduce(
     ):
         for session in sessions:
             asked = bookkeeping.begin(session.folder, wanted, observer.note)
-            importlib.import_module(f"rbfbench.reproduce.{session.name}").run(session)
+            _PAPERS[session.name](session)
             scores, paper, page = session.scores(), session.paper, session.page
             page.answer[:0] = filter(None, [paper.citation, paper.note])
             page.answer.append(f"Run: {bookkeeping.describe(asked)}.")

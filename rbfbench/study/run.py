@@ -100,7 +100,7 @@ def run_study(
         with keeping_edits(out, observer.note):
             publish(plan, contest, manifest, out)
             results = Results.open(out)
-            built = report.build(results, figures=options.figures)
+            built = report.build(results, figures=options.figures, more_plots=options.more_plots)
     failed = sum(row["status"] != "ok" for row in plan.rows.values())
     trained = len(plan.rows) - plan.reused - failed
     return Outcome(results, built, trained, plan.reused, failed, moved_to)

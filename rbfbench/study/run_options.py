@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rbfbench.report.view import MorePlots
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,8 @@ class Options:
         Plugin files that this process has loaded already. Each worker loads them too.
     figures : bool
         False leaves out the figures and report.html.
+    more_plots : callable, optional
+        Draws the figures that `report.figures` names.
     """
 
     jobs: int | None = None
@@ -27,3 +33,4 @@ class Options:
     scheduler: str | None = None
     plugins: tuple[Path, ...] = ()
     figures: bool = True
+    more_plots: "MorePlots | None" = None

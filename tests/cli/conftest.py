@@ -41,4 +41,4 @@ def no_figures(monkeypatch):
     from rbfbench import report
 
     build = report.build
-    monkeypatch.setattr(report, "build", lambda results, figures=False: build(results, False))
+    monkeypatch.setattr(report, "build", lambda results, **_: build(results, figures=False))

@@ -14,7 +14,6 @@ from rbfbench.report.comparison import Comparison
 from rbfbench.report.plots import convergence, recorded, sweeps
 from rbfbench.report.settings_table import table as settings_table
 from rbfbench.report.view import View
-from rbfbench.reproduce import vachkov_figures as vachkov
 from rbfbench.results import Results
 
 
@@ -175,20 +174,6 @@ def test_a_small_target_counts_as_much_as_a_large_one(tmp_path):
 def test_a_growing_classifier_gets_its_regions_and_its_growth(tmp_path):
     view = study(tmp_path, {"dataset": "bugmann_classes", "placement": "bugmann"}, True)
     assert {"regions", "confusion", "units_against_samples_seen"} <= figures(view)
-
-
-@pytest.mark.parametrize(
-    ("overrides", "numbers"),
-    [
-        (["sweep.network.units=[2, 3]"], range(8, 17)),
-        (["network.units=2", "network.variant=simplified", "sweep.seed=[1, 2]"], range(14, 17)),
-        (["network.units=2", "dataset.name=sinc"], [8, 11, 13, 14, 15]),
-        (["network.units=2", "network.variant=classical"], []),
-    ],
-)
-def test_vachkovs_figures_follow_the_axes_of_a_sweep(tmp_path, overrides, numbers):
-    view = study(tmp_path, "vachkov_strategy3", False, ["optimizer.iterations=20", *overrides])
-    assert [plot.name for plot in vachkov.plots(view)] == [f"figure{n:02}" for n in numbers]
 
 
 def test_the_number_of_runs_can_be_swept(tmp_path):

@@ -1,4 +1,4 @@
-"""The HBIACM paper: six sequential learners on three tables, and HBIACM against PSO and GA."""
+"""Chai et al.: six sequential learners on three tables, and HBIACM against PSO and GA."""
 
 import time
 from collections.abc import Iterator

@@ -1,8 +1,7 @@
 """Figures 8 to 16 of Vachkov et al. (2014), as far as a study holds what they show.
 
 The paper's N = 8 is the study's largest size and its N = 4 the nearest smaller one. On any other
-axis the figures take the first value. `report.figures: [vachkov]` draws them for any study, so
-this module imports nothing of the reproduction itself.
+axis the figures take the first value. `report.figures: [vachkov]` draws them for any study.
 """
 
 from collections.abc import Iterator
@@ -38,7 +37,12 @@ def sizes(view: View, variant: str) -> dict[int, int]:
     return found
 
 
-def plots(view: View) -> Iterator[Plot]:
+def plots(view: View) -> list[Plot]:
+    """In the order of their numbers."""
+    return sorted(_by_variant(view), key=lambda plot: plot.name)
+
+
+def _by_variant(view: View) -> Iterator[Plot]:
     for variant, (errors, parameters, centers) in _NUMBERS.items():
         if not (points := sizes(view, variant)):
             continue

@@ -1,4 +1,4 @@
-"""Vachkov, Christova and Valova (2014): three kinds of network, three strategies, and PSO."""
+"""The paper's section 5, the claims that it makes, and our comparisons beside them."""
 
 import numpy as np
 import pandas as pd
@@ -7,11 +7,10 @@ from rbfbench.core.arrays import Floats
 from rbfbench.report import style
 from rbfbench.report.summary import summarize
 from rbfbench.report.view import Grid, View
-from rbfbench.reproduce import vachkov_figures as figures
 from rbfbench.reproduce.estimate import by_run, estimate
 from rbfbench.reproduce.measurement import Measurement
 from rbfbench.reproduce.session import Session, model_of
-from rbfbench.reproduce.vachkov import surface
+from rbfbench.reproduce.vachkov2014 import figures, surface
 from rbfbench.results import Results
 
 _CONFIG = "vachkov_strategy3"
@@ -22,7 +21,7 @@ _SPARE = 1.05  # a unit is redundant if the error rises by less than this factor
 def run(session: Session) -> None:
     section5 = _view(session.study(_CONFIG))
     surface.run(session, section5.entries[0].settings["seed"])
-    for plot in sorted(figures.plots(section5), key=lambda plot: plot.name):
+    for plot in figures.plots(section5):
         session.figure(plot.name, plot.caption, plot.figure)
     _best_models(session, section5)
     # The paper's six runs are too few to decide its claims, so a full run judges them on more.
