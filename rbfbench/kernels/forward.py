@@ -67,18 +67,19 @@ def _input_gradient(
         share = activate(shape, theta, h, slopes)[1]
         for m in range(shape.outputs):
             level = sum_units(shape, theta, h, m) * share if shape.normalized else splat(x, 0)
+            own = m * shape.inputs
             for k in range(shape.inputs):
-                whole = splat(x, 0)
-                for unit in range(shape.units):
+                at = shape.linear_at + k * shape.outputs + m
+                store(result, own + k, splat(x, item(theta, at) if at < shape.bias_at else 0.0))
+            for unit in range(shape.units):
+                weight = item(theta, shape.weights_at + unit * shape.outputs + m)
+                pull = load(slopes, unit) * share * (weight - level)
+                for k in range(shape.inputs):
                     inner = splat(x, item(theta, unit * shape.inputs + k))
                     if is_radial(shape.basis):
                         at = first_width(shape, unit) + (k if shape.width_columns > 1 else 0)
                         inner = (load(x, k) - inner) * (2 / item(theta, shape.widths_at + at) ** 2)
-                    weight = item(theta, shape.weights_at + unit * shape.outputs + m)
-                    whole = muladd(load(slopes, unit) * (weight - level), inner, whole)
-                at = shape.linear_at + k * shape.outputs + m
-                linear = item(theta, at) if at < shape.bias_at else 0.0
-                store(result, m * shape.inputs + k, muladd(whole, share, linear))
+                    store(result, own + k, muladd(pull, inner, load(result, own + k)))
         _write_block(result, out, first)
 
 

@@ -1,12 +1,14 @@
 """What training returns: groups of units, summed on the targets' transformed scale."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from rbfbench.core.arrays import Floats, row_parts
 from rbfbench.model.network import Network
-from rbfbench.model.transforms import Transforms, applied, slopes, undo_slopes, undone
+from rbfbench.model.transforms import Transform, Transforms, applied, slopes, undo_slopes, undone
 
 _PART_ROWS = 32_768  # whose transformed copies stay in the cache
 
@@ -38,21 +40,13 @@ class Group:
 
     def seen(self, x: Floats) -> Floats:
         """The network's own inputs, from all encoded ones."""
-        return applied(self.transforms, self._taken(x))
+        return applied(self.transforms, _columns(x, self.inputs))
 
     def times(self, factor: float | Floats) -> "Group":
         """This group with its outputs multiplied by a number, or by one for each, as in a blend."""
         arrays = self.network.arrays
         linear = {n: arrays[n] * factor for n in ("weights", "linear", "bias") if n in arrays}
         return replace(self, network=replace(self.network, **linear))  # type: ignore[arg-type]
-
-    def gradient(self, x: Floats) -> Floats:
-        """The slopes of its own outputs along its own inputs, (rows, outputs, inputs)."""
-        inner = slopes(self.transforms, self._taken(x))
-        return self.network.gradient(self.seen(x)) * inner[:, None]
-
-    def _taken(self, x: Floats) -> Floats:
-        return x if self.inputs == tuple(range(x.shape[1])) else x[:, self.inputs]
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,8 +92,8 @@ class GroupSum:
             return first.network.predict(first.seen(x))
         total = np.zeros((len(x), len(every)))
         for part in row_parts(len(x), _PART_ROWS):
-            for group in self.groups:
-                total[part, group.outputs] += group.network.predict(group.seen(x[part]))
+            for group, seen in zip(self.groups, self._by_group(applied, x[part]), strict=True):
+                total[part, group.outputs] += group.network.predict(seen)
         return total
 
     def predict(self, x: Floats) -> Floats:
@@ -109,9 +103,10 @@ class GroupSum:
     def summed_gradient(self, x: Floats) -> Floats:
         """The derivative of `summed`: (rows, outputs, inputs)."""
         total = np.zeros((len(x), self.outputs, x.shape[1]))
-        for group in self.groups:
-            outputs, inputs = np.ix_(group.outputs, group.inputs)
-            total[:, outputs, inputs] += group.gradient(x)
+        parts = self.groups, self._by_group(applied, x), self._by_group(slopes, x)
+        for group, seen, inner in zip(*parts, strict=True):
+            outputs = np.array(group.outputs)[:, None]
+            total[:, outputs, group.inputs] += group.network.gradient(seen) * inner[:, None]
         return total
 
     def gradient(self, x: Floats) -> Floats:
@@ -120,3 +115,26 @@ class GroupSum:
         if any(self.transforms):
             total *= undo_slopes(self.transforms, self.summed(x))[:, :, None]
         return total
+
+    def _by_group(
+        self, function: Callable[[Transforms, Floats], Floats], x: Floats
+    ) -> Iterator[Floats]:
+        """`function` of each group's transforms and inputs. What groups share is computed once."""
+        inputs, transforms, places = self._transformed_inputs
+        shared = function(transforms, _columns(x, inputs))
+        for group, own in zip(self.groups, places, strict=True):
+            yield _columns(shared, own) if own else function((), _columns(x, group.inputs))
+
+    @cached_property
+    def _transformed_inputs(self) -> tuple[tuple[int, ...], Transforms, list[tuple[int, ...]]]:
+        """The distinct pairs of an input and its transform, and each group's places among them."""
+        pairs: dict[tuple[int, Transform | None], int] = {}
+        places = [
+            tuple(pairs.setdefault(pair, len(pairs)) for pair in zip(g.inputs, g.transforms))  # noqa: B905
+            for g in self.groups
+        ]
+        return tuple(k for k, _ in pairs), tuple(transform for _, transform in pairs), places
+
+
+def _columns(x: Floats, positions: tuple[int, ...]) -> Floats:
+    return x if positions == tuple(range(x.shape[1])) else x.take(np.array(positions, int), axis=1)

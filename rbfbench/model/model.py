@@ -214,9 +214,12 @@ class Model:
         deviations = (upper - lower) / 2
         return deviations[:, 0] if deviations.shape[1] == 1 else deviations
 
-    def bounds_of(self, x: Floats, level: float) -> tuple[Floats, Floats]:
-        """`interval` for encoded rows, as outputs that are not yet decoded."""
-        summed, reach = self._summed_and_deviations(x)
+    def bounds_of(
+        self, x: Floats, level: float, summed: Floats | None = None
+    ) -> tuple[Floats, Floats]:
+        """`interval` for encoded rows, as outputs that are not yet decoded. A caller that has
+        `sum.summed(x)` already can pass it."""
+        summed, reach = self._summed_and_deviations(x, summed)
         reach *= [each.half_width(level) for each in self.uncertainty]
         transforms = self.sum.transforms
         return undone(transforms, summed - reach), undone(transforms, summed + reach)
@@ -235,10 +238,12 @@ class Model:
             "with `rbfbench fit`, or with `penalty: auto`."
         )
 
-    def _summed_and_deviations(self, x: Floats) -> tuple[Floats, Floats]:
+    def _summed_and_deviations(
+        self, x: Floats, summed: Floats | None = None
+    ) -> tuple[Floats, Floats]:
         if reason := self.why_no_intervals:
             raise InputError(reason)
-        summed = self.sum.summed(x)
+        summed = self.sum.summed(x) if summed is None else summed
         pairs = zip(self.uncertainty, summed.T, strict=True)
         return summed, np.column_stack([each.deviation(x, column) for each, column in pairs])
 
@@ -260,7 +265,9 @@ class Model:
         x = self.encoded(data, warn)
         slopes = self.sum.gradient(x)[:, :, encoding.number_positions]
         slopes *= encoding.input_slopes(x)[:, None]
-        return slopes * encoding.target_slopes(self.sum.predict(x))[:, :, None]
+        curved = any(target.transform for target in encoding.targets)
+        outputs = self.sum.predict(x) if curved else np.zeros((1, encoding.outputs))
+        return slopes * encoding.target_slopes(outputs)[:, :, None]
 
     def encoded(self, data: Any, warn: bool = True) -> Floats:
         """New rows as the groups see them, (rows, encoded inputs)."""

@@ -4,19 +4,20 @@ They are the family of Box and Cox (1964), eq. 1: `(u^power - 1) / power`, and `
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from rbfbench.core.arrays import Floats
+from rbfbench.core.arrays import Floats, row_parts
 from rbfbench.core.errors import InputError
 from rbfbench.core.expression import Expression, exp, log, maximum, minimum, variable
 from rbfbench.core.samples import Column
 
 _LOG_BELOW = 1e-6  # a smaller power is the logarithm; its own formula would cancel
 _MOST_EXPONENT = 700  # exp overflows from 709.8
+_CACHED_CELLS = 32_000  # at once, so that the steps of a formula stay in the cache
 _FLOOR = 1e-3  # the lowest prediction of a target, as a share of its lowest training value
 
 
@@ -90,26 +91,31 @@ class Transform:
 
     def slope(self, values: Floats) -> Floats:
         """The derivative of `apply`."""
-        u = np.clip((values - self.zero) / self.unit, self.low, self.high)
-        return u ** (self.power - 1) / (self.unit * self.scale)
+        return _slope(values, *self.numbers)
 
     def undo_slope(self, transformed: Floats) -> Floats:
         """The derivative of `undo`, which is 0 where that stays at its floor."""
         above_floor = transformed * self.scale + self.offset > self._ends[0]
         return above_floor / self.slope(self.undo(transformed))
 
+    @property
+    def numbers(self) -> tuple[float, ...]:
+        """Its fields, in order."""
+        return self.power, self.low, self.high, self.zero, self.unit, self.offset, self.scale
+
+    @property
+    def is_logarithm(self) -> bool:
+        return abs(self.power) < _LOG_BELOW
+
     @cached_property
     def forward(self) -> Expression:
-        u = scaled(variable("x"), self.zero, self.unit)
-        inside = minimum(maximum(u, self.low), self.high)
-        tangent = (u - inside) * exp((self.power - 1) * log(inside))
-        return scaled(self._box_cox(log(inside), exp) + tangent, self.offset, self.scale)
+        return _forward(self.is_logarithm, *self.numbers)
 
     @cached_property
     def inverse(self) -> Expression:
         t = unscaled(variable("x"), self.offset, self.scale)
         inside = minimum(maximum(t, self._ends[0]), self._ends[1])
-        if abs(self.power) >= _LOG_BELOW:  # rounding may take 1 + power * t to 0 at an end
+        if not self.is_logarithm:  # rounding may take 1 + power * t to 0 at an end
             least = min(self.low**self.power, self.high**self.power)
             inside = log(maximum(1 + self.power * inside, least)) / self.power
         tangent = maximum(t - self._ends[1], 0) * self.high ** (1 - self.power)
@@ -117,12 +123,8 @@ class Transform:
 
     @cached_property
     def _ends(self) -> list[float]:
-        return [self._box_cox(math.log(end), math.exp) for end in (self.low, self.high)]
-
-    def _box_cox(self, log_u: Any, exponential: Any) -> Any:
-        if abs(self.power) < _LOG_BELOW:
-            return log_u
-        return (exponential(self.power * log_u) - 1) / self.power
+        logs = math.log(self.low), math.log(self.high)
+        return [_box_cox(end, None if self.is_logarithm else self.power, math.exp) for end in logs]
 
 
 Transforms = tuple[Transform | None, ...]  # one per column; or empty, if no column has one
@@ -160,7 +162,12 @@ def unscaled(x: Expression, offset: float, scale: float) -> Expression:
 
 def applied(transforms: Transforms, columns: Floats) -> Floats:
     """Each column of a matrix under its transform."""
-    return _by_column(Transform.apply, transforms, columns, columns)
+    return _together(_apply, transforms, columns, columns)
+
+
+def slopes(transforms: Transforms, columns: Floats) -> Floats:
+    """The derivative of each cell of `applied`."""
+    return _together(lambda _, *given: _slope(*given), transforms, columns, np.ones_like(columns))
 
 
 def undone(transforms: Transforms, columns: Floats) -> Floats:
@@ -168,14 +175,50 @@ def undone(transforms: Transforms, columns: Floats) -> Floats:
     return _by_column(Transform.undo, transforms, columns, columns)
 
 
-def slopes(transforms: Transforms, columns: Floats) -> Floats:
-    """The derivative of each cell of `applied`."""
-    return _by_column(Transform.slope, transforms, columns, np.ones_like(columns))
-
-
 def undo_slopes(transforms: Transforms, columns: Floats) -> Floats:
     """The derivative of each cell of `undone`."""
     return _by_column(Transform.undo_slope, transforms, columns, np.ones_like(columns))
+
+
+def _box_cox(log_u: Any, power: Any, exponential: Any) -> Any:
+    return log_u if power is None else (exponential(power * log_u) - 1) / power
+
+
+def _forward(logarithm: bool, *numbers: Any) -> Expression:
+    """The formula, from a transform's `numbers` or from variables in their place."""
+    power, low, high, zero, unit, offset, scale = numbers
+    u = scaled(variable("x"), zero, unit)
+    inside = minimum(maximum(u, low), high)
+    tangent = (u - inside) * exp((power - 1) * log(inside))
+    curve = _box_cox(log(inside), None if logarithm else power, exp)
+    return scaled(curve + tangent, offset, scale)
+
+
+def _slope(values: Floats, *numbers: Any) -> Floats:
+    power, low, high, zero, unit, _, scale = numbers
+    return np.clip((values - zero) / unit, low, high) ** (power - 1) / (unit * scale)
+
+
+_NAMES = [field.name for field in fields(Transform)]
+_GENERAL = {logarithm: _forward(logarithm, *map(variable, _NAMES)) for logarithm in (False, True)}
+
+
+def _apply(logarithm: bool, values: Floats, *numbers: Floats) -> Floats:
+    return _GENERAL[logarithm](values, **dict(zip(_NAMES, numbers, strict=True)))
+
+
+def _together(formula: Any, transforms: Transforms, columns: Floats, others: Floats) -> Floats:
+    """Evaluate `formula` once for all columns of logarithms, and once for all those of powers."""
+    if not any(transforms):
+        return others
+    result = np.array(others, np.float64, order="C")
+    for logarithm in (False, True):
+        own = {k: t for k, t in enumerate(transforms) if t and t.is_logarithm == logarithm}
+        if own:
+            at, numbers = np.array([*own]), np.array([t.numbers for t in own.values()]).T[..., None]
+            for rows in row_parts(len(columns), 1 + _CACHED_CELLS // len(own)):
+                result[rows, at] = formula(logarithm, columns[rows].T[at], *numbers).T
+    return result
 
 
 def _by_column(method: Any, transforms: Transforms, columns: Floats, others: Floats) -> Floats:

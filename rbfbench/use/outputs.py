@@ -13,6 +13,7 @@ from rbfbench.core.errors import InputError
 from rbfbench.core.files import check_replaceable
 from rbfbench.core.settings import suggest
 from rbfbench.model.model import Model
+from rbfbench.model.transforms import undone
 
 LEVEL = 0.9
 FLAG_COLUMN = "warning"
@@ -80,11 +81,12 @@ class Outputs:
     def columns(self, x: Floats) -> list[np.ndarray]:
         """An array for each of `names`, from encoded rows."""
         model, encoding = self.model, self.model.encoding
-        outputs = model.sum.predict(x)
+        summed = model.sum.summed(x)
+        outputs = undone(model.sum.transforms, summed)
         if encoding.classes:
             scores = model.scores_of(outputs)
             return [np.array(encoding.classes.labels, object)[self._named(scores)], *scores.T]
-        bounds = model.bounds_of(x, self.level) if self.level and self.has_intervals else ()
+        bounds = model.bounds_of(x, self.level, summed) if self.level and self.has_intervals else ()
         kinds = [encoding.decode(each).T for each in (outputs, *bounds)]
         return [column for target in zip(*kinds, strict=True) for column in target]
 

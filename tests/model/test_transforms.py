@@ -7,7 +7,7 @@ from rbfbench.core.errors import InputError
 from rbfbench.model.groups import Group, GroupSum
 from rbfbench.model.model import Model
 from rbfbench.model.network import Network
-from rbfbench.model.transforms import Transform, applied, logarithms
+from rbfbench.model.transforms import Transform, applied, logarithms, slopes
 
 VALUES = np.geomspace(0.3, 90, 25)
 each_power = pytest.mark.parametrize("power", [-2, -0.5, 0, 1e-9, 0.5, 1, 3])
@@ -104,3 +104,14 @@ def test_auto_takes_exact_logarithms_of_skewed_columns_over_many_decades(read):
 def test_an_impossible_transform_is_refused_before_training(read, clean, transform, reason):
     with pytest.raises(InputError, match=reason):
         read(clean, transform=transform)
+
+
+def test_the_columns_of_a_matrix_are_transformed_as_each_alone():
+    rng = np.random.default_rng(0)
+    x = rng.lognormal(size=(20_000, 6)) - 0.1
+    powers = [0.0, 0.5, None, -1.0, 0.0, 2.0]
+    transforms = tuple(None if p is None else Transform.fitted(x[:50, 0], p) for p in powers)
+    for k, transform in enumerate(transforms):
+        alone = (transform.apply(x[:, k]), transform.slope(x[:, k])) if transform else (x[:, k], 1)
+        for together, expected in zip((applied, slopes), alone, strict=True):
+            np.testing.assert_allclose(together(transforms, x)[:, k], expected, rtol=1e-13)
