@@ -42,11 +42,12 @@ def validate(
 ) -> None:
     """Check every combination of a config."""
     from rbfbench.config import load
+    from rbfbench.config.resolved import to_yaml
 
     options.load_plugins(plugin)
     loaded = load(config, overrides or ())
     if resolved:
-        typer.echo(loaded.to_yaml(), nl=False)
+        typer.echo(to_yaml(loaded), nl=False)
         return
     combinations = loaded.combinations()
     runs = counted(sum(combination.runs for combination in combinations), "run")

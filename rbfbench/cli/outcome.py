@@ -64,7 +64,7 @@ def _table(view: View) -> None:
             columns[name] = shown[name].map(cell)
     for name, title in _scores(view).items():
         if f"{name}_mean" in shown:
-            columns[title] = by_problem(view, view.spreads, name).head(_ROWS)
+            columns[title] = by_problem(view, view.means_and_sds, name).head(_ROWS)
     # The size of a single model is said below, and is not the mean over its folds.
     for name in ("units", "seconds") if view.axes else ("seconds",):
         if f"{name}_mean" in shown and f"network.{name}" not in axes:

@@ -3,21 +3,18 @@
 import functools
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from rbfbench.config import document
-from rbfbench.config.axes import LABELLED, Axis
+from rbfbench.config.axes import Axis
 from rbfbench.config.combination import Combination, combine
-from rbfbench.config.keys import MAX_COMBINATIONS, MAX_RUNS, REGISTRIES, ReportSettings
-from rbfbench.config.layer import Key, Layer, dotted, nest, override, value_of, values_of
+from rbfbench.config.keys import MAX_COMBINATIONS, MAX_RUNS, ReportSettings
+from rbfbench.config.layer import Key, Layer, dotted, override
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import Label
 
 RUNS_FOLDER = Path("results", "runs")
-_MAX_FILLED = 2000  # combinations; with more, writing out the defaults would take seconds
 
 
 @dataclass(frozen=True)
@@ -101,58 +98,6 @@ class Config:
         )
         return replace(combination, unused=unused) if unused else combination
 
-    def to_yaml(self, found: Sequence[dict[Key, Any]] = ()) -> str:
-        """This config with its defaults written out and its files named in full.
-
-        `found` holds, for each combination, the defaults that only its data could settle.
-        """
-        if len(self._combinations) > _MAX_FILLED:
-            return document.dump(self._tree())
-
-        def settings_of(config: Config) -> list[dict[Key, Any]]:
-            pairs = itertools.zip_longest(config.combinations(), found)
-            return [combination.settings() | (more or {}) for combination, more in pairs]
-
-        settings = settings_of(self)
-        filled = self._with_defaults(settings)
-        # Some defaults depend on which other keys are given, so writing one out can change another.
-        try:
-            same = settings == settings_of(filled)
-        except InputError:
-            same = False
-        return document.dump((filled if same else self)._tree())
-
-    def _with_defaults(self, settings: list[dict[Key, Any]]) -> "Config":
-        base = _filled(settings, self.base)
-        labelled = []
-        for axis in self.labelled:
-            groups: dict[Any, list[dict[Key, Any]]] = {label: [] for label in axis.points}
-            for combination, values in zip(self._combinations, settings, strict=True):
-                groups[combination.labels[axis.name]].append(values)
-            points = {}
-            for label, given in axis.points.items():
-                inherited = override(base, given)
-                own = _filled(groups[label], given).items()
-                points[label] = {k: node for k, node in own if k in given or k not in inherited}
-            labelled.append(replace(axis, points=points))
-        return replace(self, base=base, labelled=labelled)
-
-    def _tree(self) -> dict[str, Any]:
-        tree: dict[str, Any] = {"name": self.name, **nest(values_of(self.base))}
-        sections = {column: section for section, column in LABELLED.items()}
-        for axis in self.labelled:
-            points = {label: nest(values_of(layer)) for label, layer in axis.points.items()}
-            tree[sections[axis.name]] = points
-        for axis in self.swept:
-            key, written = tuple(axis.name.split(".")), axis.written
-            values = written.value
-            if isinstance(values, list):
-                values = [_swept_value(key, node) for node in values]
-            tree.setdefault("sweep", {})[dotted(key)] = values
-        report = self.report.model_dump(exclude_defaults=True)
-        study = {"refit": self.refit, "linear_baseline": self.linear_baseline, "report": report}
-        return tree | {name: value for name, value in study.items() if value}
-
 
 def _check_matters(axis: Axis, combinations: list[Combination]) -> None:
     """Some methods may ignore a swept key, as long as one is trained with two of its values."""
@@ -175,24 +120,3 @@ def _overruling(name: str) -> str:
         "placement": "network.width takes the place of the width rule",
     }
     return causes.get(name.partition(".")[0], "nothing is tuned without an optimizer")
-
-
-def _filled(members: list[dict[Key, Any]], given: Layer) -> Layer:
-    """`given`, and the settings that all these combinations have in common."""
-    common = {
-        key: document.wrap(value, "default")
-        for key, value in members[0].items()
-        if value is not None and all(other.get(key) == value for other in members)
-    }
-    # What two different optimizers happen to share belongs under each of them.
-    common = {
-        k: node for k, node in common.items() if k[0] not in REGISTRIES or (k[0], "name") in common
-    }
-    merged = override(common, given)
-    return {key: merged[key] for key in (*common, *merged) if key in merged}
-
-
-def _swept_value(key: Key, node: document.Node) -> Any:
-    if isinstance(node.value, dict):
-        return {name: _swept_value((*key, name), child) for name, child in node.value.items()}
-    return value_of(key, node)

@@ -10,8 +10,8 @@ from pydantic_core import ErrorDetails
 from rbfbench.config.document import inline
 from rbfbench.config.keys import REGISTRIES, ConfigFile
 from rbfbench.config.layer import Key, Layer, dotted, nest, overlap
+from rbfbench.core.complaints import complaint
 from rbfbench.core.errors import InputError
-from rbfbench.core.problems import problem
 from rbfbench.core.settings import suggest
 
 _SECTIONS = ("network", "optimizer", "bounds", "constraints", "budget", "report")
@@ -59,7 +59,7 @@ def _describe(location: Key, details: list[ErrorDetails], tree: dict[str, Any]) 
         return f"unknown key '{name}'; {_nearest_key(location, tree)}"
     if location == ("dataset",) and first["type"] == "missing":
         return "no data is named; add `dataset: {name: three_peaks}` or `dataset: {path: data.csv}`"
-    message = problem(name, details, inline)
+    message = complaint(name, details, inline)
     if isinstance(first["input"], str) and re.search(r"\d\s*\.\.\s*-?\d", first["input"]):
         return f"{message}; a range of values goes under `sweep`"
     return message

@@ -15,8 +15,8 @@ from threadpoolctl import ThreadpoolController
 
 from rbfbench.core import cores
 from rbfbench.core.arrays import Floats
+from rbfbench.core.complaints import complaint
 from rbfbench.core.errors import InputError
-from rbfbench.core.problems import problem
 from rbfbench.core.settings import Settings
 from rbfbench.data.builtin.catalog import Scale
 from rbfbench.data.dataset_settings import TransformSetting
@@ -265,7 +265,7 @@ def _validated(settings: type[S], keys: dict[str, Any]) -> S:
         path = path[: 2 if isinstance(keys.get(str(*path[:1])), dict) else 1]
         details = [each for each in error.errors() if each["loc"][: len(path)] == path]
         name = ".".join(str(part) for part in path if part != "network")
-        raise InputError(problem(name, details)) from None
+        raise InputError(complaint(name, details)) from None
 
 
 def _learner(recipe: Recipe) -> Learner | None:

@@ -14,13 +14,13 @@ from rbfbench.core.arrays import Floats, Ints, Reals
 from rbfbench.kernels.cmaes import Distribution
 from rbfbench.kernels.differential import Evolution, Shade
 from rbfbench.kernels.generation import Generation
-from rbfbench.kernels.genetic import Hybrid, Lineage
+from rbfbench.kernels.genetic import Hybrid, Population
 from rbfbench.kernels.indirect import call
 from rbfbench.kernels.jit import bare_kernel
-from rbfbench.kernels.scatter import Scatter
+from rbfbench.kernels.random_search import UniformSampler
 from rbfbench.kernels.swarm import Swarm
 
-State = Swarm | Lineage | Hybrid | Evolution | Shade | Distribution | Scatter
+State = Swarm | Population | Hybrid | Evolution | Shade | Distribution | UniformSampler
 
 
 class Evaluator(NamedTuple):
@@ -29,7 +29,7 @@ class Evaluator(NamedTuple):
     after: tuple[Any, ...]
 
 
-class Leg(NamedTuple):
+class Segment(NamedTuple):
     """A run of generations, and what it records."""
 
     keys: NDArray[np.uint64]  # one per generation
@@ -37,20 +37,20 @@ class Leg(NamedTuple):
     limit: int  # those that may be spent
     target: float
     best: Reals  # the best point so far
-    bests: Floats  # its cost before the leg, and after each generation
+    bests: Floats  # its cost before the segment, and after each generation
     spent: Ints  # the evaluations by then
 
 
 @bare_kernel
 def evolve(
-    evaluator: Evaluator, advance: Any, state: State, size: int, leg: Leg
+    evaluator: Evaluator, advance: Any, state: State, size: int, segment: Segment
 ) -> tuple[int, int]:
     """Evaluate `size` points and advance, once per key. Returns the generations done, and the size
     of the next one, which is 0 at the limit, at the target or for a restart."""
     points, ceilings, costs = state.generation
-    lowest, spent = leg.bests[0], leg.spent[0]
-    for step in range(len(leg.keys)):
-        size = min(size, leg.limit - spent)
+    lowest, spent = segment.bests[0], segment.spent[0]
+    for step in range(len(segment.keys)):
+        size = min(size, segment.limit - spent)
         batch = points[:size], ceilings[:size], costs[:size]
         call(evaluator.function, evaluator.before + batch + evaluator.after)
         winner = -1
@@ -59,15 +59,15 @@ def evolve(
                 lowest, winner = costs[i], i
             elif math.isnan(costs[i]):
                 costs[i] = np.inf
-        for k in range(len(leg.best) if winner >= 0 else 0):
-            leg.best[k] = points[winner, k]
+        for k in range(len(segment.best) if winner >= 0 else 0):
+            segment.best[k] = points[winner, k]
         spent += size
-        leg.bests[step + 1], leg.spent[step + 1] = lowest, spent
-        over = spent == leg.limit or lowest <= leg.target
-        size = 0 if over else call(advance, (state, spent, leg.planned, leg.keys[step]))
+        segment.bests[step + 1], segment.spent[step + 1] = lowest, spent
+        over = spent == segment.limit or lowest <= segment.target
+        size = 0 if over else call(advance, (state, spent, segment.planned, segment.keys[step]))
         if size == 0:
             return step + 1, 0
-    return len(leg.keys), size
+    return len(segment.keys), size
 
 
 @bare_kernel

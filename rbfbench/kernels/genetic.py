@@ -78,22 +78,22 @@ def breed(pool: MatingPool, children: Reals, progress: float, key: np.uint64) ->
             children[i, k] = min(max(gene, low[k]), high[k])
 
 
-class Lineage(NamedTuple):
+class Population(NamedTuple):
     generation: Generation  # the children
     pool: MatingPool
     order: Ints
     elite: Ints  # the places in the pool of its best members
 
 
-def new_lineage(rule: BreedingRule, points: Reals, space: Space, elite: int) -> Lineage:
+def new_population(rule: BreedingRule, points: Reals, space: Space, elite: int) -> Population:
     pool, order = _new_pool(rule, space, points), new_order(len(points))
-    return Lineage(new_generation(points), pool, order, np.zeros(elite, np.int64))
+    return Population(new_generation(points), pool, order, np.zeros(elite, np.int64))
 
 
 @bare_kernel
-def advance_lineage(lineage: Lineage, spent: int, planned: int, key: np.uint64) -> int:
+def advance_population(population: Population, spent: int, planned: int, key: np.uint64) -> int:
     """The elite take the places of the worst children, and all become the next parents."""
-    (children, _, costs), pool, order, elite = lineage
+    (children, _, costs), pool, order, elite = population
     size = len(costs)
     if len(elite) and spent > size:
         rank(costs, size, order)

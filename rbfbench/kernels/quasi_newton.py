@@ -73,7 +73,7 @@ def _propose(state: LbfgsState, box: Floats, metric: Floats) -> None:
 
 
 @summing_kernel
-def _accept(state: LbfgsState, gradient: Floats, box: Floats) -> None:
+def _accept(state: LbfgsState, gradient: Floats) -> None:
     move, change = np.empty(len(gradient)), np.empty(len(gradient))
     for i in range(len(gradient)):
         move[i] = state.trial[i] - state.point[i]
@@ -98,7 +98,7 @@ def advance(state: LbfgsState, loss: float, gradient: Floats, box: Floats, metri
     for i in range(len(gradient)):
         expected += state.gradient[i] * (state.trial[i] - state.point[i])
     if loss < scalars[LOSS] + _ARMIJO * min(expected, 0.0):
-        _accept(state, gradient, box)
+        _accept(state, gradient)
         scalars[LOSS], scalars[_FAILURES] = loss, 0
     elif expected < 0 and scalars[_FAILURES] < _BACKTRACKS:
         scalars[_FAILURES] += 1

@@ -1,4 +1,4 @@
-"""The best run on one problem, with the rows that it is judged on."""
+"""The best run on one problem, with the rows that it is scored on."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ import pandas as pd
 from rbfbench.core.arrays import Floats
 from rbfbench.model.model import Model
 from rbfbench.report.dynamics import is_dynamic
-from rbfbench.report.predictions import ClassPredictions, Predictions, thinned
+from rbfbench.report.predictions import ClassPredictions, Predictions, subsample
 from rbfbench.report.view import View
 from rbfbench.use.outputs import LEVEL
 
@@ -34,9 +34,9 @@ class BestRun:
     data_rows : int
         The size of the data set, which may exceed that of its copy.
     folds : list of (Model, DataFrame)
-        Each fold's model and the rows of `sample` that judge it.
-    judged_rows : int
-        How many rows judge the run, in the whole data set.
+        Each fold's model and the rows of `sample` that it is scored on.
+    scored_rows : int
+        How many rows the run is scored on, in the whole data set.
     held_out : bool
         Otherwise those are its training rows.
     order : Series or None
@@ -49,12 +49,12 @@ class BestRun:
     sample: pd.DataFrame
     data_rows: int
     folds: list[tuple[Model, pd.DataFrame]]
-    judged_rows: int
+    scored_rows: int
     held_out: bool
     order: pd.Series | None
 
     @property
-    def rows_are(self) -> str:
+    def rows_name(self) -> str:
         return "held-out rows" if self.held_out else "training rows"
 
     @cached_property
@@ -120,12 +120,12 @@ def best_run(view: View, combinations: list[int]) -> BestRun | None:
     records = [view.record(key) for key in done["trial"][done["run"] == best["run"]]]
     folds = [(r.model, sample[sample.index.isin(r.test_rows)]) for r in records if r.model]
     folds = [(model, rows) for model, rows in folds if len(rows)]
-    held_out, judged = bool(folds), sum(len(record.test_rows) for record in records)
+    held_out, scored = bool(folds), sum(len(record.test_rows) for record in records)
     own, saved = view.record(best["trial"]), view.saved_record(number)
     assert own.model and saved and saved.model
     if not held_out:
-        rows = thinned(sample[sample.index.isin(own.train_rows)], _MOST_TRAINING_ROWS)
-        folds, judged = [(own.model, rows)], len(own.train_rows)
+        rows = subsample(sample[sample.index.isin(own.train_rows)], _MOST_TRAINING_ROWS)
+        folds, scored = [(own.model, rows)], len(own.train_rows)
     if not len(folds[0][1]):
         return None
     return BestRun(
@@ -135,7 +135,7 @@ def best_run(view: View, combinations: list[int]) -> BestRun | None:
         sample=sample,
         data_rows=view.entries[number].data.rows,
         folds=folds,
-        judged_rows=judged,
+        scored_rows=scored,
         held_out=held_out,
         order=_order(view, number),
     )

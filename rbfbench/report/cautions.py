@@ -10,22 +10,20 @@ from rbfbench.report.view import View
 from rbfbench.report.vocabulary import score_words
 from rbfbench.use.outputs import LEVEL
 
-_NAMED = 3  # combinations listed in one warning
-_LEVEL_WITH_LINE = 0.01  # a linear model that is ahead by less is no cause for a warning
-_UNEQUAL = 1.1  # a budget is not always a whole number of generations
+_MOST_NAMED = 3  # combinations listed in one warning
+_LINEAR_MARGIN = 0.01  # a linear model that is ahead by less is no cause for a warning
+_BUDGET_RATIO = 1.1  # a budget is not always a whole number of generations
 
 
 def warnings(view: View) -> list[str]:
     def having(check: Callable[[int], object]) -> list[int]:
         return list(filter(check, range(len(view.entries))))
 
-    def given(key: str, value: str) -> list[int]:
-        return having(lambda number: view.entries[number].settings.get(key) == value)
-
     failed = having(lambda number: view.value(number, "failed"))
     missed = _recorded_false(view, "chosen.goal_met")
     held = having(lambda number: _held_by_bounds(view, number))
-    leaked, scaled = given("dataset.scale_on", "all"), given("dataset.errors", "scaled")
+    leaked = having(lambda number: "all" in view.given(number, "dataset.scale_on"))
+    scaled = having(lambda number: "scaled" in view.given(number, "dataset.errors"))
     found = {
         "Trials failed{}. They enter no mean; trials.csv says why.": failed,
         "The goal was not met{}: training ended above the error that was asked for.": missed,
@@ -38,7 +36,7 @@ def warnings(view: View) -> list[str]:
 
 
 def unfairness(view: View) -> list[str]:
-    """Those that must stand beside a verdict, in the captions of tables too."""
+    """The warnings that make a comparison unfair. Tables repeat them in their captions."""
     return _unused_axes(view) + _unequal_budgets(view) + _ignored_start(view)
 
 
@@ -53,8 +51,8 @@ def _which(view: View, numbers: list[int]) -> str:
     else:
         names = [view.describe(number, view.axes) for number in numbers]
     names = list(dict.fromkeys(names))
-    more = f"; {len(names) - _NAMED} more" * (len(names) > _NAMED)
-    return f" ({'; '.join(names[:_NAMED])}{more})"
+    more = f"; {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
+    return f" ({'; '.join(names[:_MOST_NAMED])}{more})"
 
 
 def _recorded_false(view: View, column: str) -> list[int]:
@@ -83,8 +81,8 @@ def _beaten(view: View) -> Iterator[str]:
 
 
 def _loses(view: View, combination: int, metric: str, baseline: str) -> bool:
-    own, other = (view.value(combination, f"{p}{metric}_mean") for p in ("", f"{baseline}_"))
-    if math.isclose(own, other, rel_tol=_LEVEL_WITH_LINE if baseline == "linear" else 1e-6):
+    own, other = (view.mean(combination, f"{p}{metric}") for p in ("", f"{baseline}_"))
+    if math.isclose(own, other, rel_tol=_LINEAR_MARGIN if baseline == "linear" else 1e-6):
         return baseline == "constant"
     return own < other if higher_is_better(metric) else own > other
 
@@ -98,7 +96,7 @@ def _narrow_intervals(view: View) -> Iterator[str]:
     lowest = LEVEL - max(0.05, 3 * math.sqrt(LEVEL * (1 - LEVEL) / max(1, rows)))
     targets = view.entries[0].data.targets
     columns = {target: view.for_target(0, "test_coverage", target) for target in targets}
-    if short := [t for t, column in columns.items() if view.value(0, f"{column}_mean") < lowest]:
+    if short := [t for t, column in columns.items() if view.mean(0, column) < lowest]:
         yield (
             f"The intervals of {listed(short)} held far fewer than {percent(LEVEL)} of the "
             "held-out rows, so they are too narrow for new rows of that kind."
@@ -119,10 +117,8 @@ def _unmeasured(view: View) -> Iterator[str]:
 
 def _held_by_bounds(view: View, combination: int) -> bool:
     """Only the user's bounds count: an unused input's width rests on its default one by design."""
-    settings = view.entries[combination].settings
-    given = any(key.startswith("bounds.") and value for key, value in settings.items())
-    held, parameters = (view.value(combination, f"{c}_mean") for c in ("on_bounds", "parameters"))
-    return given and held > parameters / 4
+    held, parameters = (view.mean(combination, c) for c in ("on_bounds", "parameters"))
+    return any(view.given(combination, "bounds")) and held > parameters / 4
 
 
 def _unused_axes(view: View) -> list[str]:
@@ -143,13 +139,13 @@ def _ignored_start(view: View) -> list[str]:
 
 def _unequal_budgets(view: View) -> list[str]:
     """By what was spent. A method that solves in a single step needs no budget."""
-    rivals = view.contenders or [axis for axis in view.axes if axis.startswith("optimizer.")]
-    for cells in view.grid(rivals).values() if rivals else ():
-        numbers = [n for n in cells.values() if view.value(n, "evaluations_mean") > 1]
+    compared = view.compared_axes or [axis for axis in view.axes if axis.startswith("optimizer.")]
+    for cells in view.grid(compared).values() if compared else ():
+        numbers = [n for n in cells.values() if view.mean(n, "evaluations") > 1]
         shared = [key for key in ("evaluations", "seconds") if _shares(view, numbers, key)]
         measures = shared or ["evaluations"]
-        spent = [sorted(view.value(n, f"{key}_mean") for n in numbers) for key in measures]
-        if numbers and all(each[-1] > _UNEQUAL * each[0] for each in spent):
+        spent = [sorted(view.mean(n, key) for n in numbers) for key in measures]
+        if numbers and all(each[-1] > _BUDGET_RATIO * each[0] for each in spent):
             low, high = (
                 f"{x:,.0f}" if x >= 100 else f"{x:.2g}" for x in (spent[0][0], spent[0][-1])
             )

@@ -7,10 +7,11 @@ from rbfbench.core.wording import counted, listed, plural
 from rbfbench.model.groups import Group
 from rbfbench.model.model import Model
 from rbfbench.model.transforms import Transform
+from rbfbench.report.vocabulary import MOST_TARGETS
 from rbfbench.results.record import Record
 from rbfbench.training.selection import Selection
 
-_MOST_TARGETS, _MOST_ROWS = 6, 10  # that are named
+_MOST_ROWS = 10  # outliers that are named
 
 
 def sentences(record: Record | None) -> Iterator[str]:
@@ -18,7 +19,7 @@ def sentences(record: Record | None) -> Iterator[str]:
     if record is None or (model := record.model) is None:
         return
     names = model.encoding.target_names
-    for output, selection in enumerate(record.selections[:_MOST_TARGETS]):
+    for output, selection in enumerate(record.selections[:MOST_TARGETS]):
         groups = [group for group in model.groups if output in group.outputs]
         parts = [_units(groups), _transforms(model, groups, output)]
         holds = "the inputs of training rows" if selection.holds_inputs else "no training inputs"

@@ -21,7 +21,7 @@ _COLUMNS = ("problem", "method", "pairs", "ranks won", "ranks lost", "p", "p (Ho
 
 
 class Comparison:
-    """The significance tests of a study whose methods contend.
+    """The significance tests of a study that compares methods.
 
     Attributes
     ----------
@@ -32,7 +32,7 @@ class Comparison:
 
     def __init__(self, view: View) -> None:
         self.view = view
-        self.grid = view.grid(view.contenders)
+        self.grid = view.grid(view.compared_axes)
         self.methods = list(next(iter(self.grid.values())))
         self.metrics = {row: view.metric(list(cells.values())) for row, cells in self.grid.items()}
         self.control = self.methods[0]
@@ -66,7 +66,7 @@ class Comparison:
     def _choose_control(self, asked: str) -> None:
         for method, number in next(iter(self.grid.values())).items():
             labels = self.view.entries[number].labels
-            if asked in (method, ", ".join(str(labels[axis]) for axis in self.view.contenders)):
+            if asked in (method, ", ".join(str(labels[axis]) for axis in self.view.compared_axes)):
                 self.control = method
                 return
         self.warnings.append(f"The control {asked} is not in this study; {self.control} stands in.")
@@ -140,7 +140,7 @@ class Comparison:
         rows, bold = [], set()
         for index, (row, cells) in enumerate(self.grid.items()):
             metric, texts = self.metrics[row], []
-            scores = view.spreads(list(cells.values()), metric)
+            scores = view.means_and_sds(list(cells.values()), metric)
             for column, ((name, number), score) in enumerate(
                 zip(cells.items(), scores, strict=True)
             ):

@@ -7,10 +7,10 @@ import pandas as pd
 
 from rbfbench.report.page import Section
 from rbfbench.report.plots import classes, residuals
-from rbfbench.report.plots.panels import first
+from rbfbench.report.plots.panels import first_few
 from rbfbench.report.predictions import ClassPredictions, Predictions
 from rbfbench.report.tables import ReportTable
-from rbfbench.report.wording import even
+from rbfbench.report.wording import same_precision
 
 Targets = Sequence[Predictions | ClassPredictions]
 
@@ -19,31 +19,31 @@ _MOST_INPUTS = 8  # beside each of the worst rows
 _THRESHOLDS = (0.9, 0.7, 0.5, 0.3, *(k / 10**e for e in range(1, 7) for k in (2, 1, 0.5)))
 
 
-def sections(targets: Targets, rows_are: str = "these rows") -> list[Section]:
-    """All of them. `rows_are` names the rows in captions."""
-    return [agreement(targets, rows_are), worst_rows(targets), drift(targets, rows_are)]
+def sections(targets: Targets, rows_name: str) -> list[Section]:
+    """All of them. `rows_name` names the rows in captions, such as "held-out rows"."""
+    return [agreement(targets, rows_name), worst_rows(targets), drift(targets, rows_name)]
 
 
-def agreement(targets: Targets, rows_are: str) -> Section:
+def agreement(targets: Targets, rows_name: str) -> Section:
     """Parity and residuals, or the confusion matrix and what a rare class calls for."""
     numeric = [each for each in targets if isinstance(each, Predictions)]
     section = Section("Predictions against the data")
-    section.items += residuals.parity([("", each) for each in numeric], rows_are)
-    section.items += residuals.against_predicted(numeric, rows_are)
+    section.items += residuals.parity([("", each) for each in numeric], rows_name)
+    section.items += residuals.against_predicted(numeric, rows_name)
     for each in targets:
         if isinstance(each, ClassPredictions):
-            section.items += classes.confusion([("", each)], rows_are)
+            section.items += classes.confusion([("", each)], rows_name)
             if each.rare is not None:
-                table = thresholds(each, each.rare, rows_are)
+                table = thresholds(each, each.rare, rows_name)
                 marked = table.frame["threshold"].tolist()
                 section.items += [
-                    classes.precision_recall(each, each.rare, marked, rows_are),
+                    classes.precision_recall(each, each.rare, marked, rows_name),
                     table,
                 ]
     return section
 
 
-def thresholds(each: ClassPredictions, label: int, rows_are: str) -> ReportTable:
+def thresholds(each: ClassPredictions, label: int, rows_name: str) -> ReportTable:
     """What naming the class at position `label` from each threshold on would catch and cost."""
     positive, scores, name = each.codes == label, each.scores[:, label], each.labels[label]
     levels = np.array([level for level in _THRESHOLDS if level > positive.mean() / 5])
@@ -59,7 +59,7 @@ def thresholds(each: ClassPredictions, label: int, rows_are: str) -> ReportTable
     }
     caption = (
         f"Naming {name} whenever its probability reaches a threshold, on {len(scores):,} "
-        f"{rows_are.removeprefix('these ')} of which {positive.sum():,} are {name}. To apply one, "
+        f"{rows_name} of which {positive.sum():,} are {name}. To apply one, "
         f"give predict --threshold {name}=0.1, for example."
     )
     return ReportTable("thresholds", caption, pd.DataFrame(columns))
@@ -67,7 +67,7 @@ def thresholds(each: ClassPredictions, label: int, rows_are: str) -> ReportTable
 
 def worst_rows(targets: Targets, inputs: Sequence[str] | None = None) -> Section:
     """The rows that are predicted worst, with these inputs or else the first few."""
-    names, note = first(targets[0].inputs if inputs is None else inputs, _MOST_INPUTS, "inputs")
+    names, note = first_few(targets[0].inputs if inputs is None else inputs, _MOST_INPUTS, "inputs")
     count = _WORST if len(targets) == 1 else _WORST // 2
     parts = []
     for each in targets:
@@ -86,8 +86,10 @@ def worst_rows(targets: Targets, inputs: Sequence[str] | None = None) -> Section
 def _worst(each: Predictions | ClassPredictions, count: int) -> tuple[np.ndarray, dict]:
     if isinstance(each, Predictions):
         rows = np.argsort(-np.abs(each.errors), kind="stable")[:count]
-        both = even([*each.actual[rows], *each.predicted[rows]])
-        errors = [text + " %" * each.relative for text in even(each.errors[rows], digits=3)]
+        both = same_precision([*each.actual[rows], *each.predicted[rows]])
+        errors = [
+            text + " %" * each.relative for text in same_precision(each.errors[rows], digits=3)
+        ]
         return rows, {"actual": both[: len(rows)], "predicted": both[len(rows) :], "error": errors}
     named, confidence = each.scores.argmax(axis=1), each.scores.max(axis=1)
     wrong = np.flatnonzero(named != each.codes)
@@ -96,7 +98,7 @@ def _worst(each: Predictions | ClassPredictions, count: int) -> tuple[np.ndarray
     return rows, {"actual": right, "predicted": said, "its score": confidence[rows]}
 
 
-def drift(targets: Targets, rows_are: str) -> Section:
+def drift(targets: Targets, rows_name: str) -> Section:
     """The errors against time, where rows have an order."""
     numeric = [each for each in targets if isinstance(each, Predictions)]
-    return Section("Errors over time", items=[*residuals.over_time(numeric, rows_are)])
+    return Section("Errors over time", items=[*residuals.over_time(numeric, rows_name)])

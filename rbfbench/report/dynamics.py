@@ -6,17 +6,12 @@ from rbfbench.core.wording import counted, listed
 from rbfbench.model.model import Model
 from rbfbench.model.series import lags_by_column
 from rbfbench.report.view import View
+from rbfbench.report.vocabulary import MOST_TARGETS
 from rbfbench.report.wording import rounded
-
-_MOST_TARGETS = 6
 
 
 def is_dynamic(view: View, combination: int) -> bool:
-    """A mapping of lags is listed under one dotted key for each column."""
-    settings = view.entries[combination].settings
-    return any(
-        key.startswith("dataset.lags") and value is not None for key, value in settings.items()
-    )
+    return bool(view.given(combination, "dataset.lags"))
 
 
 def run_words(view: View, combination: int) -> str:
@@ -27,26 +22,27 @@ def run_words(view: View, combination: int) -> str:
 
 def drifts(view: View, combination: int) -> bool:
     """Whether the scores are of a free run with no input to follow, which says little."""
-    free = is_dynamic(view, combination) and run_words(view, combination) == "free-run"
+    free = is_dynamic(view, combination) and not view.given(combination, "dataset.horizon")
     return free and not view.entries[combination].data.inputs
 
 
 def sentences(view: View) -> list[str]:
     """The paragraphs that open the report of one dynamic model."""
     data, text = view.entries[0].data, []
-    part = view.usual_metric([0]).partition("_")[0]
+    part = view.scored_on(0)
     rows = "test" if part == "test" else "training"
-    for target in data.targets[:_MOST_TARGETS]:
+    for target in data.targets[:MOST_TARGETS]:
         column = {
             name: view.for_target(0, f"{part}_{name}", target)
             for name in ("rmse", "nrmse", "one_step_rmse")
         }
         text.append(
-            f"{target}: the {run_words(view, 0)} {rows} RMSE is {view.spread(0, column['rmse'])} "
-            f"(NRMSE {rounded(view.value(0, column['nrmse'] + '_mean'))}), and the one-step RMSE "
-            f"is {view.spread(0, column['one_step_rmse'])}."
+            f"{target}: the {run_words(view, 0)} {rows} RMSE is "
+            f"{view.mean_and_sd(0, column['rmse'])} (NRMSE "
+            f"{rounded(view.mean(0, column['nrmse']))}), and the one-step RMSE is "
+            f"{view.mean_and_sd(0, column['one_step_rmse'])}."
         )
-        free, one = (view.value(0, f"linear_{column[n]}_mean") for n in ("rmse", "one_step_rmse"))
+        free, one = (view.mean(0, f"linear_{column[n]}") for n in ("rmse", "one_step_rmse"))
         if not math.isnan(one):
             free_words = "diverges" if math.isnan(free) else f"scores {rounded(free, 4)}"
             text[-1] += f" A linear ARX model {free_words}, and {rounded(one, 4)} one step ahead."

@@ -10,13 +10,11 @@ from rbfbench.report.best_run import BestRun, best_run
 from rbfbench.report.ranks import mean_ranks
 from rbfbench.report.summary import parse_score
 from rbfbench.report.view import View, is_number
-from rbfbench.report.vocabulary import score_words
+from rbfbench.report.vocabulary import MOST_TARGETS, score_words
 from rbfbench.report.wording import cell
 
 if TYPE_CHECKING:
     from rbfbench.report.comparison import Comparison
-
-_MOST_TARGETS = 6
 
 
 @dataclass(frozen=True)
@@ -28,7 +26,7 @@ class Findings:
     answer, warnings : list of str
         Paragraphs.
     comparison : Comparison, optional
-        The significance tests, where methods contend.
+        The significance tests, where methods are compared.
     run : BestRun, optional
         The model that the answer describes, in a study of one combination.
     """
@@ -49,7 +47,7 @@ def findings_of(view: View) -> Findings:
         saved = view.saved_record(0)
         warnings += chosen.outlier_warnings(saved)
         return Findings([*answer, *chosen.sentences(saved)], warnings, run=run)
-    if not view.contenders:
+    if not view.compared_axes:
         return Findings(_answer(view), warnings)
     from rbfbench.report.comparison import Comparison  # SciPy's statistics are slow to import
 
@@ -59,7 +57,7 @@ def findings_of(view: View) -> Findings:
 
 def _answer(view: View, tests: list[str] | None = None) -> list[str]:
     sentences = []
-    if view.contenders and len(view.grid(view.contenders)) > 1:
+    if view.compared_axes and len(view.grid(view.compared_axes)) > 1:
         ranks = mean_ranks(view)
         leaders = listed(ranks.index[ranks == ranks.min()])
         sentences.append(f"Best mean rank: {leaders}, at {ranks.min():.2f} of {len(ranks)}.")
@@ -92,17 +90,20 @@ def _leader(view: View, numbers: list[int]) -> list[str]:
     passed_over = any(view.loss(n, metric) < view.loss(leader, metric) for n in numbers)
     sentences = [
         f"Best mean {score_words(metric)}{' among those that failed least' * passed_over}: "
-        f"{view.spread(leader, metric)}{f' over {runs} runs' * (runs > 1)}, "
+        f"{view.mean_and_sd(leader, metric)}{f' over {runs} runs' * (runs > 1)}, "
         f"with {view.describe(leader, view.axes)}."
     ]
     targets = view.entries[leader].data.targets
     if view.for_target(leader, metric, targets[0]) == metric:
-        others = _baselines(view, leader, metric)
+        others = headline.baseline_scores(view, leader, metric)
         return sentences + [f"On the same rows {others}."] * bool(others)
     sentences.append(f"That pools {len(targets)} targets; the table of targets has each alone.")
-    for target in targets[:_MOST_TARGETS]:
+    for target in targets[:MOST_TARGETS]:
         column = view.for_target(leader, metric, target)
-        own, others = view.spread(leader, column), _baselines(view, leader, column)
+        own, others = (
+            view.mean_and_sd(leader, column),
+            headline.baseline_scores(view, leader, column),
+        )
         sentences.append(f"On {target} it is {own}{', where ' * bool(others)}{others}.")
     return sentences
 
@@ -119,17 +120,9 @@ def _conditions(view: View, numbers: list[int], metric: str) -> list[str]:
         leader = _best(view, [number for number in numbers if place(number) == end], metric)
         method = f" ({view.describe(leader, others)})" * bool(others)
         ends[leader] = (
-            f"{view.spread(leader, metric)} with {view.label(leader, view.conditions)}{method}"
+            f"{view.mean_and_sd(leader, metric)} with {view.label(leader, view.conditions)}{method}"
         )
     return [f"The {'best ' * bool(others)}mean {score_words(metric)} is {listed(ends.values())}."]
-
-
-def _baselines(view: View, combination: int, metric: str) -> str:
-    found = {
-        what: view.value(combination, f"{prefix}_{metric}_mean")
-        for what, prefix in (("a constant", "constant"), ("a linear model", "linear"))
-    }
-    return listed(f"{w} scores {cell(v)}" for w, v in found.items() if not math.isnan(v))
 
 
 def _saved_model(view: View) -> list[str]:

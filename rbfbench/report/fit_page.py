@@ -1,33 +1,44 @@
-"""The sections of a page that describe one model, in the order in which a user asks for them."""
-
-from collections.abc import Callable
+"""The sections of a page that describe one model."""
 
 from rbfbench.report import diagnostics, influence, trust
 from rbfbench.report.best_run import BestRun
 from rbfbench.report.page import Section
 from rbfbench.report.plots import inputs, shape
 from rbfbench.report.tables import ReportTable
-from rbfbench.report.view import View
 
 
-def _agreement(view: View, run: BestRun) -> Section:
-    section = diagnostics.agreement(run.predictions, run.rows_are)
+def sections(run: BestRun) -> list[Section]:
+    """In the order in which a user asks for them. Pixels get no tables of inputs."""
+    encoding = run.model.encoding
+    named = encoding.reading.image is None
+    worst = diagnostics.worst_rows(run.predictions, None if named else [])
+    if worst.items:
+        worst.text.append("Rows are counted from 1, among those of the data that were used.")
+    return [
+        _agreement(run),
+        *([_inputs(run)] if named and len(encoding.inputs) > 1 else []),
+        worst,
+        diagnostics.drift(run.predictions, run.rows_name),
+        Section("Where the model holds", items=[trust.ranges(encoding)] if named else []),
+    ]
+
+
+def _agreement(run: BestRun) -> Section:
+    section = diagnostics.agreement(run.predictions, run.rows_name)
     section.items += shape.plots(run)
-    if len(run.rows) < run.judged_rows:
+    if len(run.rows) < run.scored_rows:
         section.text.append(
             f"From here on, figures and tables rest on a random {len(run.rows):,} of the "
-            f"{run.judged_rows:,} {run.rows_are}. The scores above are over all of them."
+            f"{run.scored_rows:,} {run.rows_name}. The scores above are over all of them."
         )
     return section
 
 
-def _inputs(view: View, run: BestRun) -> Section:
+def _inputs(run: BestRun) -> Section:
     section, encoding = Section("What the inputs do"), run.model.encoding
-    if not _has_named_inputs(run) or len(encoding.inputs) == 1:
-        return section
     found = influence.importance(run)
     caption = (
-        f"Each input's importance: how much worse the model does on {found.rows:,} {run.rows_are} "
+        f"Each input's importance: how much worse the model does on {found.rows:,} {run.rows_name} "
         "when the input's values are shuffled. Inputs that move together share their importance."
     )
     if len(found.rises) < len(encoding.inputs):
@@ -43,33 +54,3 @@ def _inputs(view: View, run: BestRun) -> Section:
     section.items += [*inputs.importances(found, caption), *inputs.effects(run, found)]
     section.items.append(ReportTable("importance", caption, frame))
     return section
-
-
-def _has_named_inputs(run: BestRun) -> bool:
-    return run.model.encoding.reading.image is None
-
-
-def _worst_rows(view: View, run: BestRun) -> Section:
-    section = diagnostics.worst_rows(run.predictions, None if _has_named_inputs(run) else [])
-    if section.items:
-        section.text.append("Rows are counted from 1, among those of the data that were used.")
-    return section
-
-
-def _drift(view: View, run: BestRun) -> Section:
-    return diagnostics.drift(run.predictions, run.rows_are)
-
-
-def _ranges(view: View, run: BestRun) -> Section:
-    tables = [trust.ranges(run.model.encoding)] if _has_named_inputs(run) else []
-    return Section("Where the model holds", items=[*tables])
-
-
-# A section with nothing in it is left out of the page.
-SECTIONS: tuple[Callable[[View, BestRun], Section], ...] = (
-    _agreement,
-    _inputs,
-    _worst_rows,
-    _drift,
-    _ranges,
-)

@@ -10,11 +10,10 @@ from rbfbench.report.best_run import BestRun
 from rbfbench.report.predictions import ClassPredictions, Predictions, spans_decades
 from rbfbench.report.summary import parse_score
 from rbfbench.report.view import View
-from rbfbench.report.vocabulary import score_words
-from rbfbench.report.wording import rounded
+from rbfbench.report.vocabulary import MOST_TARGETS, score_words
+from rbfbench.report.wording import cell, rounded
 from rbfbench.use.outputs import LEVEL
 
-_MOST_TARGETS = 6
 _MOST_RANGES = 4
 
 
@@ -25,25 +24,32 @@ def sentences(view: View, run: BestRun | None) -> list[str]:
     targets = view.entries[0].data.targets
     found = {each.target: each for each in run.predictions} if run else {}
     describe = _classes if view.entries[0].data.classification else _number
-    text = [describe(view, target, found.get(target)) for target in targets[:_MOST_TARGETS]]
-    if len(targets) > _MOST_TARGETS:
-        text.append(f"The table of targets has the other {len(targets) - _MOST_TARGETS}.")
+    text = [describe(view, target, found.get(target)) for target in targets[:MOST_TARGETS]]
+    if len(targets) > MOST_TARGETS:
+        text.append(f"The table of targets has the other {len(targets) - MOST_TARGETS}.")
     if (asked := view.metric([0])) != view.usual_metric([0]):
-        text.insert(0, f"The {score_words(asked)} is {view.spread(0, asked)}.")
+        text.insert(0, f"The {score_words(asked)} is {view.mean_and_sd(0, asked)}.")
     return [*text, *(_limits(run) if run else ()), _evidence(view)]
+
+
+def baseline_scores(view: View, combination: int, metric: str) -> str:
+    """Such as `a linear model scores 0.8 and a constant scores 0.5`; empty if neither has one."""
+    names = {"linear": "a linear model", "constant": "a constant"}
+    scores = {name: view.mean(combination, f"{key}_{metric}") for key, name in names.items()}
+    return listed(f"{name} scores {cell(v)}" for name, v in scores.items() if not math.isnan(v))
 
 
 def _number(view: View, target: str, found: Predictions | ClassPredictions | None) -> str:
     metric = view.usual_metric([0])
-    rows = metric.removesuffix("_rmse")
+    rows = view.scored_on(0)
 
     def mean(column: str) -> float:
-        return view.value(0, f"{view.for_target(0, column, target)}_mean")
+        return view.mean(0, view.for_target(0, column, target))
 
     error, median, r2 = (mean(f"{rows}_{name}") for name in ("rmse", "percent_error", "r2"))
-    spread = view.spread(0, view.for_target(0, metric, target))
+    spread = view.mean_and_sd(0, view.for_target(0, metric, target))
     text = f"{target}: the typical error ({score_words(metric)}) is {spread}"
-    text += "." if math.isnan(r2) else f", and R² is {_share(r2)}."
+    text += "." if math.isnan(r2) else f", and R² is {_near_one(r2)}."
     if isinstance(found, Predictions):
         if spans_decades(found.actual) and not math.isnan(median):
             text += f" Half of the rows are predicted to within {rounded(median, 2)} %."
@@ -55,7 +61,7 @@ def _number(view: View, target: str, found: Predictions | ClassPredictions | Non
     return f"{text} scores {rounded(mean(f'constant_{metric}'), 4)}."
 
 
-def _share(value: float) -> str:
+def _near_one(value: float) -> str:
     """With enough digits to tell it from 1."""
     nines = -math.log10(1 - value) if 0 < value < 1 else 0
     if value >= 1 or nines > 5:
@@ -74,9 +80,9 @@ def _gain(error: float, linear: float) -> str:
 
 
 def _interval(found: Predictions, coverage: float) -> str:
-    if (reach := found.interval_reach) is None:
+    if (half := found.half_width) is None:
         return ""
-    text = f" The {percent(LEVEL)} interval is typically ±{rounded(reach, 2)}"
+    text = f" The {percent(LEVEL)} interval is typically ±{rounded(half, 2)}"
     held = f", and held {percent(coverage)} of the held-out rows"
     return f"{text}{' %' * found.relative}{'' if math.isnan(coverage) else held}."
 
@@ -85,20 +91,18 @@ def _classes(view: View, target: str, found: Predictions | ClassPredictions | No
     metric = view.usual_metric([0])
     score = parse_score(metric)
     assert score is not None
-    rivals = {"a linear model": "linear", "a constant": "constant"}
-    scores = {who: view.value(0, f"{prefix}_{metric}_mean") for who, prefix in rivals.items()}
-    others = listed(f"{who} scores {rounded(v)}" for who, v in scores.items() if not math.isnan(v))
-    text = f"{target}: the {score_words(metric)} is {view.spread(0, metric)}, where {others}."
+    others = baseline_scores(view, 0, metric)
+    text = f"{target}: the {score_words(metric)} is {view.mean_and_sd(0, metric)}, where {others}."
     if not isinstance(found, ClassPredictions):
         return text
     named = found.scores.argmax(axis=1)
     if score.name == "accuracy" or found.rare is None:
         return text + _weakest_class(found, named)
-    positive, auc = found.codes == found.rare, view.value(0, f"{score.rows}_auc_mean")
+    positive, auc = found.codes == found.rare, view.mean(0, f"{score.rows}_auc")
     return (
         f"{text} That score stands in for accuracy, since {found.labels[found.rare]} is only "
-        f"{rounded(100 * positive.mean(), 2)} % of the rows; the AUC is {_share(auc)}. Naming the "
-        f"likeliest class catches {percent(np.mean(named[positive] == found.rare))} of the "
+        f"{rounded(100 * positive.mean(), 2)} % of the rows; the AUC is {_near_one(auc)}. Naming "
+        f"the likeliest class catches {percent(np.mean(named[positive] == found.rare))} of the "
         f"{positive.sum():,} here, and the table of thresholds shows how to catch more."
     )
 
@@ -118,13 +122,13 @@ def _limits(run: BestRun) -> list[str]:
     if len(encoding.inputs) <= _MOST_RANGES and encoding.only_numbers:
         text += ": " + listed(f"{c.name} from {trust.range_words(c)}" for c in encoding.inputs)
     numeric = [each for each in run.predictions if isinstance(each, Predictions)]
-    regions = [trust.weak_region(each, encoding) for each in numeric[:_MOST_TARGETS]]
+    regions = [trust.weak_region(each, encoding) for each in numeric[:MOST_TARGETS]]
     return [" ".join([f"{text}.", *filter(None, regions)])]
 
 
 def _evidence(view: View) -> str:
     """Which rows the scores were taken on."""
-    if view.usual_metric([0]).startswith("train"):
+    if view.scored_on(0) == "train":
         return "No rows were held out, so this is training error only."
     done, settings = view.finished(0), view.entries[0].settings
     runs = done["run"].nunique()

@@ -16,7 +16,7 @@ from rbfbench.model.columns import Labels
 from rbfbench.model.encoding import Category, Number
 from rbfbench.model.model import Model
 from rbfbench.report.best_run import BestRun
-from rbfbench.report.predictions import ClassPredictions, Predictions, suits_logarithms, thinned
+from rbfbench.report.predictions import ClassPredictions, Predictions, subsample, suits_logarithms
 
 MOST_SHUFFLED = 40  # inputs
 MOST_LEVELS = 10  # of a category
@@ -108,7 +108,7 @@ def _steepest(run: BestRun) -> list[str]:
     blocks = _blocks(run.model)
     if len(blocks) <= MOST_SHUFFLED:
         return list(blocks)
-    x = run.model.encoded(thinned(run.sample, _FEWEST_ROWS), warn=False)
+    x = run.model.encoded(subsample(run.sample, _FEWEST_ROWS), warn=False)
     effects = np.square(run.model.sum.summed_gradient(x)).mean(axis=0) * x.var(axis=0)
     shares = (effects / np.maximum(effects.sum(axis=1, keepdims=True), 1e-300)).max(axis=0)
     return sorted(blocks, key=lambda name: -shares[blocks[name]].sum())[:MOST_SHUFFLED]
@@ -118,9 +118,9 @@ def _rows_to_shuffle(target: Predictions | ClassPredictions, most: int) -> np.nd
     """A random few would hold next to none of a rare class, which gets up to half of the places."""
     rows = np.arange(len(target.actual))
     if not isinstance(target, ClassPredictions) or target.rare is None:
-        return thinned(rows, most)
-    rare = thinned(rows[target.codes == target.rare], most // 2)
-    return np.union1d(rare, thinned(rows[target.codes != target.rare], most - len(rare)))
+        return subsample(rows, most)
+    rare = subsample(rows[target.codes == target.rare], most // 2)
+    return np.union1d(rare, subsample(rows[target.codes != target.rare], most - len(rare)))
 
 
 def _loss(
@@ -168,7 +168,7 @@ def effects(run: BestRun, names: list[str]) -> dict[str, Effect]:
     """The partial dependence of the saved model on each of these inputs."""
     model, blocks = run.model, _blocks(run.model)
     columns = {column.name: column for column in model.encoding.inputs}
-    rows = thinned(run.sample, _affordable(model, _STEPS * len(names), _EFFECT_ROWS))
+    rows = subsample(run.sample, _affordable(model, _STEPS * len(names), _EFFECT_ROWS))
     x, found = model.encoded(rows, warn=False), {}
     relative = [isinstance(each, Predictions) and each.relative for each in run.predictions]
     steps = {name: _steps(columns[name], run.sample[name]) for name in names}

@@ -12,7 +12,7 @@ from rbfbench.report.summary import parse_score
 from rbfbench.report.tables import ReportTable
 from rbfbench.report.view import View
 from rbfbench.report.vocabulary import score_words
-from rbfbench.report.wording import even, label_cell, rounded
+from rbfbench.report.wording import label_cell, rounded, same_precision
 from rbfbench.use.outputs import LEVEL
 
 _SCORES = ("rmse", "mae", "r2", "accuracy", "balanced_accuracy", "f1", "auc")
@@ -41,10 +41,12 @@ def scores(view: View, remark: str) -> ReportTable:
         shown, baselines = [], []  # pooled over targets, they would describe none of them
     for metric in shown:
         if f"{metric}_mean" in summary:
-            columns[score_words(metric)] = by_problem(view, view.spreads, metric)
+            columns[score_words(metric)] = by_problem(view, view.means_and_sds, metric)
     for name in (*baselines, *_COSTS):
         if f"{name}_mean" in summary and summary[f"{name}_mean"].any():
-            means = by_problem(view, lambda n, c: even(summary[c].to_numpy()[n]), f"{name}_mean")
+            means = by_problem(
+                view, lambda n, c: same_precision(summary[c].to_numpy()[n]), f"{name}_mean"
+            )
             columns.setdefault(score_words(name), means)
     caption = f"Mean ± s.d. over the finished runs.{_folds_note(view)} {remark}".strip()
     frame = pd.DataFrame(columns)
@@ -67,7 +69,7 @@ def _folds_note(view: View) -> str:
 
 def _in_percent(view: View, combination: int, target: str) -> bool:
     column = view.for_target(combination, "train_percent_error", target)
-    if np.isnan(view.value(combination, f"{column}_mean")):
+    if np.isnan(view.mean(combination, column)):
         return False
     return spans_decades(view.sample(combination)[target].to_numpy(float))
 
@@ -79,16 +81,16 @@ def per_target(
     intervals = {each.target: each for each in found if isinstance(each, Predictions)}
     rows = []
     for number, entry in enumerate(view.entries):
-        part = view.usual_metric([number]).partition("_")[0]
+        part = view.scored_on(number)
         own = [f"{part}_{name}" for name in ("rmse", "mae", "percent_error", "r2")]
         for target in entry.data.targets if len(entry.data.targets) > 1 else ():
             row = {axis: label_cell(view.summary[axis].iat[number]) for axis in view.axes}
             row["target"] = target
             for metric in (*own, f"linear_{own[0]}", f"constant_{own[0]}"):
-                row[score_words(metric)] = view.spread(number, f"{metric}_{target}")
-            if (each := intervals.get(target)) and (reach := each.interval_reach) is not None:
-                row[f"{percent(LEVEL)} interval"] = f"±{rounded(reach)}{' %' * each.relative}"
-                coverage = view.value(number, f"test_coverage_{target}_mean")
+                row[score_words(metric)] = view.mean_and_sd(number, f"{metric}_{target}")
+            if (each := intervals.get(target)) and (half := each.half_width) is not None:
+                row[f"{percent(LEVEL)} interval"] = f"±{rounded(half)}{' %' * each.relative}"
+                coverage = view.mean(number, f"test_coverage_{target}")
                 row["coverage"] = "" if np.isnan(coverage) else percent(coverage)
             rows.append(row)
     frame = pd.DataFrame(rows).fillna("")

@@ -50,12 +50,12 @@ class Predictions:
         return 100 * errors / self.actual if self.relative else errors
 
     @property
-    def interval_reach(self) -> float | None:
+    def half_width(self) -> float | None:
         """The median half-width of the intervals, in the units of `errors`; None without any."""
         if self.lower is None or self.upper is None:
             return None
-        reach = (self.upper - self.lower) / 2
-        return float(np.median(100 * reach / self.actual if self.relative else reach))
+        half = (self.upper - self.lower) / 2
+        return float(np.median(100 * half / self.actual if self.relative else half))
 
     @property
     def error_words(self) -> str:
@@ -114,7 +114,7 @@ def suits_logarithms(values: Floats) -> bool:
     return bool(median - np.sqrt(low * high) < (low + high) / 2 - median)
 
 
-def thinned(rows: Rows, most: int) -> Rows:
+def subsample(rows: Rows, most: int) -> Rows:
     """All rows, or the same random `most` of them on every call."""
     if len(rows) <= most:
         return rows
@@ -122,6 +122,6 @@ def thinned(rows: Rows, most: int) -> Rows:
     return rows.take(np.sort(kept), axis=0)
 
 
-def thinning_note(shown: int, total: int) -> str:
+def subsample_note(shown: int, total: int) -> str:
     """The end of a caption."""
     return f" A random {shown:,} of the {total:,} rows are shown." * (shown < total)

@@ -1,4 +1,4 @@
-"""The contenders' ranks. 1 is the best, and ties share the mean of their places."""
+"""The methods' ranks. 1 is the best, and ties share the mean of their places."""
 
 import math
 
@@ -13,7 +13,7 @@ def row_ranks(view: View) -> pd.DataFrame:
     A problem on which no run finished has no ranks.
     """
     rows = {}
-    for row, cells in view.grid(view.contenders).items():
+    for row, cells in view.grid(view.compared_axes).items():
         metric = view.metric(list(cells.values()))
         keys = [(view.value(n, "failed"), _rounded(view.loss(n, metric))) for n in cells.values()]
         places = {key: place for place, key in enumerate(sorted(keys))}
@@ -28,7 +28,7 @@ def _rounded(loss: float) -> float:
 
 def ranks_by_data(view: View) -> pd.DataFrame:
     """A row per data set: rows that differ only in a swept setting are not independent."""
-    firsts = [next(iter(cells.values())) for cells in view.grid(view.contenders).values()]
+    firsts = [next(iter(cells.values())) for cells in view.grid(view.compared_axes).values()]
     data = pd.Index([view.label(number, view.data_axes) for number in firsts])
     return row_ranks(view).groupby(data, sort=False).mean().dropna()
 

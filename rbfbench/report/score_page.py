@@ -125,7 +125,8 @@ def _page(scored: Scored) -> "Page":
     from rbfbench.report import diagnostics
     from rbfbench.report.page import Page, Section
 
-    sections = [Section("", items=[scores(scored)]), *diagnostics.sections([*_targets(scored)])]
+    sections = [Section("", items=[scores(scored)])]
+    sections += diagnostics.sections([*_targets(scored)], "scored rows")
     title = f"The model on {scored.data}"
     return Page(title, answer(scored), warnings(scored), sections, scored.remarks.notes)
 

@@ -18,7 +18,7 @@ from rbfbench.report.plots import (
     shape,
     sweeps,
 )
-from rbfbench.report.plots.panels import first
+from rbfbench.report.plots.panels import first_few
 from rbfbench.report.predictions import ClassPredictions, Predictions
 from rbfbench.report.view import MorePlots, View
 
@@ -44,7 +44,7 @@ def _one_model(view: View, run: BestRun | None) -> Iterator[Section]:
     yield Section("", items=[*overview.per_target(view, run.predictions if run else ())])
     yield Section("Simulation", items=[*free_run.plots(view)])
     if run is not None:
-        yield from (section(view, run) for section in fit_page.SECTIONS)
+        yield from fit_page.sections(run)
     yield _training(view)
     yield Section("Trials", items=[overview.scores(view, "")])
 
@@ -76,29 +76,28 @@ def _training(view: View) -> Section:
 
 def _best_models(view: View) -> Iterator[Section]:
     """A user's one table gets all that `fit` shows; other problems get a panel each."""
-    problems, note = first(view.problems.items(), style.MOST_PANELS, "problems")
+    problems, note = first_few(view.problems.items(), style.MOST_PANELS, "problems")
     found = {title: best_run(view, _with_most_rows(view, cells)) for title, cells in problems}
     runs = {title: run for title, run in found.items() if run is not None}
     only = None if view.data_axes else runs.get("")
     if only and (
         view.entries[0].settings.get("dataset.path") or len(view.entries[0].data.inputs) > 2
     ):
-        for describe in fit_page.SECTIONS:
-            yield _attributed(describe(view, only), only)
+        yield from (_attributed(section, only) for section in fit_page.sections(only))
         return
     panels = [
         (", ".join(filter(None, [title, run.method])), each)
         for title, run in runs.items()
         for each in run.predictions
     ]
-    rows_are = " or else ".join(sorted({run.rows_are for run in runs.values()}))
-    rows_are = f"the best run's {rows_are}"
+    rows_name = " or else ".join(sorted({run.rows_name for run in runs.values()}))
+    rows_name = f"the best run's {rows_name}"
     section = Section("The best run", text=[note.strip()] if note else [])
     section.items += residuals.parity(
-        [(t, p) for t, p in panels if isinstance(p, Predictions)], rows_are
+        [(t, p) for t, p in panels if isinstance(p, Predictions)], rows_name
     )
     labelled = [(title, each) for title, each in panels if isinstance(each, ClassPredictions)]
-    section.items += classes.confusion(labelled, rows_are)
+    section.items += classes.confusion(labelled, rows_name)
     if only:
         section.items += _attributed(Section("", items=[*shape.plots(only)]), only).items
     yield section

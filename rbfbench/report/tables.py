@@ -9,7 +9,7 @@ import pandas as pd
 
 from rbfbench.core.files import write_atomic, write_csv
 from rbfbench.report.latex import Cell, floats
-from rbfbench.report.wording import cell, even
+from rbfbench.report.wording import cell, same_precision
 
 _NUMBER = re.compile(r"[-+\d.e]*( %)?")
 
@@ -24,7 +24,7 @@ class ReportTable:
         The stem of its files.
     caption : str
     frame : DataFrame
-        Its index is not shown. A column of floats is shown with even precision, and in full in
+        Its index is not shown. A column of floats is shown to one precision, and in full in
         the CSV.
     bold : set of (row, column) positions
     titles : dict
@@ -51,7 +51,7 @@ class ReportTable:
     def rows(self) -> list[list[Cell]]:
         """Each cell's text, and whether it is bold."""
         columns = [
-            even(values) if values.dtype.kind == "f" else map(cell, values)
+            same_precision(values) if values.dtype.kind == "f" else map(cell, values)
             for _, values in self.frame.items()
         ]
         return [

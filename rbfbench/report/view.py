@@ -1,9 +1,9 @@
-"""A study as a report sees it: its problems, its contenders, and what they are scored by."""
+"""A study as a report sees it: its problems, the methods that it compares, and their scores."""
 
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from rbfbench.core.metrics import rare_class
 from rbfbench.model.model import Model
 from rbfbench.report.summary import higher_is_better, parse_score
 from rbfbench.report.vocabulary import setting_words
-from rbfbench.report.wording import even
+from rbfbench.report.wording import same_precision
 from rbfbench.results import Entry, Record, Results
 
 if TYPE_CHECKING:
@@ -89,6 +89,11 @@ class View:
     def values(self, axis: str) -> list[Any]:
         return list(dict.fromkeys(entry.labels[axis] for entry in self.entries))
 
+    def given(self, combination: int, key: str) -> list[Any]:
+        """The values in force at a dotted key or below it, as for each column of `dataset.lags`."""
+        settings = self.entries[combination].settings.items()
+        return [v for name, v in settings if f"{name}.".startswith(f"{key}.") and v is not None]
+
     def without(self, axes: Sequence[str]) -> list[str]:
         return [axis for axis in self.axes if axis not in axes]
 
@@ -100,7 +105,7 @@ class View:
         return sorted(numeric, key=lambda axis: -len(self.values(axis)))
 
     @cached_property
-    def contenders(self) -> list[str]:
+    def compared_axes(self) -> list[str]:
         """The axes whose values are tested against each other; none in a plain sweep."""
         if methods := [axis for axis in self.without(self.data_axes) if axis in _METHOD_AXES]:
             return methods
@@ -111,9 +116,9 @@ class View:
 
     @cached_property
     def series_axes(self) -> list[str]:
-        """Those whose values share a panel as curves: the contenders, or else the longest."""
+        """Those whose values share a panel as curves: the compared ones, or else the longest."""
         settings = self.without(self.data_axes)
-        return self.contenders or sorted(settings, key=lambda axis: -len(self.values(axis)))[:1]
+        return self.compared_axes or sorted(settings, key=lambda axis: -len(self.values(axis)))[:1]
 
     def label(self, combination: int, axes: Sequence[str]) -> str:
         labels = self.entries[combination].labels
@@ -204,20 +209,24 @@ class View:
         values = self._columns.get(column)
         return math.nan if values is None else float(values[combination])
 
+    def mean(self, combination: int, column: str) -> float:
+        """The mean over its runs of a column of trials.csv."""
+        return self.value(combination, f"{column}_mean")
+
     @cached_property
     def _columns(self) -> dict[str, np.ndarray]:
         return {str(name): values.to_numpy() for name, values in self.summary.items()}
 
-    def spreads(self, combinations: Sequence[int], metric: str) -> list[str]:
+    def means_and_sds(self, combinations: Sequence[int], metric: str) -> list[str]:
         """`mean ± s.d.` of each, to one precision. Runs that all agree have no ±."""
         means, sds = (
             np.array([self.value(n, f"{metric}_{part}") for n in combinations])
             for part in ("mean", "sd")
         )
-        return even(means, np.where(sds > np.abs(means) * 10.0**-TIE_DIGITS, sds, np.nan))
+        return same_precision(means, np.where(sds > np.abs(means) * 10.0**-TIE_DIGITS, sds, np.nan))
 
-    def spread(self, combination: int, metric: str) -> str:
-        return self.spreads([combination], metric)[0]
+    def mean_and_sd(self, combination: int, metric: str) -> str:
+        return self.means_and_sds([combination], metric)[0]
 
     def metric(self, combinations: Sequence[int]) -> str:
         """The column that these are judged by: `report.metric` if all have it, else the usual."""
@@ -230,11 +239,16 @@ class View:
         found = self.measured(combinations, suited) or self.measured(combinations, score)
         return found or f"train_{score}"
 
+    def scored_on(self, combination: int) -> Literal["test", "train"]:
+        """The side of the split that its usual score is taken on."""
+        score = parse_score(self.usual_metric([combination]))
+        return "test" if score and score.rows == "test" else "train"
+
     def measured(self, combinations: Sequence[int], score: str | None) -> str | None:
         """The score's column if all that finished have it, on the test rows if possible."""
         done = [number for number in combinations if number in self._finished_runs]
         for column in (f"test_{score}", f"train_{score}", score) if score and done else ():
-            if not any(math.isnan(self.value(number, f"{column}_mean")) for number in done):
+            if not any(math.isnan(self.mean(number, column)) for number in done):
                 return column
         return None
 
@@ -249,7 +263,7 @@ class View:
 
     def loss(self, combination: int, metric: str) -> float:
         """The mean score, signed so that lower is better."""
-        mean = self.value(combination, f"{metric}_mean")
+        mean = self.mean(combination, metric)
         return -mean if higher_is_better(metric) else mean
 
     def for_target(self, combination: int, metric: str, target: str) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from rbfbench.report.summary import parse_score
 
+MOST_TARGETS = 6  # that get a sentence or a figure of their own
+
 _SCORES = {
     "rmse": "RMSE",
     "nrmse": "NRMSE",

@@ -1,4 +1,4 @@
-"""Numbers as text: in a sentence, or with even precision in a table."""
+"""Numbers as text: in a sentence, or to one precision in a table."""
 
 import math
 from collections.abc import Iterable
@@ -31,12 +31,12 @@ def rounded(value: float, digits: int = 3) -> str:
     return cell(float(f"{value:.{digits}g}"))
 
 
-def spread(mean: float, sd: float) -> str:
+def mean_and_sd(mean: float, sd: float) -> str:
     """`mean ± s.d.`, or the mean alone after a single run."""
-    return even([mean], [sd])[0]
+    return same_precision([mean], [sd])[0]
 
 
-def even(
+def same_precision(
     values: Iterable[float], deviations: Iterable[float] | None = None, digits: int = _DIGITS
 ) -> list[str]:
     """Numbers that are read against each other, all to the same precision.
@@ -54,9 +54,9 @@ def even(
 
     Examples
     --------
-    >>> even([0.5, 12.25])
+    >>> same_precision([0.5, 12.25])
     ['0.50', '12.25']
-    >>> even([0.04867, 0.028], [0.0082, 0.01])
+    >>> same_precision([0.04867, 0.028], [0.0082, 0.01])
     ['0.0487 ± 0.0082', '0.0280 ± 0.0100']
     """
     means = np.array(list(values), float)

@@ -12,7 +12,7 @@ from rbfbench.core.progress import Curve
 from rbfbench.core.samples import Samples
 from rbfbench.report import style
 from rbfbench.report.plots.convergence import costs_at
-from rbfbench.report.wording import rounded, spread
+from rbfbench.report.wording import mean_and_sd, rounded
 from rbfbench.reproduce.checks import Check
 from rbfbench.reproduce.estimate import by_run, estimate
 from rbfbench.reproduce.measurement import Measurement
@@ -65,7 +65,7 @@ class Trials:
 
     def cell(self, dataset: str, method: str, metric: str = "train_rmse") -> str:
         values = self.of(dataset, method)[metric]
-        return spread(values.mean(), values.std())
+        return mean_and_sd(values.mean(), values.std())
 
     def records(self, dataset: str, method: str) -> list[Record]:
         """Of as many trials as the paper has, since their maximum grows with their number."""
@@ -112,7 +112,7 @@ def run(session: Session) -> None:
 
 def _table_rows(trials: Trials, dataset: str, published: dict[str, Any]) -> Iterator[dict]:
     for method, numbers in published.items():
-        cells = {t: spread(*pair) for t, pair in zip(COLUMNS.values(), numbers, strict=True)}
+        cells = {t: mean_and_sd(*pair) for t, pair in zip(COLUMNS.values(), numbers, strict=True)}
         yield {"learner": method, "source": "paper", "trials": TRIALS, **cells}
         yield _our_row(trials, dataset, method, "ours")
     yield from (_our_row(trials, dataset, method, "ours, added") for method in ADDED)

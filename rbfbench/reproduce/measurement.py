@@ -32,7 +32,9 @@ class Measurement:
         return low <= self.high and self.low <= high
 
     def __str__(self) -> str:
-        from rbfbench.report.wording import even  # here, since `rbfbench list` needs no pandas
+        from rbfbench.report.wording import (
+            same_precision,  # here, since `rbfbench list` needs no pandas
+        )
 
-        value, low, high = even([self.value, self.low, self.high], digits=3)
+        value, low, high = same_precision([self.value, self.low, self.high], digits=3)
         return value if self.runs == 1 else f"{value} ({low} to {high})"

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from rbfbench.config import Combination
+from rbfbench.config.resolved import to_yaml
 from rbfbench.data import Dataset
 from rbfbench.results.manifest import CombinationInfo, DataInfo, Manifest
 from rbfbench.study import identity
@@ -41,7 +42,7 @@ def make_manifest(plan: Plan) -> Manifest:
         fingerprint=identity.digest(shown, settings, [c.labels for c in combinations], keys),
         written=datetime.now(UTC).isoformat(timespec="seconds"),
         name=plan.config.name,
-        config=plan.config.to_yaml([_found(dataset) for dataset in plan.data]),
+        config=to_yaml(plan.config, [_found(dataset) for dataset in plan.data]),
         command=[Path(sys.argv[0]).name, *sys.argv[1:]],
         packages={"python": platform.python_version(), **identity.packages(), **others},
         cpu=_cpu(),

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from rbfbench import config
+from rbfbench.config.resolved import to_yaml
 
 PSO = {"dataset": "three_peaks", "optimizer": {"name": "pso", "particles": 7, "iterations": 9}}
 DRAWN = {
@@ -126,9 +127,9 @@ def test_a_draw_does_not_depend_on_the_rest_of_the_config():
 )
 def test_the_resolved_config_means_the_same(tmp_path, study):
     first = config.load(study)
-    (tmp_path / "config.yaml").write_text(first.to_yaml(), encoding="utf-8")
+    (tmp_path / "config.yaml").write_text(to_yaml(first), encoding="utf-8")
     second = config.load(tmp_path / "config.yaml")
-    assert second.to_yaml() == first.to_yaml()
+    assert to_yaml(second) == to_yaml(first)
     assert (second.name, second.report) == (first.name, first.report)
     for one, other in zip(first.combinations(), second.combinations(), strict=True):
         assert (one.labels, one.dataset) == (other.labels, other.dataset)
@@ -136,9 +137,8 @@ def test_the_resolved_config_means_the_same(tmp_path, study):
 
 
 def test_the_resolved_config_states_defaults():
-    text = config.load(
-        {"dataset": "sinc", "methods": {"a": {"optimizer": "pso"}, "b": {}}}
-    ).to_yaml()
+    methods = {"a": {"optimizer": "pso"}, "b": {}}
+    text = to_yaml(config.load({"dataset": "sinc", "methods": methods}))
     assert "variant: reduced" in text and "inertia_start: 0.9" in text
 
 

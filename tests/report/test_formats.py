@@ -15,7 +15,7 @@ from rbfbench.report import style
 from rbfbench.report.drawing import write_plots
 from rbfbench.report.page import Page, Section
 from rbfbench.report.tables import ReportTable
-from rbfbench.report.wording import even, spread
+from rbfbench.report.wording import mean_and_sd, same_precision
 
 AWKWARD = ["=1+1", "<script>x</script>", r"\input{x} 5% a_b & #1 ^~", "[a|b] *c* $\\frac$", "_d"]
 TABLE = ReportTable("t", "R² ± χ² ≤ 5 %", pd.DataFrame({"@name": AWKWARD, "x": 0.123456}), {(0, 1)})
@@ -49,7 +49,7 @@ def test_latex_compiles(tmp_path):
 
 
 def test_a_single_run_has_no_spread():
-    assert (spread(0.5, float("nan")), spread(0.5, 0.01234)) == ("0.5", "0.500 ± 0.012")
+    assert (mean_and_sd(0.5, float("nan")), mean_and_sd(0.5, 0.01234)) == ("0.5", "0.500 ± 0.012")
 
 
 def awkward_plot(name):
@@ -99,7 +99,7 @@ def test_a_long_latex_table_goes_on_in_further_floats():
     ],
 )
 def test_numbers_of_one_column_have_even_precision(values, texts):
-    assert even(values) == texts
+    assert same_precision(values) == texts
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")

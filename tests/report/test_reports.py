@@ -189,7 +189,7 @@ def test_the_terminal_says_when_there_are_too_few_runs_to_tell(tmp_path):
 @pytest.mark.parametrize("own", [{"dataset.name": "hermite"}, {"dataset.errors": "scaled"}])
 def test_methods_with_their_own_data_or_units_are_not_ranked(tmp_path, own):
     view = study(tmp_path, SINC | {"methods": {"a": {}, "b": own}})
-    assert not view.contenders
+    assert not view.compared_axes
     assert "Best" not in answer(view)
 
 
@@ -221,7 +221,7 @@ def test_one_unit_is_singular(tmp_path):
 @pytest.mark.parametrize("penalty", [0, 1])
 def test_the_target_is_a_training_rmse_in_its_own_units(tmp_path, factor, share, penalty):
     view = study(tmp_path, {**SOLVED, **GUESSED, "dataset": "auto_mpg", "penalty": penalty})
-    view.options.target = factor * view.value(0, "train_rmse_mean")
+    view.options.target = factor * view.mean(0, "train_rmse")
     (plot,) = (plot for plot in convergence.plots(view) if plot.name == "target")
     assert plot.figure.axes[0].lines[0].get_ydata()[-1] == share
 
@@ -264,7 +264,7 @@ def test_auto_among_swept_sizes_is_a_level_line(tmp_path):
     view = study(tmp_path, SINC | {"sweep": {"network.units": [2, 4, "auto"]}})
     level = next(sweeps.curves(view)).figure.axes[0].lines[-1]
     assert level.get_label() == "units auto"
-    assert level.get_ydata()[0] == view.value(2, "test_rmse_mean")
+    assert level.get_ydata()[0] == view.mean(2, "test_rmse")
 
 
 def test_each_setting_is_listed_with_what_it_holds_for(tmp_path):

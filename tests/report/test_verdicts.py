@@ -102,7 +102,7 @@ def test_no_noise_level_is_called_the_best(tmp_path):
     datasets = {name: {"name": name, "points": 30} for name in ("sinc", "hermite")}
     settings = {key: value for key, value in SINC.items() if key != "dataset"}
     view = study(tmp_path, settings | {"datasets": datasets, "sweep": {"dataset.noise": [0, 0.1]}})
-    assert not view.contenders
+    assert not view.compared_axes
 
 
 def test_the_settings_show_the_box_that_a_search_took_from_the_data(tmp_path):

@@ -14,10 +14,10 @@ from rbfbench.report.style import Plot, plain
 _MOST_NAMED = 20  # classes
 
 
-def confusion(panels: Sequence[tuple[str, ClassPredictions]], rows_are: str) -> Iterator[Plot]:
+def confusion(panels: Sequence[tuple[str, ClassPredictions]], rows_name: str) -> Iterator[Plot]:
     """A confusion matrix for each (title, predictions)."""
     most = max((len(each.classes) for _, each in panels), default=0)
-    caption = f"The confusion matrix on {rows_are}: rows counted, shaded by share of their class."
+    caption = f"The confusion matrix on {rows_name}: rows counted, shaded by share of their class."
     if most > _MOST_NAMED:
         caption += f" With over {_MOST_NAMED} classes, names and counts are left out."
     layout = {"aspect": 0.9, "wide": most > 10, "columns": 2 if most > 5 else 3}
@@ -44,7 +44,7 @@ def _draw_confusion(axes: Any, each: ClassPredictions) -> None:
 
 
 def precision_recall(
-    each: ClassPredictions, label: int, marked: Sequence[float], rows_are: str
+    each: ClassPredictions, label: int, marked: Sequence[float], rows_name: str
 ) -> Plot:
     """For the class at position `label`, with a dot at each of the thresholds `marked`."""
     positive, name = each.codes == label, each.labels[label]
@@ -65,7 +65,7 @@ def precision_recall(
     axes.set_xlabel(style.wrapped(axes, f"recall: share of {name} that is caught"))
     style.legend(figure)
     caption = (
-        f"Precision against recall for {name}, on {rows_are}. The numbers are thresholds: a lower "
+        f"Precision against recall for {name}, on {rows_name}. The numbers are thresholds: a lower "
         "one catches more, and raises more false alarms."
     )
     return Plot("precision_recall", caption, figure)

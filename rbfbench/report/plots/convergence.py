@@ -36,7 +36,7 @@ def plots(view: View) -> Iterator[Plot]:
     axes = view.series_axes
     grid = view.grid(axes)
     labels = [view.describe(number, axes) for number in range(len(view.entries))]
-    searched = [view.value(n, "evaluations_mean") > 1 for n in range(len(view.entries))]
+    searched = [view.mean(n, "evaluations") > 1 for n in range(len(view.entries))]
     looks, note = series_of(labels)
     # Histories are read panel by panel, so that none is read for a panel that is not drawn.
     panels = [
@@ -67,7 +67,7 @@ def plots(view: View) -> Iterator[Plot]:
 
     units = _units(view)
     efforts: dict[str, Effort] = {"convergence": "evaluations", "convergence_seconds": "seconds"}
-    for name, effort in list(efforts.items())[: 1 + bool(view.contenders)]:
+    for name, effort in list(efforts.items())[: 1 + bool(view.compared_axes)]:
         caption = (
             f"Convergence against {effort}: the median{' and quartiles' * few} of the best cost "
             "so far, which is the training RMSE with any penalty added. Early costs may lie above "
@@ -75,7 +75,7 @@ def plots(view: View) -> Iterator[Plot]:
         )
         yield from figures(name, caption, partial(_draw_convergence, effort=effort, bands=few))
     target = view.options.target
-    if view.contenders or target is not None:
+    if view.compared_axes or target is not None:
         what = "cost has reached the median final cost of all runs"
         if target is not None:
             what = (
@@ -89,11 +89,8 @@ def plots(view: View) -> Iterator[Plot]:
 def _units(view: View) -> str:
     """The end of a caption, where costs are not simply in the units of the tables."""
     several = any(len(entry.data.targets) > 1 for entry in view.entries)
-    transforms = any(
-        key.startswith("dataset.transform") and value != "none"
-        for entry in view.entries
-        for key, value in entry.settings.items()
-    )
+    asked = (view.given(number, "dataset.transform") for number in range(len(view.entries)))
+    transforms = any(value != "none" for values in asked for value in values)
     notes = {
         " Several targets count in the units of the largest.": several,
         " The cost of a transformed target is on that scale, standardized.": transforms,

@@ -6,12 +6,12 @@ from typing import Any
 from rbfbench.report import influence, style
 from rbfbench.report.best_run import BestRun
 from rbfbench.report.influence import MOST_LEVELS, Effect, Importance
-from rbfbench.report.plots.panels import first, in_panels, numbered
+from rbfbench.report.plots.panels import first_few, in_panels, numbered
 from rbfbench.report.predictions import ClassPredictions, Predictions
 from rbfbench.report.style import MOST_SERIES, Plot, plain, wrapped
+from rbfbench.report.vocabulary import MOST_TARGETS
 
 _MOST_BARS = 15
-_MOST_TARGETS = 6  # that get a figure of effects
 _EFFECTS, _EFFECTS_OF_SEVERAL = 6, 4  # inputs, for one target and for each of several
 
 
@@ -33,7 +33,7 @@ def importances(found: Importance, caption: str) -> Iterator[Plot]:
 
 def effects(run: BestRun, found: Importance) -> Iterator[Plot]:
     """A figure for each target, with a panel for each of its most important inputs."""
-    targets, note = first(run.predictions, _MOST_TARGETS, "targets")
+    targets, note = first_few(run.predictions, MOST_TARGETS, "targets")
     most = _EFFECTS if len(targets) == 1 else _EFFECTS_OF_SEVERAL
     chosen = [found.rises[each.target].nlargest(most).index.tolist() for each in targets]
     curves = influence.effects(run, list(dict.fromkeys(name for own in chosen for name in own)))
@@ -71,7 +71,7 @@ def _series(each: Predictions | ClassPredictions, index: int) -> tuple[dict[str,
         return {each.target: index}, ""
     if each.rare is not None:
         return {each.labels[each.rare]: each.rare}, ""
-    labels, note = first(each.labels, MOST_SERIES, "classes")
+    labels, note = first_few(each.labels, MOST_SERIES, "classes")
     return {label: column for column, label in enumerate(labels)}, note
 
 
@@ -89,10 +89,12 @@ def _draw_effect(axes: Any, effect: Effect, series: dict[str, int]) -> None:
     levels = _is_category(effect)
     x = range(len(effect.values)) if levels else effect.values
     for look, (label, column) in enumerate(series.items()):
-        manner = style.marked_line(look) if len(series) > 1 else style.line(look)
+        line_style = style.marked_line(look) if len(series) > 1 else style.line(look)
         if levels or len(x) <= MOST_LEVELS:
-            manner = style.line(look) | style.marks(look) | ({"linestyle": ""} if levels else {})
-        axes.plot(x, effect.means[:, column], label=plain(label, 40), **manner)
+            line_style = (
+                style.line(look) | style.marks(look) | ({"linestyle": ""} if levels else {})
+            )
+        axes.plot(x, effect.means[:, column], label=plain(label, 40), **line_style)
     if levels:
         axes.set_xticks(
             x,

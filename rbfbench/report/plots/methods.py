@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from rbfbench.core.wording import listed
 from rbfbench.report import style
-from rbfbench.report.plots.panels import first, in_panels, series_of
+from rbfbench.report.plots.panels import first_few, in_panels, series_of
 from rbfbench.report.style import MOST_SERIES, Plot, plain
 from rbfbench.report.view import View
 from rbfbench.report.vocabulary import score_words
@@ -21,11 +21,11 @@ _MOST_ROWS = 40  # of one panel
 
 
 def boxes(view: View) -> Iterator[Plot]:
-    series = view.contenders or ([] if view.numeric_axes else view.without(view.data_axes))
+    series = view.compared_axes or ([] if view.numeric_axes else view.without(view.data_axes))
     if not series:
         return
     grid = view.grid(series)
-    shown, note = first(next(iter(grid.values())).values(), _MOST_ROWS, "boxes")
+    shown, note = first_few(next(iter(grid.values())).values(), _MOST_ROWS, "boxes")
     labels = [plain(view.describe(number, series), 40) for number in shown]
 
     def draw(axes: Any, cells: dict[str, int]) -> None:
@@ -59,11 +59,11 @@ def against_parameters(view: View) -> Iterator[Plot]:
     """Where sizes differ on one problem, and no sweep's figure shows it already."""
     grid = view.grid(view.without([*view.data_axes, *view.conditions]))
     numbers = range(len(view.entries))
-    sizes = {n: size for n in numbers if (size := view.value(n, "parameters_mean")) > 0}
+    sizes = {n: size for n in numbers if (size := view.mean(n, "parameters")) > 0}
     varies = any(len({sizes[n] for n in c.values() if n in sizes}) > 1 for c in grid.values())
     if not varies or view.axes == view.numeric_axes[:1]:
         return
-    series = view.contenders or view.without(
+    series = view.compared_axes or view.without(
         [*view.data_axes, *view.conditions, *view.numeric_axes[:1]]
     )
     labels = {number: view.describe(number, series) for number in sizes}
@@ -73,7 +73,7 @@ def against_parameters(view: View) -> Iterator[Plot]:
 
     def draw(axes: Any, cells: dict[str, int]) -> None:
         metric = view.metric(list(cells.values()))
-        means = {n: view.value(n, f"{metric}_mean") for n in cells.values() if n in sizes}
+        means = {n: view.mean(n, metric) for n in cells.values() if n in sizes}
         for label in dict.fromkeys(labels[number] for number in means):
             own = [number for number in means if labels[number] == label]
             x, y = [sizes[n] for n in own], [means[n] for n in own]

@@ -17,7 +17,7 @@ def numbered(name: str, index: int) -> str:
     return f"{name}_{index + 1}" if index else name
 
 
-def first(items: Iterable[T], most: int, noun: str) -> tuple[list[T], str]:
+def first_few(items: Iterable[T], most: int, noun: str) -> tuple[list[T], str]:
     """The first few, and the end of a caption that says so if there were more."""
     every = list(items)
     note = f" Only the first {most} of {len(every):,} {noun} are shown."
@@ -25,8 +25,8 @@ def first(items: Iterable[T], most: int, noun: str) -> tuple[list[T], str]:
 
 
 def series_of(labels: Iterable[str], most: int = MOST_SERIES) -> tuple[dict[str, int], str]:
-    """The number of each series' look, which it keeps in every panel, and `first`'s note."""
-    kept, note = first(dict.fromkeys(labels), most, "series")
+    """The style number of each series, which it keeps in every panel, and `first_few`'s note."""
+    kept, note = first_few(dict.fromkeys(labels), most, "series")
     return {label: look for look, label in enumerate(kept)}, note
 
 
@@ -41,7 +41,7 @@ def in_panels(
 
     `draw` takes the axes and the part. `layout` is for `style.panels`.
     """
-    parts, note = first(parts, _MOST_FIGURES * MOST_PANELS, "panels")
+    parts, note = first_few(parts, _MOST_FIGURES * MOST_PANELS, "panels")
     starts = range(0, len(parts), MOST_PANELS)
     for index, start in enumerate(starts):
         shown = list(itertools.islice(parts, start, start + MOST_PANELS))

@@ -48,10 +48,10 @@ def plots(view: View) -> Iterator[Plot]:
 
 def _draw(axes: Any, series: dict[str, Record], curve: Curve, looks: dict[str, int]) -> None:
     for label, record in series.items():
-        points, manner = record.curves[curve], style.marked_line(looks[label])
+        points, line_style = record.curves[curve], style.marked_line(looks[label])
         if len(points) <= _MOST_MARKED:
-            manner["markevery"] = None
-        axes.plot(*points.T, label=plain(label), **manner)
+            line_style["markevery"] = None
+        axes.plot(*points.T, label=plain(label), **line_style)
         if (chosen := record.row.get(_SHOWN[curve])) is not None:
             axes.plot(chosen, np.interp(chosen, *points.T), ms=7, **style.marks(looks[label]))
     axes.set(xlabel=curve.x_label, ylabel=curve.y_label)

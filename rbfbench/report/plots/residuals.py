@@ -10,24 +10,24 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from rbfbench.core.wording import percent
 from rbfbench.report import style
 from rbfbench.report.plots.panels import in_panels
-from rbfbench.report.predictions import Predictions, thinned, thinning_note
+from rbfbench.report.predictions import Predictions, subsample, subsample_note
 from rbfbench.report.style import Plot, wrapped
 from rbfbench.use.outputs import LEVEL
 
 _MOST_DOTS = 2000
 _MOST_BARS = 150  # more intervals would hide the dots
-_WINDOWS = 10  # a running mean spans this share of the rows: a tenth
+_WINDOWS = 10  # a running mean spans a tenth of the rows
 
 
 def _dots(each: Predictions) -> np.ndarray:
-    return thinned(np.arange(len(each.actual)), _MOST_DOTS)
+    return subsample(np.arange(len(each.actual)), _MOST_DOTS)
 
 
 def _note(targets: Sequence[Predictions]) -> str:
-    return thinning_note(_MOST_DOTS, max((len(each.actual) for each in targets), default=0))
+    return subsample_note(_MOST_DOTS, max((len(each.actual) for each in targets), default=0))
 
 
-def parity(panels: Sequence[tuple[str, Predictions]], rows_are: str) -> Iterator[Plot]:
+def parity(panels: Sequence[tuple[str, Predictions]], rows_name: str) -> Iterator[Plot]:
     """Predicted against actual values, in a panel for each (title, target)."""
     targets = [each for _, each in panels]
 
@@ -58,11 +58,11 @@ def parity(panels: Sequence[tuple[str, Predictions]], rows_are: str) -> Iterator
             axes.vlines(actual, each.lower, each.upper, label=label, **look)
         axes.set(xlabel=wrapped(axes, f"actual {each.target}"), ylabel="predicted")
 
-    caption = f"Predicted against actual values on {rows_are}. A perfect model lies on the line."
+    caption = f"Predicted against actual values on {rows_name}. A perfect model lies on the line."
     return in_panels("predictions", caption + _note(targets), panels, draw, columns=4, aspect=0.95)
 
 
-def against_predicted(targets: Sequence[Predictions], rows_are: str) -> Iterator[Plot]:
+def against_predicted(targets: Sequence[Predictions], rows_name: str) -> Iterator[Plot]:
     def draw(axes: Any, each: Predictions) -> None:
         rows = _dots(each)
         _draw_errors(axes, each, each.predicted[rows], rows)
@@ -71,13 +71,13 @@ def against_predicted(targets: Sequence[Predictions], rows_are: str) -> Iterator
             style.scale_to(axes, list(each.predicted[rows]), "x", span=1)
 
     caption = (
-        f"The error (predicted less actual) on {rows_are}. A pattern is something that the model "
+        f"The error (predicted less actual) on {rows_name}. A pattern is something that the model "
         f"has missed.{_note(targets)}"
     )
     return in_panels("residuals", caption, [("", each) for each in targets], draw, columns=4)
 
 
-def over_time(targets: Sequence[Predictions], rows_are: str) -> Iterator[Plot]:
+def over_time(targets: Sequence[Predictions], rows_name: str) -> Iterator[Plot]:
     def draw(axes: Any, part: tuple[Predictions, pd.Series]) -> None:
         each, order = part
         times, rows = order.to_numpy(), _dots(each)
@@ -92,8 +92,8 @@ def over_time(targets: Sequence[Predictions], rows_are: str) -> Iterator[Plot]:
             axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
 
     caption = (
-        f"The error (predicted less actual) over time, on {rows_are}. A drift away from zero means "
-        f"that the model is going out of date.{_note(targets)}"
+        f"The error (predicted less actual) over time, on {rows_name}. A drift away from zero "
+        f"means that the model is going out of date.{_note(targets)}"
     )
     orders = [(each, each.order) for each in targets if each.order is not None]
     panels = [(each.target, (each, order)) for each, order in orders if order.nunique() > 1]

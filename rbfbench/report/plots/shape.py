@@ -13,12 +13,12 @@ from rbfbench.model.encoding import Number
 from rbfbench.model.model import Model
 from rbfbench.report import style
 from rbfbench.report.best_run import BestRun
-from rbfbench.report.plots.panels import first, in_panels, numbered
-from rbfbench.report.predictions import thinned, thinning_note
+from rbfbench.report.plots.panels import first_few, in_panels, numbered
+from rbfbench.report.predictions import subsample, subsample_note
 from rbfbench.report.style import MOST_SERIES, Plot, plain
+from rbfbench.report.vocabulary import MOST_TARGETS
 
 _MOST_DOTS = 1000
-_MOST_SURFACES = 6
 
 
 def numeric_inputs(model: Model) -> list[Number]:
@@ -35,14 +35,14 @@ def plots(run: BestRun) -> Iterator[Plot]:
     elif len(inputs) == 1:
         yield from _curves(run, inputs[0])
     elif len(inputs) == 2:
-        names, note = first(encoding.target_names, _MOST_SURFACES, "targets")
+        names, note = first_few(encoding.target_names, MOST_TARGETS, "targets")
         for target, name in enumerate(names):
             caption = f"The model's {name} over its two inputs.{note}"
             yield Plot(numbered("surface", target), caption, model_surface(run.model, target))
 
 
 def _curves(run: BestRun, x: Number) -> Iterator[Plot]:
-    marks, rows = np.linspace(x.low, x.high, 500), thinned(run.sample, _MOST_DOTS)
+    marks, rows = np.linspace(x.low, x.high, 500), subsample(run.sample, _MOST_DOTS)
     curves = run.model.predict(marks, warn=False).reshape(len(marks), -1)
     names = run.model.encoding.target_names
 
@@ -52,7 +52,7 @@ def _curves(run: BestRun, x: Number) -> Iterator[Plot]:
         axes.plot(marks, curves[:, target], label="model")
         axes.set(xlabel=style.wrapped(axes, x.name), ylabel=style.wrapped(axes, names[target]))
 
-    caption = f"The model and its data.{thinning_note(len(rows), run.data_rows)}"
+    caption = f"The model and its data.{subsample_note(len(rows), run.data_rows)}"
     return in_panels("curve", caption, [("", target) for target in range(len(names))], draw)
 
 
@@ -92,14 +92,14 @@ def _regions(run: BestRun, inputs: list[Number], labels: tuple[str, ...]) -> Plo
     extent = [end for each in inputs for end in (each.low, each.high)]
     look = {"origin": "lower", "aspect": "auto", "alpha": 0.25, "interpolation": "nearest"}
     axes.imshow(winners, colors, vmin=-0.5, vmax=len(labels) - 0.5, extent=extent, **look)
-    rows = thinned(run.sample, _MOST_DOTS)
+    rows = subsample(run.sample, _MOST_DOTS)
     classes = Labels.of(rows[run.model.encoding.target_names[0]]).positions(labels)
     for index, label in enumerate(labels):
         own = rows.loc[classes == index, [each.name for each in inputs]].to_numpy(float)
         axes.plot(*own.T, ls="", ms=3, mew=0, label=plain(label, 40), **style.marks(index))
     axes.set(xlabel=style.wrapped(axes, inputs[0].name), ylabel=style.wrapped(axes, inputs[1].name))
     caption = (
-        f"The model's decision regions, and the data.{thinning_note(len(rows), run.data_rows)}"
+        f"The model's decision regions, and the data.{subsample_note(len(rows), run.data_rows)}"
     )
     if len(labels) <= MOST_SERIES:
         style.legend(figure)

@@ -13,7 +13,7 @@ from rbfbench.report.plots.panels import in_panels, series_of
 from rbfbench.report.style import Plot, plain
 from rbfbench.report.view import View, is_number
 from rbfbench.report.vocabulary import score_words
-from rbfbench.report.wording import even
+from rbfbench.report.wording import same_precision
 
 _MOST_DOTS = 30  # runs at one value, or values on one curve
 _FEW_SERIES = 3  # with more, the dots of single runs would hide the curves
@@ -44,10 +44,10 @@ def _draw_means(
     axes: Any, view: View, points: dict[Any, int], metric: str, look: int, label: str
 ) -> list[float]:
     xs = sorted(points)
-    means = [view.value(points[x], f"{metric}_mean") for x in xs]
+    means = [view.mean(points[x], metric) for x in xs]
     few = len(xs) <= _MOST_DOTS
-    manner = style.line(look) | style.marks(look) if few else style.marked_line(look)
-    axes.plot(xs, means, label=label, **manner)
+    line_style = style.line(look) | style.marks(look) if few else style.marked_line(look)
+    axes.plot(xs, means, label=label, **line_style)
     return means
 
 
@@ -87,7 +87,7 @@ def curves(view: View) -> Iterator[Plot]:
         metric, seen = view.metric(list(cells.values())), []
         for label, points in series.items():
             if None in points:
-                seen.append(view.value(points[None], f"{metric}_mean"))
+                seen.append(view.mean(points[None], metric))
                 axes.axhline(seen[-1], label=plain(label), **style.line(looks[label]))
             else:
                 seen += draw_curve(axes, view, points, metric, looks[label], plain(label))
@@ -139,13 +139,13 @@ def heat_maps(view: View) -> Iterator[Plot]:
     }
 
     def draw(axes: Any, cells: dict[str, int]) -> None:
-        rivals = problem_of[next(iter(cells.values()))]  # they share one color scale
-        metric, means = view.metric(rivals), np.full((len(ys), len(xs)), np.nan)
+        problem = problem_of[next(iter(cells.values()))]  # they share one color scale
+        metric, means = view.metric(problem), np.full((len(ys), len(xs)), np.nan)
         for number in cells.values():
             x, y = (view.entries[number].labels[axis] for axis in (across, up))
             if is_number(x) and is_number(y):
-                means[ys.index(float(y)), xs.index(float(x))] = view.value(number, f"{metric}_mean")
-        scale = _color_scale(np.array([view.value(n, f"{metric}_mean") for n in rivals]))
+                means[ys.index(float(y)), xs.index(float(x))] = view.mean(number, metric)
+        scale = _color_scale(np.array([view.mean(n, metric) for n in problem]))
         image = axes.imshow(means, origin="lower", aspect="auto", norm=scale)
         bar = axes.figure.colorbar(image, ax=axes, label=plain(score_words(metric)))
         bar.formatter = FuncFormatter(lambda value, _: style.tick_label(value))
@@ -155,7 +155,7 @@ def heat_maps(view: View) -> Iterator[Plot]:
             axis.set_ticks(range(0, len(values), step), map(style.tick_label, values[::step]))
         axes.set(xlabel=plain(view.words[across]), ylabel=plain(view.words[up]))
         if 6 * len(xs) <= style.letters_across(axes) and len(ys) <= _MOST_CELLS:
-            texts = np.reshape(even(means.ravel(), digits=3), means.shape)
+            texts = np.reshape(same_precision(means.ravel(), digits=3), means.shape)
             for row, column in np.argwhere(np.isfinite(means)):
                 ink = "black" if scale(means[row, column]) > 0.55 else "white"
                 text = texts[row, column]

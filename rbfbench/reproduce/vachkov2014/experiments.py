@@ -40,7 +40,7 @@ def _view(results: Results) -> View:
 
 def _errors(view: View, combination: int) -> dict[str, object]:
     best = view.value(combination, "train_rmse_best")
-    return {"RMSE": view.spread(combination, "train_rmse"), "best": best}
+    return {"RMSE": view.mean_and_sd(combination, "train_rmse"), "best": best}
 
 
 def _best_models(session: Session, view: View) -> None:
@@ -59,7 +59,7 @@ def _sizes(session: Session, section5: View, judged: View) -> None:
     for variant in _VARIANTS:
         for units, number in figures.sizes(section5, variant).items():
             row = {"network": variant, "N": units}
-            row |= {"parameters": section5.value(number, "parameters_mean")}
+            row |= {"parameters": section5.mean(number, "parameters")}
             row |= _errors(section5, number)
             runs = judged.scores(number, "train_rmse")
             rows.append(row | {f"mean of {len(runs)} runs": str(estimate(runs))})
@@ -119,8 +119,8 @@ def _readings(session: Session, ours: View) -> None:
         {
             "PSO": name,
             **_errors(view, number),
-            "constant": view.value(number, "constant_train_rmse_mean"),
-            "parameters on a bound": view.value(number, "on_bounds_mean"),
+            "constant": view.mean(number, "constant_train_rmse"),
+            "parameters on a bound": view.mean(number, "on_bounds"),
         }
         for name, (view, number) in readings.items()
     ]
@@ -136,7 +136,9 @@ def _strategies(session: Session) -> None:
         grid.setdefault(entry.settings["network.variant"], {})[str(entry.labels["method"])] = number
     table = pd.DataFrame(
         {
-            variant: {method: view.spread(number, "train_rmse") for method, number in cells.items()}
+            variant: {
+                method: view.mean_and_sd(number, "train_rmse") for method, number in cells.items()
+            }
             for variant, cells in grid.items()
         }
     )
@@ -169,7 +171,7 @@ def _auto(session: Session) -> None:
                 "lowest known": lowest.get(units, np.nan),
                 "median": view.value(number, "train_rmse_median"),
                 "worst": view.value(number, "train_rmse_worst"),
-                "evaluations": view.value(number, "evaluations_mean"),
+                "evaluations": view.mean(number, "evaluations"),
             }
             for units, number in figures.sizes(view, "reduced").items()
         ]

@@ -1,4 +1,4 @@
-"""Running a population optimizer's compiled steps: legs of generations, threads and the ledger."""
+"""Running a population optimizer's compiled steps, with its budget and its threads."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,15 +7,15 @@ import numpy as np
 
 from rbfbench.core import cores
 from rbfbench.core.arrays import Floats, Reals
-from rbfbench.kernels.evolve import Evaluator, Leg, State, evolve
+from rbfbench.kernels.evolve import Evaluator, Segment, State, evolve
 from rbfbench.kernels.generation import Space
 from rbfbench.kernels.indirect import address_of
 from rbfbench.training.objective.bounds import Box
 from rbfbench.training.objective.boxed import Boxed
 from rbfbench.training.objective.search import Search
 
-_MOST_GENERATIONS = 1000  # of a leg
-_FIRST_LEG = 3  # generations; their best point already tells the hard rows from the easy ones
+_MOST_GENERATIONS = 1000  # of a segment
+_FIRST_SEGMENT = 3  # generations; their best point already tells the hard rows from the easy ones
 _LEAST_PER_SORT = 25  # generations; sorting the rows costs about as much as a few
 _UNLIMITED = 2**62
 
@@ -23,9 +23,9 @@ _UNLIMITED = 2**62
 class Driver:
     """Runs the methods of `kernels.generation` on a search, until its ledger ends it.
 
-    Points are float32, in a frame where that suffices. On a network's cost a leg of generations is
-    one kernel call. The same loop runs in Python when a generation is worth sharing among threads,
-    which gives the same numbers, and when the cost is a Python function.
+    Points are float32, in a frame where that suffices. On a network's cost, a segment of many
+    generations is one kernel call. The same loop runs in Python if the cost is a Python function,
+    or if a generation is worth sharing among threads, which gives the same numbers.
     """
 
     def __init__(self, search: Search, rng: np.random.Generator) -> None:
@@ -39,7 +39,7 @@ class Driver:
             self._offset, self._scale = self._compiled.batch.offset, self._compiled.batch.scale
         self.space = self.space_of(region)
         self._best, self._lowest = self.to_frame(region.low), np.inf
-        self._spent, self._generations, self._sort_at = 0, 0, _FIRST_LEG
+        self._spent, self._generations, self._sort_at = 0, 0, _FIRST_SEGMENT
         self._limit, self._started = ledger.remaining or _UNLIMITED, ledger.seconds
 
     def to_frame(self, points: Floats) -> Reals:
@@ -83,13 +83,13 @@ class Driver:
             loop, evaluator = evolve, compiled.evaluator
             step = address_of(advance, (state, 0, 0, np.uint64(0)))
         while size:
-            repaid = self._limit - self._spent >= _LEAST_PER_SORT * size
-            if compiled and stops_early and repaid and self._generations >= self._sort_at:
+            worth_sorting = self._limit - self._spent >= _LEAST_PER_SORT * size
+            if compiled and stops_early and worth_sorting and self._generations >= self._sort_at:
                 compiled.batch.put_worst_rows_first(self._best)
                 self._sort_at = self._generations + _LEAST_PER_SORT
-            leg = self._next_leg(size, longest)
-            done, size = loop(evaluator, step, state, size, leg)
-            self._record(leg, done)
+            segment = self._next_segment(size, longest)
+            done, size = loop(evaluator, step, state, size, segment)
+            self._record(segment, done)
 
     def _evaluate(self, points: Reals, ceilings: Floats, costs: Floats) -> None:
         if self._compiled is not None:
@@ -99,10 +99,12 @@ class Driver:
         points[:] = self.to_frame(feasible)
         costs[:] = self.search.costs(feasible)
 
-    def _next_leg(self, size: int, longest: int) -> Leg:
+    def _next_segment(self, size: int, longest: int) -> Segment:
         """Under a budget of time, the evaluations still to come are estimated from the pace."""
         ledger, planned = self.search.ledger, self._limit
-        count = min(longest, max(self._generations, _LEAST_PER_SORT) if self._spent else _FIRST_LEG)
+        count = min(
+            longest, max(self._generations, _LEAST_PER_SORT) if self._spent else _FIRST_SEGMENT
+        )
         if (seconds := ledger.budget.seconds) is not None:
             share = max(ledger.seconds - self._started, 1e-9) / max(seconds - self._started, 1e-9)
             affordable = int(min(self._spent / share, _UNLIMITED))
@@ -113,11 +115,11 @@ class Driver:
         goal = self._compiled.batch.to_sum(target) if self._compiled and target else -np.inf
         keys = self.rng.bit_generator.random_raw(count)
         bests, spent = np.full(count + 1, self._lowest), np.full(count + 1, self._spent)
-        return Leg(keys, planned, self._limit, goal, self._best, bests, spent)
+        return Segment(keys, planned, self._limit, goal, self._best, bests, spent)
 
-    def _record(self, leg: Leg, done: int) -> None:
+    def _record(self, segment: Segment, done: int) -> None:
         """A cost that is a Python function has already told the ledger."""
-        spent, bests = leg.spent[: done + 1], leg.bests[1 : done + 1]
+        spent, bests = segment.spent[: done + 1], segment.bests[1 : done + 1]
         self._spent, self._lowest = int(spent[-1]), bests[-1]
         self._generations += done
         if self._compiled is not None:

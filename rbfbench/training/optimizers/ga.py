@@ -7,7 +7,7 @@ from pydantic import Field
 
 from rbfbench.core.settings import Settings
 from rbfbench.training.objective.search import Search
-from rbfbench.training.optimizers.population import Iterations, PopulationOptimizer, Size
+from rbfbench.training.optimizers.population import GenerationalOptimizer
 
 if TYPE_CHECKING:
     from rbfbench.kernels.genetic import BreedingRule
@@ -36,30 +36,18 @@ class Breeding(Settings):
         return BreedingRule(*(getattr(self, name) for name in BreedingRule._fields))
 
 
-class GeneticAlgorithm(Breeding, PopulationOptimizer):
+class GeneticAlgorithm(Breeding, GenerationalOptimizer):
     """A real-coded genetic algorithm: tournaments, blend crossover, Gaussian mutation, elitism."""
 
     name: Literal["ga"] = "ga"
-    population: Size = 40
-    """The number of members."""
-    iterations: Iterations = 2000
-    """The number of generations, unless `budget.evaluations` or `budget.seconds` is given."""
     elite: int = Field(default=2, ge=0)
     """This many of the best parents take the places of the worst children."""
 
-    @property
-    def members(self) -> int:
-        return self.population
-
-    @property
-    def own_evaluations(self) -> int:
-        return self.population * self.iterations
-
     def spend(self, search: Search, rng: np.random.Generator) -> None:
-        from rbfbench.kernels.genetic import advance_lineage, new_lineage
+        from rbfbench.kernels.genetic import advance_population, new_population
         from rbfbench.training.optimizers.driver import Driver
 
         driver, elite = Driver(search, rng), min(self.elite, self.population - 1)
         points = driver.to_frame(self.first_population(search, rng, self.population))
-        lineage = new_lineage(self.breeding_rule(), points, driver.space, elite)
-        driver.run(advance_lineage, lineage, stops_early=False)
+        population = new_population(self.breeding_rule(), points, driver.space, elite)
+        driver.run(advance_population, population, stops_early=False)

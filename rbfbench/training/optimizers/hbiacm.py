@@ -11,11 +11,11 @@ from rbfbench.training.objective.boxed import Boxed
 from rbfbench.training.objective.network_cost import Objective
 from rbfbench.training.objective.search import Search
 from rbfbench.training.optimizers.ga import Breeding
-from rbfbench.training.optimizers.population import Iterations, PopulationOptimizer, Size
+from rbfbench.training.optimizers.population import GenerationalOptimizer
 from rbfbench.training.optimizers.pso import SwarmSettings
 
 
-class Hbiacm(Breeding, SwarmSettings, PublishedMethod, PopulationOptimizer):
+class Hbiacm(Breeding, SwarmSettings, PublishedMethod, GenerationalOptimizer):
     """A hybrid that moves its better half by PSO and breeds its worse half anew."""
 
     # The paper states only the 30 iterations; the rest is our reading (docs/papers/hbiacm.md).
@@ -30,24 +30,12 @@ class Hbiacm(Breeding, SwarmSettings, PublishedMethod, PopulationOptimizer):
     }
 
     name: Literal["hbiacm"] = "hbiacm"
-    population: Size = 40
-    """The number of members."""
-    iterations: Iterations = 2000
-    """The number of generations, unless `budget.evaluations` or `budget.seconds` is given."""
     swarm_share: float = Field(default=0.5, ge=0, le=1)
     """The share of the population that moves by PSO. 1 is PSO alone, and 0 is the genetic algorithm
     alone."""
     start_range: Range | None = None
     """Draw the first population from this range, and scale the steps by it, in place of each
     parameter's own range."""
-
-    @property
-    def members(self) -> int:
-        return self.population
-
-    @property
-    def own_evaluations(self) -> int:
-        return self.population * self.iterations
 
     def boxed(self, objective: Objective) -> Boxed:
         return Boxed(objective, self.start != "random", self.start_range)

@@ -118,6 +118,23 @@ class PopulationOptimizer(Optimizer):
         return points
 
 
+class GenerationalOptimizer(PopulationOptimizer):
+    """One that breeds a population of fixed size for a number of generations."""
+
+    population: Size = 40
+    """The number of members."""
+    iterations: Iterations = 2000
+    """The number of generations, unless `budget.evaluations` or `budget.seconds` is given."""
+
+    @property
+    def members(self) -> int:
+        return self.population
+
+    @property
+    def own_evaluations(self) -> int:
+        return self.population * self.iterations
+
+
 class CountingOptimizer(PopulationOptimizer):
     """One whose length is a number of evaluations rather than of iterations."""
 

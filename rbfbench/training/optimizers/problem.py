@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rbfbench.core.arrays import Floats
+from rbfbench.core.arrays import Floats, read_only
 from rbfbench.core.errors import TrainingError
 from rbfbench.training.objective.boxed import Boxed
 from rbfbench.training.objective.ledger import BudgetSpent
@@ -72,12 +72,12 @@ class Problem:
     @property
     def x(self) -> Floats:
         """The training inputs (rows, K), scaled as the network sees them."""
-        return _read_only(self._boxed.objective.task.samples.x)
+        return read_only(self._boxed.objective.task.samples.x)
 
     @property
     def y(self) -> Floats:
         """The training targets (rows, M), scaled, or one-hot for classes."""
-        return _read_only(self._boxed.objective.task.samples.y)
+        return read_only(self._boxed.objective.task.samples.y)
 
     @property
     def parts(self) -> dict[str, slice]:
@@ -125,9 +125,3 @@ class Problem:
         if array.ndim not in dimensions or array.shape[-1] != self._size:
             raise ValueError(f"a point has {self._size} numbers, but got shape {array.shape}")
         return array
-
-
-def _read_only(array: Floats) -> Floats:
-    view = array.view()
-    view.flags.writeable = False
-    return view

@@ -17,10 +17,10 @@ class RandomSearch(CountingOptimizer):
 
     def spend(self, search: Search, rng: np.random.Generator) -> None:
         from rbfbench.kernels.generation import new_generation
-        from rbfbench.kernels.scatter import Scatter, advance_scatter
+        from rbfbench.kernels.random_search import UniformSampler, advance_sampler
         from rbfbench.training.optimizers.driver import Driver
 
         driver = Driver(search, rng)
         generation = new_generation(driver.to_frame(self.first_population(search, rng, _BATCH)))
-        scatter = Scatter(generation, driver.to_frame(search.region.low), driver.space.span)
-        driver.run(advance_scatter, scatter, stops_early=True)
+        sampler = UniformSampler(generation, driver.to_frame(search.region.low), driver.space.span)
+        driver.run(advance_sampler, sampler, stops_early=True)

@@ -133,7 +133,7 @@ class GrnnGa(PublishedMethod, Placement):
         return counts
 
     def _evolve(self, pool: "Pool", genes: _Genes, rng: np.random.Generator) -> tuple[Ints, Floats]:
-        from rbfbench.kernels.members import replace_members
+        from rbfbench.kernels.subset_mutation import replace_members
 
         members = genes.draw(rng, self.population)
         logs = rng.uniform(genes.log_widths[0], genes.log_widths[1], self.population)

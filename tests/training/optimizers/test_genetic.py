@@ -2,16 +2,18 @@ import numpy as np
 import pytest
 from steps import cloud, key, minimized, space
 
-from rbfbench.kernels.genetic import advance_lineage, new_lineage
+from rbfbench.kernels.genetic import advance_population, new_population
 from rbfbench.training.optimizers.ga import Breeding
 
 
 def children_of(members, costs, progress=0.0, span=1.0, **settings):
     rule, count = Breeding(**settings).breeding_rule(), len(members)
-    lineage = new_lineage(rule, members.astype(np.float32), space(members.shape[1], span=span), 0)
-    lineage.generation.costs[:] = costs
-    advance_lineage(lineage, round(progress * 10**6), 10**6, key(count))
-    return lineage.generation.points
+    population = new_population(
+        rule, members.astype(np.float32), space(members.shape[1], span=span), 0
+    )
+    population.generation.costs[:] = costs
+    advance_population(population, round(progress * 10**6), 10**6, key(count))
+    return population.generation.points
 
 
 @pytest.mark.parametrize(("tournament", "share"), [(1, 0.5), (2, 0.75), (4, 15 / 16)])
@@ -42,14 +44,14 @@ def test_mutation_has_its_rate_and_falling_size(progress, size, rate):
 
 def test_the_elite_take_the_places_of_the_worst_children():
     rng, parents = np.random.default_rng(0), cloud(9, 3)
-    lineage = new_lineage(Breeding().breeding_rule(), parents.copy(), space(3), elite=2)
-    lineage.generation.costs[:] = parent_costs = rng.random(9)
-    advance_lineage(lineage, 9, 90, key(0))
-    expected = lineage.generation.points.copy()
-    lineage.generation.costs[:] = child_costs = rng.random(9)
-    advance_lineage(lineage, 18, 90, key(1))
+    population = new_population(Breeding().breeding_rule(), parents.copy(), space(3), elite=2)
+    population.generation.costs[:] = parent_costs = rng.random(9)
+    advance_population(population, 9, 90, key(0))
+    expected = population.generation.points.copy()
+    population.generation.costs[:] = child_costs = rng.random(9)
+    advance_population(population, 18, 90, key(1))
     expected[child_costs.argsort()[::-1][:2]] = parents[parent_costs.argsort()[:2]]
-    np.testing.assert_array_equal(lineage.pool.members, expected)
+    np.testing.assert_array_equal(population.pool.members, expected)
 
 
 def test_hbiacm_moves_its_better_half_and_breeds_from_its_worse():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from rbfbench.core.errors import TrainingError
 from rbfbench.core.samples import Samples
-from rbfbench.kernels.members import replace_members
+from rbfbench.kernels.subset_mutation import replace_members
 from rbfbench.model.network import Network, NetworkSettings
 from rbfbench.training.placement.grnn_errors import Pool
 from rbfbench.training.placement.grnn_ga import GrnnGa

@@ -21,7 +21,7 @@ _EXPECTED = {
 }
 
 
-def problem(name: str, details: list[ErrorDetails], spell: Callable[[Any], str] = repr) -> str:
+def complaint(name: str, details: list[ErrorDetails], spell: Callable[[Any], str] = repr) -> str:
     """What is wrong with one setting. A value that fits no member of a union has details for each.
 
     `spell` writes a value as its user would.

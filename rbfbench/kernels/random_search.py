@@ -10,16 +10,16 @@ from rbfbench.kernels.generation import Generation
 from rbfbench.kernels.jit import bare_kernel
 
 
-class Scatter(NamedTuple):
+class UniformSampler(NamedTuple):
     generation: Generation
     low: Reals
     span: Reals
 
 
 @bare_kernel
-def advance_scatter(scatter: Scatter, spent: int, planned: int, key: np.uint64) -> int:
+def advance_sampler(sampler: UniformSampler, spent: int, planned: int, key: np.uint64) -> int:
     """Draw all points again. One matters only if it beats the best so far, which is its ceiling."""
-    (points, ceilings, costs), low, span = scatter
+    (points, ceilings, costs), low, span = sampler
     lowest = ceilings[0]
     for cost in costs:
         lowest = min(lowest, cost)
