@@ -17,7 +17,7 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-quick: $(VENV)/.base  ## every paper, with few runs and wider tolerances
+quick: $(VENV)/.base  ## every paper, with fewer runs
 	$(BIN)/rbfbench reproduce --quick
 
 reproduce: $(VENV)/.base  ## every paper in full, into the committed results/papers

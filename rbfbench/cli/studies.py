@@ -40,7 +40,9 @@ class RunOptions:
         out = self.out or settings.default_folder
         if source == _DEFAULT_SWEEP:  # a bare `sweep` names no file, and a copy may lie nearby
             terminal.say(f"Read {settings.source}")
-        if overridden := settings.overridden():
+        # A shipped config names one size too, for `--set sweep=null`.
+        is_shipped = Path(settings.source) in config.shipped_configs().values()
+        if overridden := settings.overridden(unless_swept=is_shipped):
             terminal.say(overridden)
 
         from rbfbench.cli.display import Display, describe_data, describe_plan, same_command

@@ -130,18 +130,26 @@ def _evidence(view: View) -> str:
     """Which rows the scores were taken on."""
     if view.scored_on(0) == "train":
         return "No rows were held out, so this is training error only."
-    done, settings = view.finished(0), view.entries[0].settings
+    done = view.finished(0)
     runs = done["run"].nunique()
     rows, folds = done["test_rows"].sum() / runs, round(len(done) / runs)
     text = f"These scores are on {counted(rows, 'held-out row')}"
     if folds > 1:
         text += f" together, from {folds} folds"
-    has_test_file = isinstance(settings.get("dataset.test"), str)  # its dates may be any
-    if (order := settings.get("dataset.order")) not in (None, "none") and not has_test_file:
-        text += f", later by {order} than those trained on"
-    if (group := settings.get("dataset.group")) not in (None, "none"):
-        text += f", with no {group} on both sides of a split"
+    text += _split_rule(view)
     if runs > 1:
         same = view.repeats_itself(0, view.usual_metric([0]))
         text += f"; all {runs} runs gave the same" if same else f", as mean ± s.d. of {runs} runs"
     return f"{text}."
+
+
+def _split_rule(view: View) -> str:
+    """What kept the test rows apart from the training rows, as the end of a sentence."""
+    settings = view.entries[0].settings
+    order, group = (settings.get(f"dataset.{key}") for key in ("order", "group"))
+    apart = f", with no {group} on both sides of a split" * (group not in (None, "none"))
+    if isinstance(settings.get("dataset.test"), str):  # a test set of its own may have any dates
+        return apart
+    if dynamics.is_dynamic(view, 0):  # split by group, or else by time
+        return apart or ", later than those trained on"
+    return f", later by {order} than those trained on" * (order not in (None, "none")) + apart

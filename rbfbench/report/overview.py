@@ -42,7 +42,7 @@ def scores(view: View, remark: str) -> ReportTable:
     for metric in shown:
         if f"{metric}_mean" in summary:
             columns[score_words(metric)] = by_problem(view, view.means_and_sds, metric)
-    for name in (*baselines, *_COSTS):
+    for name in (*baselines, *_costs(view)):
         if f"{name}_mean" in summary and summary[f"{name}_mean"].any():
             means = by_problem(
                 view, lambda n, c: same_precision(summary[c].to_numpy()[n]), f"{name}_mean"
@@ -51,6 +51,13 @@ def scores(view: View, remark: str) -> ReportTable:
     caption = f"Mean ± s.d. over the finished runs.{_folds_note(view)} {remark}".strip()
     frame = pd.DataFrame(columns)
     return ReportTable("summary", caption, frame, titles=view.words, keys=len(view.axes))
+
+
+def _costs(view: View) -> list[str]:
+    """The number of units is not given twice where a sweep sets it."""
+    swept = view.summary.get("network.units")
+    repeated = swept is not None and swept.eq(view.summary.get("units_mean")).all()
+    return [name for name in _COSTS if name != "units" or not repeated]
 
 
 def by_problem(view: View, texts: Callable[[list[int], str], list[str]], column: str) -> pd.Series:

@@ -7,7 +7,6 @@ from pathlib import Path
 import jinja2
 
 from rbfbench.core.files import write_atomic
-from rbfbench.report.drawing import write_plots
 from rbfbench.report.style import Plot
 from rbfbench.report.tables import ReportTable
 
@@ -55,11 +54,11 @@ class Page:
     def write(self, folder: Path, tables: str = "tables") -> None:
         """Write report.html, figures/ and the subfolder `tables`. Call it in `style.applied`."""
         items = [item for section in self.sections for item in section.items]
-        plots = [item for item in items if isinstance(item, Plot)]
-        pngs = map(base64.b64encode, write_plots(plots, folder / "figures"))
-        pictures = {plot.name: png.decode() for plot, png in zip(plots, pngs, strict=True)}
+        pictures = {}
         for item in items:
-            if isinstance(item, ReportTable):
+            if isinstance(item, Plot):
+                pictures[item.name] = base64.b64encode(item.write(folder / "figures")).decode()
+            else:
                 item.write(folder / tables)
         source = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
         template = jinja2.Template(source, autoescape=True, trim_blocks=True)

@@ -48,7 +48,8 @@ def test_a_plain_series_is_forecast_past_its_end(cli, no_figures):
     pd.DataFrame({"day": pd.date_range("2024-01-01", periods=120), "y": wave[:120]}).to_csv(
         "wave.csv", index=False
     )
-    cli("fit", "wave.csv", "--lags", "auto", "--order", "day", "--jobs", 1, "--out", "o")
+    said = cli("fit", "wave.csv", "--lags", "auto", "--order", "day", "--jobs", 1, "--out", "o").out
+    assert "later than those trained on" in said
     cli("simulate", "o", "wave.csv", "--steps", 5, "--out", "run.csv")
     np.testing.assert_allclose(pd.read_csv("run.csv")["predicted_y"], wave, atol=1e-6)
 

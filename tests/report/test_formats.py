@@ -9,10 +9,7 @@ import pytest
 from PIL import Image
 
 from rbfbench.config.keys import ReportSettings
-from rbfbench.core import cores
-from rbfbench.core.errors import InputError
 from rbfbench.report import style
-from rbfbench.report.drawing import write_plots
 from rbfbench.report.page import Page, Section
 from rbfbench.report.tables import ReportTable
 from rbfbench.report.wording import mean_and_sd, same_precision
@@ -123,18 +120,3 @@ def test_a_wide_latex_table_is_split_and_repeats_its_keys():
     latex = ReportTable("t", "Wide.", pd.DataFrame(columns)).latex()
     assert latex.count("ours") == latex.count(r"\begin{table*}") == 2
     assert latex.count("1.5") == 9 and latex.count(r"\label") == 1
-
-
-def test_figures_are_the_same_on_any_number_of_cores(tmp_path, monkeypatch):
-    with style.applied():
-        plots = [awkward_plot(name) for name in "abcdef"]
-        monkeypatch.setattr(cores, "available", lambda: 2)
-        pngs = write_plots(plots, tmp_path)
-        assert set(pngs) == {plots[0].write(tmp_path)}
-    assert len(list(tmp_path.glob("*.png"))) == 6
-
-
-def test_a_figure_that_cannot_be_saved_is_an_error_in_any_process(tmp_path):
-    (tmp_path / "d.png").mkdir()
-    with style.applied(), pytest.raises((OSError, InputError)):
-        write_plots([style.Plot(name, "", style.panels()[0]) for name in "abcdef"], tmp_path)
