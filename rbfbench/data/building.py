@@ -9,7 +9,6 @@ from rbfbench.core.errors import InputError
 from rbfbench.core.wording import counted, listed
 from rbfbench.data import advice
 from rbfbench.data.dataset_settings import DatasetSettings
-from rbfbench.data.dates import holds_dates
 from rbfbench.data.dependence import is_timeline, repeat_columns
 from rbfbench.data.identifiers import is_identifier
 from rbfbench.data.read.cells import gap_marks
@@ -19,8 +18,9 @@ from rbfbench.data.roles import Roles
 from rbfbench.data.table import Table, group_numbers
 from rbfbench.data.time_order import in_time_order, is_clock, unheeded_time
 from rbfbench.model.columns import Labels, Values, as_floats, filled_down, is_missing
+from rbfbench.model.dates import dates_or_numbers, holds_dates
 from rbfbench.model.encoding import Reading
-from rbfbench.model.timeline import Timeline, dates_or_numbers
+from rbfbench.model.timeline import Timeline
 
 MAX_LEVELS = 1000
 _SPARE_COLUMNS = 50  # that are no inputs, but are searched for dates and repeats

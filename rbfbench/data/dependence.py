@@ -9,7 +9,7 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.model.columns import Labels, Values, as_floats, distinct, is_missing, is_whole
-from rbfbench.model.timeline import date_readings, is_sorted
+from rbfbench.model.dates import date_readings, is_sorted
 
 _FEWEST = 3  # dates or groups: one each to train, validate and test on
 _COMPARED = 32  # inputs, evenly spread over a wider table

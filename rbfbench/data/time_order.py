@@ -12,7 +12,8 @@ from rbfbench.data.dataset_settings import DatasetSettings
 from rbfbench.data.read.sheet import option
 from rbfbench.data.table import Table
 from rbfbench.model.columns import Labels, Values
-from rbfbench.model.timeline import BREAK, Timeline, date_readings, seconds
+from rbfbench.model.dates import date_readings, seconds
+from rbfbench.model.timeline import BREAK, Timeline
 
 _MOST_REGRESSORS = 1000
 

@@ -1,6 +1,5 @@
 """Rows in time order, divided into records that no lag may reach across."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,7 +9,8 @@ import numpy as np
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError
 from rbfbench.core.wording import counted
-from rbfbench.model.columns import Labels, Values, as_floats, is_missing, label
+from rbfbench.model.columns import Labels, Values, as_floats, is_missing
+from rbfbench.model.dates import dates_or_numbers, seconds
 
 BREAK = 1.5  # a step longer than this many usual ones is a break in time
 
@@ -94,66 +94,3 @@ def times_of(name: str, values: Values) -> Floats:
     """An order column as numbers. Dates, also those written like 20240131, become seconds."""
     times = dates_or_numbers(name, values)
     return seconds(times) if times.dtype.kind == "M" else times
-
-
-def dates_or_numbers(name: str, values: Values) -> np.ndarray:
-    """An order column as dates, or else as the numbers that it holds."""
-    if not isinstance(values, Labels):
-        if not holds_day_numbers(values):
-            return values
-        values = Labels.of(values)
-    readings = date_readings(values.pruned())
-    if len(readings) != 1:
-        problem = "could have the day or the month first" if readings else "are not all dates"
-        raise InputError(
-            f"The values of the order column '{name}', such as '{values.levels[0]}', {problem}. "
-            "Write them as numbers, or as dates like 2024-01-31, or set --order "
-            "(dataset.order) to none."
-        )
-    return readings[0]
-
-
-def holds_day_numbers(values: Floats) -> bool:
-    """Whether the numbers all read like 20240131."""
-    if not 1900_00_00 < np.fmin.reduce(values[:100], initial=np.inf) < 2100_00_00:
-        return False
-    import pandas as pd
-
-    days = [label(day) for day in np.unique(values[~np.isnan(values)])]
-    return len(days) > 4 and not pd.to_datetime(days, format="%Y%m%d", errors="coerce").hasnans
-
-
-def date_readings(dates: Labels) -> list[np.ndarray]:
-    """The rows' times under each reading that fits: none, one, or two for
-    dates like 01/02/2024. If the rows are sorted under just one of two, that one is meant."""
-    import pandas as pd
-
-    texts = pd.Index(dates.levels)
-    readings: list[np.ndarray] = []
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # pandas remarks on every format that it infers
-        for form, dayfirst in (("ISO8601", False), (None, False), (None, True)):
-            times = pd.to_datetime(texts, format=form, dayfirst=dayfirst, errors="coerce", utc=True)
-            if times.hasnans:
-                continue
-            readings.append(times.tz_localize(None).to_numpy()[dates.codes])
-            if form:
-                return readings
-    if len({times.argsort(kind="stable").tobytes() for times in readings}) == 1:
-        # The sequence is beyond doubt, as for the first of each month; the steps should be even.
-        return [min(readings, key=lambda times: _unevenness(np.unique(seconds(times))))]
-    return [times for times in readings if is_sorted(times)] or readings
-
-
-def seconds(times: np.ndarray) -> Floats:
-    """Since the earliest."""
-    return np.asarray((times - times.min()) / np.timedelta64(1, "s"))
-
-
-def _unevenness(ascending: Floats) -> float:
-    steps = np.diff(ascending)
-    return float(steps.max() / steps.min()) if len(steps) else 1.0
-
-
-def is_sorted(values: np.ndarray) -> bool:
-    return bool((values[1:] >= values[:-1]).all() or (values[1:] <= values[:-1]).all())

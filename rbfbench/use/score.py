@@ -19,10 +19,10 @@ from rbfbench.data.read.cells import gap_marks, number
 from rbfbench.data.read.matching import Matched, sizes_of
 from rbfbench.data.table import Remarks
 from rbfbench.model.columns import Labels, Values, as_floats, is_missing
+from rbfbench.model.dates import date_readings
 from rbfbench.model.doubts import Doubts
 from rbfbench.model.encoding import Cause
 from rbfbench.model.model import Model
-from rbfbench.model.timeline import date_readings
 from rbfbench.use.outputs import LEVEL, Outputs
 from rbfbench.use.simulate import time_sizes
 

@@ -134,7 +134,7 @@ def test_dates_that_read_two_ways(read, clean):
     dates = pd.Series([f"{1 + k % 10:02}/{1 + k // 10:02}/2024" for k in range(40)])
     in_sequence = read(clean.assign(day=dates), order="day")
     assert in_sequence.prepare(0, 1).test_rows.tolist() == list(range(32, 40))
-    with pytest.raises(InputError, match="day or the month first"):
+    with pytest.raises(InputError, match="could be read in several ways"):
         read(clean.assign(day=dates).sample(frac=1, random_state=0), order="day")
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from rbfbench.model.columns import NA_WORDS, label
+from rbfbench.model.dates import is_date
 
 BLANK, VALUE, WORD = " ", "1", "a"  # so that a row's pattern is a string, such as "a11 1"
 GAPS = frozenset({"", "?", "#n/a", "<null>", "<na>", "\\n"})  # missing in any column
@@ -33,14 +34,6 @@ _NUMBER = {
 }
 _BARE = r"-?[0-9]++(?:[.,][0-9]++)?+(?:[eE][-+]?[0-9]{1,3}+)?+"  # as programs write numbers
 _BARE_CELLS = re.compile(rf"{_BARE}(?:\0{_BARE})*+")
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?"
-_DATE = re.compile(
-    rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d{{4}}|\d\d)|(?:19|20)\d\d-[01]\d"
-    rf"|(?:\d\d?\.?[- ])?{_MONTH}[- ](?:\d\d?,? )?\d{{2,4}})"
-    rf"(?:,?[ t]{_TIME}(?: ?[ap]m)?(?: ?(?:z|utc|[-+]\d\d:?\d\d))?)?|{_TIME} ?[ap]m",
-    re.IGNORECASE,
-)
 
 
 def as_cell(value: Any) -> Any:
@@ -86,10 +79,6 @@ def shown_mark(cells: Iterable[Any]) -> str | None:
         if len(marks := [mark for mark in ".," if number(cell, mark) is not None]) == 1:
             return marks[0]
     return None
-
-
-def is_date(cell: str) -> bool:
-    return _DATE.fullmatch(cell.strip()) is not None
 
 
 def are_bare(cells: Iterable[Any]) -> bool:

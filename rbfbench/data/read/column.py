@@ -16,13 +16,13 @@ from rbfbench.data.read.cells import (
     NUMBER_GAPS,
     UNIT_SIGN,
     are_bare,
-    is_date,
     is_number,
     number,
 )
 from rbfbench.data.read.sheet import Sheet, option
 from rbfbench.data.read.summaries import statistics_named
 from rbfbench.model.columns import NA_WORDS, Labels, label, tidy
+from rbfbench.model.dates import is_date
 from rbfbench.model.encoding import Reading
 
 Kind = Literal["number", "text", "date", "spare"]  # a spare column is never an error
@@ -151,7 +151,12 @@ class ColumnReader:
         units = {text: m["unit"] for text in sample if (m := _WITH_UNIT.fullmatch(text))}
         # Codes such as 12A and 7B have various endings, and a unit is the same throughout.
         alike = len({*units.values()}) == 1 or re.search(r"[\s.,°]", min(units, default=""))
-        if alike and len(units) > max(12, 0.9 * len(sample)) and not self.given:
+        if (
+            alike
+            and len(units) > max(12, 0.9 * len(sample))
+            and not self.given
+            and self.kind == "text"
+        ):
             raise self._not_plain(f"numbers with text, such as '{min(units)}'")
         na = {text for text in values.levels if text.lower() in NA_WORDS}
         na -= {*self.sheet.nominal.get(self.name, ())}

@@ -1,0 +1,130 @@
+"""Recognizing and parsing columns of dates."""
+
+import re
+import warnings
+from collections.abc import Iterator
+
+import numpy as np
+
+from rbfbench.core.arrays import Floats
+from rbfbench.core.errors import InputError
+from rbfbench.model.columns import Labels, Values, label
+
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+)
+_YEAR, _SMALL = r"(?:19|20)\d\d", r"[0-3]?\d"
+_DAYS = (
+    r"\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d{8}(?=t)",
+    rf"{_SMALL}(?P<mark>[-/.]){_SMALL}(?P=mark)(?:\d{{4}}|\d\d)",
+    rf"(?:\d\d?\.?[- /]?)?{_MONTH}[- /]?(?:\d\d?,? )?\d{{1,4}}|{_YEAR}[- ]{_MONTH}(?:[- ]\d\d?)?",
+    rf"{_YEAR}[-/m](?:0\d|1[0-2])|[01]?\d/{_YEAR}|{_YEAR}[- ]?q[1-4]|q[1-4][- ]{_YEAR}",
+    r"(?=\d\d?:[\d:.]+ ?[ap]m)",  # a time of day alone
+)
+_DATE = re.compile(
+    rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<day>{'|'.join(_DAYS)})"
+    r"(?:(?:^|,? +|[t_:])(?P<hour>\d\d?)[-:.]?(?P<minute>\d\d)"
+    r"(?:[-:.]?(?P<second>\d\d(?:[.,]\d+)?))? ?(?P<half>[ap]m)?"
+    r" ?(?:z|utc|gmt|[a-z]{2,3}t)?(?P<offset>[-+]\d\d:?(?:\d\d)?)?)?"
+)
+_FIELD = re.compile(r"q[1-4]|\d+|(?<![a-z])[a-z]{3}")
+_QUARTERS = {"q1": "jan", "q2": "apr", "q3": "jul", "q4": "oct"}
+# The orders that a date's fields can have, in strptime's codes.
+_LAYOUTS = ["Ymd", "dmY", "mdY", "dmy", "mdy", "Ym", "mY"]
+_LAYOUTS += ["dbY", "dby", "bdY", "bdy", "Ybd", "Yb", "bY", "by", "bd"]
+
+
+def is_date(text: str) -> bool:
+    """Whether the text is written like a date, with or without a time."""
+    return _DATE.fullmatch(text.strip().lower()) is not None
+
+
+def holds_dates(values: Values) -> bool:
+    """Whether a column is mostly dates as text, or all numbers that read like 20240131."""
+    if isinstance(values, Labels):
+        sample = values.levels[:: 1 + len(values.levels) // 200]
+        return 2 * sum(map(is_date, sample)) > len(sample)
+    if not 1900_00_00 < np.fmin.reduce(values[:100], initial=np.inf) < 2100_00_00:
+        return False
+    import pandas as pd
+
+    days = [label(day) for day in np.unique(values[~np.isnan(values)])]
+    return len(days) > 4 and not pd.to_datetime(days, format="%Y%m%d", errors="coerce").hasnans
+
+
+def dates_or_numbers(name: str, values: Values) -> np.ndarray:
+    """An order column as dates, or else as the numbers that it holds."""
+    if not isinstance(values, Labels):
+        if not holds_dates(values):
+            return values
+        values = Labels.of(values)
+    readings = date_readings(values.pruned())
+    if len(readings) != 1:
+        problem = "could be read in several ways" if readings else "are not all dates of one form"
+        raise InputError(
+            f"The values of the order column '{name}', such as '{values.levels[0]}', {problem}. "
+            "Write them as numbers, or as dates like 2024-01-31, or set --order "
+            "(dataset.order) to none."
+        )
+    return readings[0]
+
+
+def date_readings(dates: Labels) -> list[np.ndarray]:
+    """The rows' times under each layout that fits them all: none, one, or several for dates like
+    01/02/2024. Layouts under which the rows are sorted are preferred."""
+    readings = [times[dates.codes] for times in _parsed(dates.levels)]
+    readings = [times for times in readings if is_sorted(times)] or readings
+    if len(readings) > 1 and len({t.argsort(kind="stable").tobytes() for t in readings}) == 1:
+        # The sequence is beyond doubt, as for the first of each month; the steps should be even.
+        return [min(readings, key=lambda times: _unevenness(np.unique(seconds(times))))]
+    return readings
+
+
+def _parsed(texts: tuple[str, ...]) -> Iterator[np.ndarray]:
+    """Left to itself, pandas would guess at each date alone, and take Jan-20 for January 20."""
+    import pandas as pd
+
+    standard = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
+    if not standard.hasnans:
+        yield standard.tz_localize(None).to_numpy()
+        return
+    found = [match for text in texts if (match := _DATE.fullmatch(text.lower()))]
+    if len(found) < len(texts):
+        return
+    of_text, days = pd.factorize(np.array([match["day"] or "2000-1-1" for match in found], object))
+    fields = [" ".join(_QUARTERS.get(f, f) for f in _FIELD.findall(day)) for day in days]
+    within_day = pd.to_timedelta(list(map(_seconds_of_day, found)), unit="s").to_numpy()
+    for layout in _LAYOUTS + ["ymd"] * ("-" in days[0]):
+        try:
+            with warnings.catch_warnings(action="ignore"):  # about a layout that has no year
+                midnights = pd.to_datetime(fields, format=" ".join(f"%{code}" for code in layout))
+        except ValueError:
+            continue
+        yield midnights.to_numpy()[of_text] + within_day
+
+
+def _seconds_of_day(date: re.Match[str]) -> float:
+    hour, minute, second = (
+        float((text or "0").replace(",", ".")) for text in date.group("hour", "minute", "second")
+    )
+    if date["half"]:
+        hour = hour % 12 + 12 * (date["half"] == "pm")
+    if zone := date["offset"]:
+        hour -= int(zone[:3])
+        minute -= int(zone[0] + (zone[3:].lstrip(":") or "0"))
+    return 3600 * hour + 60 * minute + second
+
+
+def seconds(times: np.ndarray) -> Floats:
+    """Since the earliest."""
+    return np.asarray((times - times.min()) / np.timedelta64(1, "s"))
+
+
+def _unevenness(ascending: Floats) -> float:
+    steps = np.diff(ascending)
+    return float(steps.max() / steps.min()) if len(steps) else 1.0
+
+
+def is_sorted(values: np.ndarray) -> bool:
+    return bool((values[1:] >= values[:-1]).all() or (values[1:] <= values[:-1]).all())
