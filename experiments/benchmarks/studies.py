@@ -9,6 +9,7 @@ from pathlib import Path
 from experiments.benchmarks.harness import Solo, peak_megabytes
 from rbfbench.core import cores
 from rbfbench.results import Results
+from rbfbench.results.folder import stored_row
 
 TRIALS = 10_000
 LIMIT_MS = 2.0
@@ -39,14 +40,15 @@ def measure() -> Iterator[Solo]:
         for combinations, jobs in itertools.product((TRIALS, 10), sorted({1, cores.available()})):
             out = Path(scratch, f"{combinations}-{jobs}")
             wall, memory = study(TRIALS, jobs, out, combinations)
-            training = Results.open(out).trials["seconds"].sum() / jobs
+            fits = [stored_row(path)["seconds"] for path in out.glob("validation/*")]
+            training = (Results.open(out).trials["seconds"].sum() + sum(fits)) / jobs
             yield Solo(
                 f"{TRIALS:,} tiny trials in {combinations:,} combinations, --jobs {jobs}: "
                 "wall time a trial outside training",
                 (wall - start_up - training) / TRIALS * 1000,
                 "ms",
                 LIMIT_MS,
-                note="planning, splitting, scoring, storing, models, trials.csv and summary.csv",
+                note=f"{wall:.3g} s in all, with {len(fits):,} extra fits to choose the model",
             )
         again = study(TRIALS, jobs, out)[0]
         yield Solo(

@@ -7,16 +7,28 @@ once, and a caller that serves many kernels stays small and can still be cached.
 from typing import Any
 
 import numba
+import numpy as np
 from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
+_overloads: dict[object, Any] = {}
+
+
+def _type_key(value: Any) -> object:
+    """What numba's type of an argument depends on. Finding that type takes ten times as long."""
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.ndim, value.flags.num
+    return (type(value), *map(_type_key, value)) if isinstance(value, tuple) else type(value)
+
 
 def _compiled(kernel: Any, arguments: tuple[Any, ...]) -> Any:
-    signature = tuple(map(numba.typeof, arguments))
-    if signature not in kernel.overloads:
+    """The arguments are arrays, numbers and tuples of them."""
+    if (key := (kernel, _type_key(arguments))) not in _overloads:
+        signature = tuple(map(numba.typeof, arguments))
         kernel.compile(signature)
-    return kernel.overloads[signature]
+        _overloads[key] = kernel.overloads[signature]
+    return _overloads[key]
 
 
 def address_of(kernel: Any, arguments: tuple[Any, ...]) -> int:

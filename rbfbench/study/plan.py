@@ -1,7 +1,7 @@
 """From a config to its trials, and which of them a folder holds already. Nothing is written."""
 
 import functools
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -117,9 +117,11 @@ class Plan:
 
     def extra_fit(self, slot: Slot, inner: int) -> Trial:
         """The slot's settings on a part of the training rows of the study's first split."""
-        seed, trial = self.combinations[0].seed, replace(slot.trial, key="", linear_baseline=False)
-        fit = replace(trial, seed=seed, run=1, fold=0, inner=inner)
-        return replace(fit, key=identity.digest(identity.code_digest(), fit))
+        seed = self.combinations[0].seed
+        fit = slot.trial._replace(
+            key="", seed=seed, run=1, fold=0, linear_baseline=False, inner=inner
+        )
+        return fit._replace(key=identity.digest(identity.code_digest(), fit))
 
     def describe(self, slot: Slot) -> str:
         labels = self.combinations[slot.combination].used_labels

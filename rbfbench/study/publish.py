@@ -58,7 +58,7 @@ def _write_table(plan: Plan, path: Path) -> None:
         metric = "accuracy" if dataset.classification else "rmse"
         first += [f"train_{metric}", f"test_{metric}"]
     measured = dict.fromkeys(name for row in rows for name in row if name not in _LAST)
-    names = [*first, *measured, *_LAST]
+    names = dict.fromkeys([*first, *measured, *_LAST])
     write_csv(path, pd.DataFrame({name: [_whole(row.get(name)) for row in rows] for name in names}))
 
 

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from rbfbench.report import Report
     from rbfbench.study.cluster import Cluster
 
+    Runner = LocalWorkers | Cluster
+
 _MOST_JOBS_PER_CORE = 4  # a mistyped --jobs must not fill the memory with processes
 
 
@@ -133,26 +135,23 @@ def _train(plan: Plan, out: Path, options: Options, observer: Observer) -> Conte
 
 
 def _fit_extras(
-    contest: Contest,
-    plan: Plan,
-    out: Path,
-    runner: "LocalWorkers | Cluster",
-    observer: Observer,
+    contest: Contest, plan: Plan, out: Path, runner: "Runner", observer: Observer
 ) -> None:
-    for fit in () if plan.fresh else contest.fits:
-        if (row := folder.stored_row(folder.extra_fit_path(out, fit.key))) is not None:
-            contest.rows[fit.key] = row
-    if missing := [fit for fit in contest.fits if fit.key not in contest.rows]:
-        observer.note(f"Choosing the model by {len(missing):,} extra fits on the training rows.")
-    for fit, done in runner.run(missing):
-        if done.record is not None:
-            write_atomic(folder.extra_fit_path(out, fit.key), done.record)
-        contest.rows[fit.key] = done.row
+    tell_once = functools.cache(observer.note)
+    for next_fits in (contest.first_fits, contest.final_fits):
+        fits = next_fits()
+        for fit in () if plan.fresh else fits:
+            if (row := folder.stored_row(folder.extra_fit_path(out, fit.key))) is not None:
+                contest.rows[fit.key] = row
+        if missing := [fit for fit in fits if fit.key not in contest.rows]:
+            tell_once("Choosing the model by extra fits on the training rows.")
+        for fit, done in runner.run(missing):
+            if done.record is not None:
+                write_atomic(folder.extra_fit_path(out, fit.key), done.record)
+            contest.rows[fit.key] = done.row
 
 
-def _train_missing(
-    plan: Plan, out: Path, runner: "LocalWorkers | Cluster", observer: Observer
-) -> None:
+def _train_missing(plan: Plan, out: Path, runner: "Runner", observer: Observer) -> None:
     missing = plan.missing()
     for trial, done in runner.run([slot.trial for slot in missing.values()]):
         if done.record is not None:
@@ -161,9 +160,7 @@ def _train_missing(
         observer.finished(plan.describe(missing[trial.key]), done.row)
 
 
-def _runner(
-    plan: Plan, out: Path, options: Options, observer: Observer
-) -> "LocalWorkers | Cluster":
+def _runner(plan: Plan, out: Path, options: Options, observer: Observer) -> "Runner":
     datasets = {dataset.digest: dataset for dataset in plan.datasets}
     plugin_files = tuple(Path(file).resolve() for file in options.plugins)
     if options.scheduler is not None:

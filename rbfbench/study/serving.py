@@ -8,9 +8,9 @@ import os
 import signal
 import sys
 import threading
-from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import NamedTuple
 
 from rbfbench import plugins
 from rbfbench.core import clock, cores, progress
@@ -21,8 +21,7 @@ from rbfbench.study.trial import Done, Trial, carry_out, failure
 _PR_SET_PDEATHSIG = 1
 
 
-@dataclass(frozen=True, slots=True)
-class Order:
+class Order(NamedTuple):
     trial: Trial
     threads: int
     dataset: Dataset | None  # None when the worker has it already

@@ -4,9 +4,9 @@ import functools
 import json
 import math
 import traceback
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,8 +33,7 @@ from rbfbench.training.train import Trained, train
 _SMALL = 10_000  # cells of a data set whose splits are worth keeping
 
 
-@dataclass(frozen=True, slots=True)
-class Trial:
+class Trial(NamedTuple):
     """All that a worker is told. Trials that are equal here give equal numbers."""
 
     key: str
@@ -49,8 +48,7 @@ class Trial:
     inner: int | None = None  # for an extra fit: the fold of the training rows that it holds out
 
 
-@dataclass(frozen=True, slots=True)
-class Done:
+class Done(NamedTuple):
     row: Row
     record: bytes | None = None  # a failure leaves nothing to store
 
@@ -69,6 +67,7 @@ def carry_out(trial: Trial, dataset: Dataset) -> Done:
         if trial.inner is None:
             return Done(record.row, record.to_bytes())
         row = {"status": "ok", "rows": len(record.test_rows), "loss": _loss(record.row, dataset)}
+        row["seconds"] = record.row["seconds"]
         return Done(row, pack({"row": row}))
     except (TrainingError, InputError) as error:
         return failure(str(error))
@@ -132,8 +131,10 @@ def _train(trial: Trial, dataset: Dataset) -> Record:
         return _train_dynamic(trial, dataset, recipe, prepared)
     warm_up(recipe, prepared.samples)
     trained = _in_own_units(train(recipe, prepared.samples, _seed(trial)), dataset, prepared)
-    model = _as_saved(trained.model(prepared.encoding))
-    costs = dataset.coverage(model, prepared) | _costs(model, trained)
+    model, costs = trained.model(prepared.encoding), {"seconds": trained.seconds}
+    if trial.inner is None:  # of an extra fit, only the error is kept
+        model = _as_saved(model)
+        costs = dataset.coverage(model, prepared) | _costs(model, trained)
     record = _measured(
         trial, dataset, prepared, lambda x: model.scores_of(model.sum.predict(x)), costs
     )

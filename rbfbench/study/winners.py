@@ -4,9 +4,11 @@ Training error always favors the larger network. So where rows were held out, di
 are compared on rows that they were not trained on: by the trials' own validation errors if all
 have one, and otherwise by extra fits on parts of the first run's training rows. A validation
 error counts wrong classes, which overlooks a rare one, so such data always get the extra fits.
+Every candidate gets one of them, and in a large sweep only the best go on to the others.
 """
 
 import functools
+import heapq
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,6 +21,8 @@ from rbfbench.study.trial import Trial
 
 _ENOUGH_ROWS = 150  # held out by a candidate's extra fits together
 _MOST_FITS = 3  # for each candidate
+_LEAST_FINALISTS = 20
+_FINALIST_SHARE = 0.05  # of the candidates, where that is more
 
 _Candidate = tuple[str, str]  # the digest of the data set, and the recipe
 
@@ -35,10 +39,9 @@ class Contest:
 
     Attributes
     ----------
-    fits : list of Trial
-        The extra fits that the choice needs.
     rows : dict
-        Their rows by key, which the caller fills in before it asks for a winner.
+        The rows of the extra fits, by key. The caller fills in those of `first_fits`, then those
+        of `final_fits`, and can then ask for a winner.
     """
 
     def __init__(self, plan: Plan) -> None:
@@ -49,22 +52,31 @@ class Contest:
             if self._row(slot)["status"] == "ok" and not slot.trial.is_baseline:
                 self._entrants.setdefault(slot.combination, []).append(slot)
                 self._entrants[None] += [slot] * plan.has_one_model
-        folds = functools.cache(self._folds)
-        self._fits: dict[_Candidate, list[Trial]] = {}
-        for slots in filter(self._needs_fits, self._entrants.values()):
-            for slot in self._with_most_rows(slots):
-                if (candidate := _candidate(slot)) not in self._fits:
-                    count = folds(plan.data[slot.combination])
-                    self._fits[candidate] = [plan.extra_fit(slot, inner) for inner in range(count)]
-        self.fits = [fit for fits in self._fits.values() for fit in fits]
+        self._contested = {
+            combination: self._with_most_rows(slots)
+            for combination, slots in self._entrants.items()
+            if len(slots) > 1 and self._needs_fits(slots)
+        }
+        self._folds = functools.cache(self._count_folds)
+        self._known_fits: dict[tuple[_Candidate, int], Trial] = {}
+
+    def first_fits(self) -> list[Trial]:
+        """One extra fit for each candidate that the trials themselves cannot rank."""
+        slots = (slot for slots in self._contested.values() for slot in slots)
+        return list(dict.fromkeys(fit for slot in slots for fit in self._fits(slot, 1)))
+
+    def final_fits(self) -> list[Trial]:
+        """The further extra fits of the candidates that did best in their first."""
+        slots = (slot for slots in self._contested.values() for slot in self._finalists(slots))
+        return list(dict.fromkeys(fit for slot in slots for fit in self._fits(slot)[1:]))
 
     def winner(self, combination: int | None = None) -> Winner | None:
         """The trial for a combination's model file, or for model.json."""
         if not (entrants := self._entrants.get(combination)):
             return None
         slots = self._with_most_rows(entrants)
-        if self._needs_fits(entrants):
-            best = min(slots, key=lambda s: (self._error(s), self._row(s)["parameters"]))
+        if combination in self._contested:
+            best = min(self._finalists(slots), key=self._rank)
             alike = [slot for slot in slots if _candidate(slot) == _candidate(best)]
             return Winner(self._best_run(alike).slot, "extra_fits", self._error(best))
         winner = self._best_run(slots)
@@ -108,14 +120,32 @@ class Contest:
         position, column = best_trial(rows, self._has_rare_class(slots)) or (0, "train_rows")
         return Winner(slots[position], column, self._row(slots[position])[column])
 
-    def _folds(self, dataset: Dataset) -> int:
+    def _count_folds(self, dataset: Dataset) -> int:
         folds = dataset.inner_folds(self._plan.combinations[0].seed, 1)
         enough = math.ceil(_ENOUGH_ROWS / len(folds[0][1])) if folds else 0
         return min(enough, _MOST_FITS, len(folds))
 
-    def _error(self, slot: Slot) -> float:
-        """Over the held-out rows of all its extra fits; infinite if one failed or none was made."""
-        rows = [self.rows[fit.key] for fit in self._fits[_candidate(slot)]]
+    def _fits(self, slot: Slot, most: int = _MOST_FITS) -> list[Trial]:
+        count = min(most, self._folds(self._plan.data[slot.combination]))
+        keys = [(_candidate(slot), inner) for inner in range(count)]
+        for key in keys:
+            if key not in self._known_fits:
+                self._known_fits[key] = self._plan.extra_fit(slot, key[1])
+        return [self._known_fits[key] for key in keys]
+
+    def _finalists(self, slots: list[Slot]) -> list[Slot]:
+        """The slots of the candidates whose first extra fit did best."""
+        candidates = {_candidate(slot): slot for slot in slots}.values()
+        count = max(_LEAST_FINALISTS, int(_FINALIST_SHARE * len(candidates)))
+        best = set(map(_candidate, heapq.nsmallest(count, candidates, lambda s: self._rank(s, 1))))
+        return [slot for slot in slots if _candidate(slot) in best]
+
+    def _rank(self, slot: Slot, fits: int = _MOST_FITS) -> tuple[float, int]:
+        return self._error(slot, fits), self._row(slot)["parameters"]
+
+    def _error(self, slot: Slot, fits: int = _MOST_FITS) -> float:
+        """Over the held-out rows of its first extra fits; infinite if one failed or none exists."""
+        rows = [self.rows[fit.key] for fit in self._fits(slot, fits)]
         if not rows or any(row.get("loss") is None for row in rows):
             return math.inf
         loss = sum(row["loss"] * row["rows"] for row in rows) / sum(row["rows"] for row in rows)

@@ -83,6 +83,13 @@ def test_the_saved_model_is_not_the_one_that_overfits(run, refit):
     assert fits and fits == {path: path.stat().st_mtime_ns for path in fits}
 
 
+def test_only_the_best_of_a_large_sweep_get_further_extra_fits(run):
+    config = OVERFIT | {"sweep": {"network.units": "1..30"}}
+    study = run(config, noisy_line(150), test=0.3)
+    assert len(list(study.directory.glob("validation/*"))) == 30 + 2 * 20
+    assert study.model.units < 10 < study.trials["units"][study.trials["train_rmse"].idxmin()]
+
+
 def test_drawn_sizes_are_validated_too(run):
     config = OVERFIT | {"network": {"units": {"between": [1, 25]}}, "runs": 4}
     study = run(config, noisy_line(150))
