@@ -39,7 +39,7 @@ def predict(
 ) -> None:
     """Add a model's predictions to each row of a table."""
     from rbfbench.api import load
-    from rbfbench.use.outputs import LEVEL
+    from rbfbench.model.uncertainty import LEVEL
     from rbfbench.use.predict import predict_file
 
     loaded, thresholds = load(model), dict(map(_threshold, threshold or ()))

@@ -53,8 +53,9 @@ def optimize(
     With --suggest and no target, the runs are those that would most improve the model.
     """
     from rbfbench.api import load
+    from rbfbench.model.uncertainty import LEVEL
     from rbfbench.use import optimize as search
-    from rbfbench.use.outputs import LEVEL, check_csv_name
+    from rbfbench.use.outputs import check_csv_name
 
     if out is not None:
         check_csv_name(out)

@@ -1,4 +1,4 @@
-"""The array types that kernels take."""
+"""The array types that kernels take, and small operations on rows."""
 
 from typing import Any
 
@@ -20,3 +20,16 @@ def read_only(rows: Floats) -> Floats:
 def row_parts(rows: int, step: int) -> list[slice]:
     """Slices that cover so many rows, for work whose temporary arrays should stay small."""
     return [slice(first, first + step) for first in range(0, rows, step)]
+
+
+def random_rows(rows: int, most: int, rng: np.random.Generator | None = None) -> Ints:
+    """The ascending positions of at most `most` of so many rows. With no `rng`, always the same."""
+    if rows <= most:
+        return np.arange(rows)
+    return np.sort((rng or np.random.default_rng(0)).choice(rows, most, replace=False))
+
+
+def softmax(logits: Floats) -> Floats:
+    """Of each row. SciPy has one too, but importing that would slow a short `predict`."""
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)

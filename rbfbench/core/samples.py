@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbfbench.core.arrays import Floats, Ints, row_parts
+from rbfbench.core.arrays import Floats, Ints, random_rows, row_parts
 
 _CACHED_CELLS = 32_768
 
@@ -93,6 +93,4 @@ class Samples:
 
     def at_most(self, rows: int, rng: np.random.Generator) -> "Samples":
         """A random part of the rows, in their order."""
-        if len(self) <= rows:
-            return self
-        return self.take(np.sort(rng.choice(len(self), rows, replace=False)))
+        return self if len(self) <= rows else self.take(random_rows(len(self), rows, rng))

@@ -14,7 +14,7 @@ from rbfbench.core.held_out import HeldOut
 from rbfbench.core.metrics import rare_class
 from rbfbench.core.samples import Samples
 from rbfbench.core.seeds import Stream, spawned
-from rbfbench.core.splitting import Blocks, Split, find_blocks
+from rbfbench.core.splitting import FOLDS, Blocks, Split, find_blocks
 from rbfbench.data import scoring
 from rbfbench.data.builtin.catalog import BUILT_IN, Scale
 from rbfbench.data.dataset_settings import DatasetSettings
@@ -23,12 +23,12 @@ from rbfbench.data.table import Table
 from rbfbench.model.columns import Labels, Values, as_floats
 from rbfbench.model.encoding import Encoding
 from rbfbench.model.model import Model
+from rbfbench.model.uncertainty import LEVEL
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _DRAW, _SPLIT, _SHUFFLE, _SUBSET, _VALIDATE = range(5)
-_INNER_FOLDS = 5
 _MOST_FOR_COVERAGE = 20_000  # test rows; more would not change its first two digits
 _CROSS_VALIDATE_BELOW = 1000  # rows
 
@@ -167,14 +167,14 @@ class Dataset:
         if inner is None:
             return train, test
         blocks = self._blocks_of(train)
-        folds = min(_INNER_FOLDS, blocks.most_folds)
+        folds = min(FOLDS, blocks.most_folds)
         kept, held = blocks.folds(folds, self._random(seed, run, _VALIDATE))[inner]
         return train[kept], train[held]
 
     def inner_folds(self, seed: int, run: int) -> list[Split]:
         """The splits of the first fold's training rows; none if they are too few."""
         blocks = self._blocks_of(self.split(seed, run)[0])
-        count = min(_INNER_FOLDS, blocks.most_folds) if len(blocks.sizes) > 1 else 0
+        count = min(FOLDS, blocks.most_folds) if len(blocks.sizes) > 1 else 0
         return [self.split(seed, run, 0, inner) for inner in range(count)]
 
     def test_split(self, seed: int, run: int, fold: int | None) -> Split:
@@ -214,7 +214,7 @@ class Dataset:
         if model.why_no_intervals or not len(rows := prepared.test_rows):
             return {}
         table = prepared.table.take(rows[:: 1 + len(rows) // _MOST_FOR_COVERAGE])
-        bounds = model.bounds_of(model.encoding.encode(table.inputs), 0.9)
+        bounds = model.bounds_of(model.encoding.encode(table.inputs), LEVEL)
         (lower, upper), actual = map(model.encoding.decode, bounds), table.target_matrix()
         shares = ((lower <= actual) & (actual <= upper)).mean(axis=0).tolist()
         each = zip(self.targets, shares, strict=True) if len(shares) > 1 else ()
@@ -237,7 +237,7 @@ class Dataset:
             if test is None and settings.lags is None and len(table) < _CROSS_VALIDATE_BELOW:
                 blocks = len(self._blocks.sizes)
                 # In order, the earliest fold must still have a few blocks to train and validate on.
-                folds = max(1, min(5, blocks if table.order is None else blocks // 3 - 1))
+                folds = max(1, min(FOLDS, blocks if table.order is None else blocks // 3 - 1))
         update = {"test": test, "folds": None if folds == 1 else folds}
         dataset = replace(self, settings=settings.model_copy(update=update))
         dataset._check_split()

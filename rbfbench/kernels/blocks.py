@@ -1,7 +1,7 @@
 """Copying rows into the blocks that kernels read, in one pass and with no temporary array."""
 
 from rbfbench.core.arrays import Floats, Ints, Reals
-from rbfbench.kernels.jit import bare_kernel
+from rbfbench.kernels.jit import bare_kernel, inline
 from rbfbench.kernels.lanes import LANES, item
 
 
@@ -13,3 +13,11 @@ def fill_blocks(rows: Floats, order: Ints, origin: Floats, factor: Floats, block
         block, first = blocks[i // LANES], order[i] * columns
         for k in range(columns):
             block[k, i % LANES] = (item(rows, first + k) - origin[k]) * factor[k]
+
+
+@inline
+def read_block(rows: Floats, first: int, block: Floats) -> None:
+    """Put up to LANES rows from `first` on into `block`, of shape (columns, LANES)."""
+    for lane in range(min(LANES, len(rows) - first)):
+        for k in range(rows.shape[1]):
+            block[k, lane] = rows[first + lane, k]

@@ -8,6 +8,7 @@ import numpy as np
 from rbfbench.core import cores
 from rbfbench.core.arrays import Floats, read_only
 from rbfbench.kernels.basis import is_radial
+from rbfbench.kernels.blocks import read_block
 from rbfbench.kernels.jit import bare_kernel, inline
 from rbfbench.kernels.lanes import LANES, SPEEDUP, aligned, item, load, muladd, splat, store
 from rbfbench.kernels.network import (
@@ -24,13 +25,6 @@ Scratch = tuple[Floats, Floats, Floats, Floats, Floats]  # gains; lanes of x, h,
 
 
 @inline
-def _read_block(rows: Floats, first: int, x: Floats) -> None:
-    for lane in range(min(LANES, len(rows) - first)):
-        for k in range(rows.shape[1]):
-            x[k, lane] = rows[first + lane, k]
-
-
-@inline
 def _write_block(result: Floats, out: Floats, first: int) -> None:
     for lane in range(min(LANES, len(out) - first)):
         for column in range(out.shape[1]):
@@ -44,7 +38,7 @@ def _forward(
     gains, x, h, _, y = scratch
     fill_gains(shape, theta, gains)
     for first in range(0, len(rows), LANES):
-        _read_block(rows, first, x)
+        read_block(rows, first, x)
         fill_arguments(shape, theta, gains, x, 0, h)
         units, share = activate(shape, theta, h, None)
         for m in range(shape.outputs):
@@ -62,7 +56,7 @@ def _input_gradient(
     gains, x, h, slopes, result = scratch
     fill_gains(shape, theta, gains)
     for first in range(0, len(rows), LANES):
-        _read_block(rows, first, x)
+        read_block(rows, first, x)
         fill_arguments(shape, theta, gains, x, 0, h)
         share = activate(shape, theta, h, slopes)[1]
         for m in range(shape.outputs):

@@ -10,15 +10,9 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats
 from rbfbench.kernels.basis import GAIN, slope, value
+from rbfbench.kernels.blocks import read_block
 from rbfbench.kernels.jit import inline, kernel
 from rbfbench.kernels.lanes import LANES, Vector, item, load, muladd, splat, store, total
-
-
-@inline
-def _read_block(rows: Floats, first: int, count: int, block: Floats) -> None:
-    for lane in range(count):
-        for k in range(rows.shape[1]):
-            block[k, lane] = rows[first + lane, k]
 
 
 @inline
@@ -42,7 +36,7 @@ def add_terms(
     each = b.shape[1] // len(variances)
     for first in range(0, len(b), LANES):
         count = min(LANES, len(b) - first)
-        _read_block(b, first, count, block)
+        read_block(b, first, block)
         for row in range(len(a)):
             whole = splat(block, 0)
             for term in range(len(variances)):
@@ -66,7 +60,7 @@ def through_terms(
     for first in range(0, rows, LANES):
         count, run = min(LANES, rows - first), np.zeros(LANES)
         sums = np.zeros((columns + len(variances), LANES))
-        _read_block(x, first, count, block)
+        read_block(x, first, block)
         for row in range(rows):
             for lane in range(count):
                 run[lane] = item(by_matrix, row * rows + first + lane)

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from rbfbench.core.arrays import Floats, Ints
+from rbfbench.core.arrays import Floats, Ints, softmax
 from rbfbench.core.errors import InputError
 from rbfbench.model import file
 from rbfbench.model.basis import BASES
@@ -21,7 +21,7 @@ from rbfbench.model.network import Network, width_shape
 from rbfbench.model.origin import Origin
 from rbfbench.model.series import Series
 from rbfbench.model.transforms import undone
-from rbfbench.model.uncertainty import Uncertainty
+from rbfbench.model.uncertainty import LEVEL, Uncertainty
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,12 +168,9 @@ class Model:
 
     def scores_of(self, outputs: Floats) -> Floats:
         """The class scores for these `outputs`."""
-        if not self.temperature:
-            return outputs
-        odds = np.exp((outputs - outputs.max(axis=1, keepdims=True)) / self.temperature)
-        return odds / odds.sum(axis=1, keepdims=True)
+        return softmax(outputs / self.temperature) if self.temperature else outputs
 
-    def interval(self, data: Any, level: float = 0.9) -> tuple[Floats, Floats]:
+    def interval(self, data: Any, level: float = LEVEL) -> tuple[Floats, Floats]:
         """The range in which a new measurement of each target is expected.
 
         Parameters

@@ -11,6 +11,7 @@ from rbfbench.core.errors import InputError
 from rbfbench.model.covariance import Covariance, cholesky
 from rbfbench.model.groups import GroupSum
 
+LEVEL = 0.9  # the share of measurements that an interval holds, unless another is asked for
 _CHUNK_CELLS = 500_000
 _MOST_WHITENED = 50  # inputs; a wider table is only scaled, to keep the model file small
 _SUPPORTED = 0.99  # the share of training rows within `reach` of an anchor

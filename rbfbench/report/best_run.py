@@ -10,10 +10,10 @@ import pandas as pd
 
 from rbfbench.core.arrays import Floats
 from rbfbench.model.model import Model
+from rbfbench.model.uncertainty import LEVEL
 from rbfbench.report.dynamics import is_dynamic
 from rbfbench.report.predictions import ClassPredictions, Predictions, subsample
 from rbfbench.report.view import View
-from rbfbench.use.outputs import LEVEL
 
 _MOST_TRAINING_ROWS = 2000
 

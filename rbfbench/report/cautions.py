@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable, Iterator
 
 from rbfbench.core.wording import listed, percent
+from rbfbench.model.uncertainty import LEVEL
 from rbfbench.report.dynamics import drifts
 from rbfbench.report.summary import higher_is_better
 from rbfbench.report.view import View
 from rbfbench.report.vocabulary import score_words
-from rbfbench.use.outputs import LEVEL
 
 _MOST_NAMED = 3  # combinations listed in one warning
 _LINEAR_MARGIN = 0.01  # a linear model that is ahead by less is no cause for a warning

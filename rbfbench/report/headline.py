@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from rbfbench.core.wording import counted, listed, percent
+from rbfbench.model.uncertainty import LEVEL
 from rbfbench.report import dynamics, trust
 from rbfbench.report.best_run import BestRun
 from rbfbench.report.predictions import ClassPredictions, Predictions, spans_decades
@@ -12,7 +13,6 @@ from rbfbench.report.summary import parse_score
 from rbfbench.report.view import View
 from rbfbench.report.vocabulary import MOST_TARGETS, score_words
 from rbfbench.report.wording import cell, rounded
-from rbfbench.use.outputs import LEVEL
 
 _MOST_RANGES = 4
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rbfbench.core.wording import percent
+from rbfbench.model.uncertainty import LEVEL
 from rbfbench.report.dynamics import is_dynamic
 from rbfbench.report.predictions import ClassPredictions, Predictions, spans_decades
 from rbfbench.report.summary import parse_score
@@ -13,7 +14,6 @@ from rbfbench.report.tables import ReportTable
 from rbfbench.report.view import View
 from rbfbench.report.vocabulary import score_words
 from rbfbench.report.wording import label_cell, rounded, same_precision
-from rbfbench.use.outputs import LEVEL
 
 _SCORES = ("rmse", "mae", "r2", "accuracy", "balanced_accuracy", "f1", "auc")
 _COSTS = ("units", "parameters", "on_bounds", "evaluations", "seconds")

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from rbfbench.core.arrays import Floats, Ints
+from rbfbench.core.arrays import Floats, Ints, random_rows
 from rbfbench.core.metrics import rare_class
 from rbfbench.model.columns import Labels
 
@@ -116,10 +116,7 @@ def suits_logarithms(values: Floats) -> bool:
 
 def subsample(rows: Rows, most: int) -> Rows:
     """All rows, or the same random `most` of them on every call."""
-    if len(rows) <= most:
-        return rows
-    kept = np.random.default_rng(0).choice(len(rows), max(1, most), replace=False)
-    return rows.take(np.sort(kept), axis=0)
+    return rows.take(random_rows(len(rows), max(1, most)), axis=0)
 
 
 def subsample_note(shown: int, total: int) -> str:

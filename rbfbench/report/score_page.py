@@ -11,12 +11,12 @@ from rbfbench.core.errors import InputError
 from rbfbench.core.files import replacing_output, write_csv
 from rbfbench.core.wording import counted, percent
 from rbfbench.model.columns import is_missing
+from rbfbench.model.uncertainty import LEVEL
 from rbfbench.report.predictions import ClassPredictions, Predictions
 from rbfbench.report.tables import ReportTable
 from rbfbench.report.vocabulary import score_words
 from rbfbench.report.wording import rounded
 from rbfbench.results.keeping import keeping_edits
-from rbfbench.use.outputs import LEVEL
 from rbfbench.use.score import Scored
 
 if TYPE_CHECKING:

@@ -16,11 +16,12 @@ from rbfbench.core.wording import listed
 from rbfbench.model.doubts import Doubts
 from rbfbench.model.model import Model
 from rbfbench.model.transforms import undone
+from rbfbench.model.uncertainty import LEVEL
 from rbfbench.use import global_search
 from rbfbench.use.best_point import best_point
 from rbfbench.use.goal import Goal, best_of, excess
 from rbfbench.use.next_runs import informative, promising
-from rbfbench.use.outputs import FLAG_COLUMN, LEVEL, Outputs, check_holds_predictions
+from rbfbench.use.outputs import FLAG_COLUMN, Outputs, check_holds_predictions
 from rbfbench.use.region import Region
 
 MOST_SUGGESTIONS = 500

@@ -14,8 +14,8 @@ from rbfbench.core.files import check_replaceable
 from rbfbench.core.settings import suggest
 from rbfbench.model.model import Model
 from rbfbench.model.transforms import undone
+from rbfbench.model.uncertainty import LEVEL
 
-LEVEL = 0.9
 FLAG_COLUMN = "warning"
 _OUR_COLUMN = re.compile(rb"predicted_|\A[^\r\n]*\b%b\b" % FLAG_COLUMN.encode())
 

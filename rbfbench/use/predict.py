@@ -15,7 +15,8 @@ from rbfbench.data.read.sheet import Chunk, Sheet
 from rbfbench.data.read.summaries import summary_labels
 from rbfbench.model.doubts import Doubts
 from rbfbench.model.model import Model
-from rbfbench.use.outputs import LEVEL, Outputs
+from rbfbench.model.uncertainty import LEVEL
+from rbfbench.use.outputs import Outputs
 from rbfbench.use.simulate import one_step_file
 from rbfbench.use.writing import ASIDE, OutputRows, Predicted, check_paths, write_rows
 

@@ -23,7 +23,8 @@ from rbfbench.model.dates import date_readings
 from rbfbench.model.doubts import Doubts
 from rbfbench.model.encoding import Cause
 from rbfbench.model.model import Model
-from rbfbench.use.outputs import LEVEL, Outputs
+from rbfbench.model.uncertainty import LEVEL
+from rbfbench.use.outputs import Outputs
 from rbfbench.use.simulate import time_sizes
 
 

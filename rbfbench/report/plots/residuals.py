@@ -8,11 +8,11 @@ import pandas as pd
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 from rbfbench.core.wording import percent
+from rbfbench.model.uncertainty import LEVEL
 from rbfbench.report import style
 from rbfbench.report.plots.panels import in_panels
 from rbfbench.report.predictions import Predictions, subsample, subsample_note
 from rbfbench.report.style import Plot, wrapped
-from rbfbench.use.outputs import LEVEL
 
 _MOST_DOTS = 2000
 _MOST_BARS = 150  # more intervals would hide the dots

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 from scipy.optimize import nnls
 
-from rbfbench.core.arrays import Floats
+from rbfbench.core.arrays import Floats, softmax
 from rbfbench.core.samples import Samples
 from rbfbench.model.groups import GroupSum
 from rbfbench.training.auto.candidate import Candidate
 from rbfbench.training.auto.folds import about_as_good, rmse
-from rbfbench.training.auto.probabilities import calibrate, softmax, stack
+from rbfbench.training.auto.probabilities import calibrate, stack
 
 _WEIGHTY = 0.15  # a member of less weight cannot gain enough from more units
 _WORTH_DOUBLING = 0.003  # the share of the error that twice the units must save

@@ -2,18 +2,13 @@
 
 import numpy as np
 
-from rbfbench.core.arrays import Floats
+from rbfbench.core.arrays import Floats, softmax
 from rbfbench.core.samples import Samples
 from rbfbench.training.kriging.bfgs import Minimum, minimize
 
 TYPICAL_TEMPERATURE = 0.2  # for outputs that were fitted to 0 and 1
 _PRIOR_DEVIATION = 2.0  # of the offsets, and of the gains' logarithms
 _MOST_ROWS = 20_000
-
-
-def softmax(logits: Floats) -> Floats:
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
 
 
 def calibrate(outputs: Floats, samples: Samples, offsets: bool = True) -> tuple[float, Floats]:

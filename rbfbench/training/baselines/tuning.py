@@ -11,13 +11,12 @@ from typing import Any
 import numpy as np
 
 from rbfbench.core import clock, splitting
-from rbfbench.core.arrays import Floats
+from rbfbench.core.arrays import Floats, softmax
 from rbfbench.core.errors import InputError, TrainingError, import_extra
 from rbfbench.core.metrics import average_precision, rare_class
 from rbfbench.core.samples import Samples
 from rbfbench.training.baselines.baseline import Baseline, SearchSpace
 
-_FOLDS = 5
 _ENOUGH_ROWS = 200  # held out by the folds that are used, of which there are at least two
 
 _Predictor = Callable[[Floats], Floats]
@@ -90,7 +89,7 @@ def _tuned(
 def _folds(samples: Samples, rng: np.random.Generator, rare: bool) -> list[tuple[Samples, Samples]]:
     """They keep groups whole and predict forward in time, as a network's validation does."""
     try:
-        folds = splitting.kfold(samples, _FOLDS, rng)
+        folds = splitting.kfold(samples, splitting.FOLDS, rng)
     except InputError:  # a single group: the middle of the grid will have to do
         return []
     return folds if rare else folds[: max(2, math.ceil(_ENOUGH_ROWS / len(folds[0][1])))]
@@ -155,11 +154,9 @@ def _weights_keyword(estimator: Any) -> str:
 
 def _class_scores(classifier: Any, x: Floats) -> Floats:
     """A column for each of its `classes_`, and a sum of 1 in each row."""
-    from scipy.special import softmax
-
     if hasattr(classifier, "predict_proba"):
         return classifier.predict_proba(x)
     if not hasattr(classifier, "decision_function"):
         return 1.0 * (classifier.predict(x)[:, None] == classifier.classes_)
     margins = classifier.decision_function(x)
-    return softmax(np.column_stack([-margins, margins]) if margins.ndim == 1 else margins, axis=1)
+    return softmax(np.column_stack([-margins, margins]) if margins.ndim == 1 else margins)
