@@ -15,7 +15,6 @@ from rbfbench.data.dataset_settings import DatasetSettings
 from rbfbench.data.time_order import given_lags
 from rbfbench.model.lags import Lags, Runs, positions
 from rbfbench.model.network import Network
-from rbfbench.model.series import signal_encoding
 from rbfbench.training.dynamic.stretches import Records
 
 _DIVERGED = 100  # times the training range of a target, beyond which a run has diverged
@@ -43,7 +42,7 @@ class DynamicSplit:
         """Those of the settings, or None if they are to be chosen."""
         by_column, columns = (
             given_lags(self.prepared.table, self.settings),
-            signal_encoding(self.prepared.encoding).inputs,
+            self.prepared.encoding.of_signals.inputs,
         )
         if by_column is None:
             return None
@@ -129,7 +128,7 @@ class DynamicSplit:
     @cached_property
     def _signals(self) -> Floats:
         table = self.prepared.table
-        return signal_encoding(self.prepared.encoding).encode(table.inputs | table.targets)
+        return self.prepared.encoding.of_signals.encode(table.inputs | table.targets)
 
     def _outputs(self, lags: Lags, network: Network, rows: Ints, horizon: int | None) -> Floats:
         runs = Runs.over(rows)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,6 @@ from rbfbench.export.equations import Syntax
 from rbfbench.export.precision import needs_double
 from rbfbench.model.columns import typed
 from rbfbench.model.model import Model
-from rbfbench.model.series import signal_encoding
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,9 @@ def source(model: Model, language: str, name: str, float32: bool = False) -> str
     written = {"python": _PYTHON, "matlab": _MATLAB, "c": _c(real)}[language]
     environment.filters["literal"] = written.literal
     # A dynamic model's rows end with the measured targets.
-    encoding = signal_encoding(model.encoding, fill=True) if model.lags else model.encoding
+    encoding = model.encoding
+    if model.lags:  # a row holds the measured targets too
+        encoding = replace(encoding, inputs=(*encoding.inputs, *encoding.targets))
     return environment.get_template(f"{language}.jinja").render(
         version=__version__,
         name=name,

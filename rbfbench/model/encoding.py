@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from itertools import accumulate
@@ -217,6 +217,12 @@ class Encoding:
         """Where each of `numbers` lies among the network inputs."""
         starts = accumulate((column.width for column in self.inputs), initial=0)
         return [k for k, c in zip(starts, self.inputs, strict=False) if isinstance(c, Number)]
+
+    @cached_property
+    def of_signals(self) -> "Encoding":
+        """For a dynamic model: the targets are inputs too, and a missing one stays missing."""
+        targets = (replace(target, fill=np.nan) for target in self.targets)
+        return replace(self, inputs=(*self.inputs, *targets))
 
     def input_slopes(self, x: Floats) -> Floats:
         """The derivative of each encoded number by its raw value, at the encoded rows `x`."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from rbfbench.core.arrays import Floats, Ints, row_parts
 from rbfbench.model.groups import GroupSum
 from rbfbench.model.network import Network
 from rbfbench.model.timeline import Clock
+
+if TYPE_CHECKING:
+    from rbfbench.kernels.simulation import Simulator
 
 MAX_LAG = 400
 _STEPS_AT_ONCE = 1_000_000  # of the overlapping runs that predict a fixed number of steps ahead
@@ -32,7 +35,7 @@ class Runs(NamedTuple):
     """Stretches of consecutive rows, each simulated from the measured targets before it."""
 
     rows: Ints
-    steps: Ints  # for each row, how many rows of its run precede it
+    steps: Ints  # for each row, how many rows of its run precede it; if negative, it is measured
 
     @classmethod
     def over(cls, rows: Ints, horizon: int | None = None) -> "Runs":
@@ -117,9 +120,15 @@ class Lags:
 
     def simulate(self, network: Network, signals: Floats, runs: Runs) -> Floats:
         """The scaled targets at the rows of `runs`. A run reads no target from its own rows."""
-        from rbfbench.kernels.simulation import simulate
+        return self.simulator(network, signals, runs)(network.flatten())
 
-        return simulate(network.kernel_shape(), network.flatten(), self.array, signals, *runs)[0]
+    def simulator(
+        self, network: Network, signals: Floats, runs: Runs, traced: bool = False
+    ) -> "Simulator":
+        """`simulate` as a function of the flat parameters, for networks of this shape."""
+        from rbfbench.kernels.simulation import Simulator
+
+        return Simulator(network.kernel_shape(), self.array, signals, *runs, traced)
 
     def ahead(self, network: Network, signals: Floats, runs: Runs, horizon: int) -> Floats:
         """Each row's targets from those measured `horizon` rows earlier, or before its run."""

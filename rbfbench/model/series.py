@@ -1,6 +1,6 @@
 """A user's rows as a dynamic model sees them: signals in time order, in unbroken records."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,15 +17,9 @@ from rbfbench.model.timeline import Timeline
 MAX_STEPS = 10_000_000  # past the end of a series
 
 
-def signal_encoding(encoding: Encoding, fill: bool = False) -> Encoding:
-    """The encoding whose inputs are the signals. A missing target stays so, unless `fill`."""
-    targets = (target if fill else replace(target, fill=np.nan) for target in encoding.targets)
-    return replace(encoding, inputs=(*encoding.inputs, *targets))
-
-
 def lags_by_column(encoding: Encoding, lags: Lags) -> dict[str, list[int]]:
     """The lags at which each input and target is read."""
-    names = [c.name for c in signal_encoding(encoding).inputs for _ in range(c.width)]
+    names = [c.name for c in encoding.of_signals.inputs for _ in range(c.width)]
     return {name: lags.of_signal(signal) for signal, name in enumerate(names)}
 
 
@@ -35,7 +29,7 @@ class Series:
 
     lags: Lags
     signals: Floats  # in time order
-    rows: Ints  # the position of each among the given rows
+    rows: Ints | slice  # the position of each among the given rows
     ages: Ints  # how many rows of its record precede it
 
     @classmethod
@@ -44,13 +38,13 @@ class Series:
 
         `places` are the rows' lines in their file, where a gap is a break in time.
         """
-        both = signal_encoding(encoding)
+        both = encoding.of_signals
         signals = both.encode(both.read(data))
         names = {lags.group, lags.order} & {*data.keys()} if hasattr(data, "keys") else set()
         columns = {name: _values(data[name]) for name in names if name}
         every = np.arange(len(signals))
         if places is None and not columns:  # one unbroken record
-            return cls(lags, signals, every, every)
+            return cls(lags, signals, slice(None), every)
         line = Timeline.of(
             every, every if places is None else places, columns, lags.group, lags.order
         )
@@ -60,14 +54,14 @@ class Series:
 
     def regressors(self) -> Floats:
         """The network's inputs for each row; NaN where an earlier row or its target is lacking."""
-        x = np.full((len(self.rows), len(self.lags.regressors)), np.nan)
+        x = np.full((len(self.ages), len(self.lags.regressors)), np.nan)
         known = np.flatnonzero(self.ages >= self.lags.depth)
-        x[self.rows[known]] = self.lags.matrix(self.signals, known)
-        return x
+        x[known] = self.lags.matrix(self.signals, known)
+        return self._as_given(x)
 
     def is_start(self, start: int | None) -> np.ndarray:
         """Which rows a simulation starts from."""
-        return (self.ages < (self.lags.depth if start is None else start))[self.rows.argsort()]
+        return self._as_given(self.ages < (self.lags.depth if start is None else start))
 
     def simulate(
         self, network: Network, start: int | None, horizon: int | None, steps: int
@@ -90,21 +84,21 @@ class Series:
                 f"The simulation starts from {counted(first, 'row')}, and no record has more. Give "
                 "longer records, or a smaller start."
             )
-        signals, at = self._padded(steps)
-        targets, free = signals[:, -outputs:], self.ages >= first
-        if np.isnan(targets[at[~free & (self.ages >= first - lags.depth)]]).any():
-            raise InputError(
-                "The simulation starts from the targets of each record's first "
-                f"{counted(first, 'row')}, and some are missing. Fill them in, or give a smaller "
-                "start."
-            )
-        result, runs = targets.take(at, axis=0), Runs(at[free], self.ages[free] - first)
+        signals, at = self._padded(steps, pad=steps > 0 or first < lags.depth)
+        targets, runs = signals[:, -outputs:], Runs(at, self.ages - first)
         if horizon is None:
-            result[free] = lags.simulate(network, signals, runs)
+            result = lags.simulate(network, signals, runs)
         else:
-            result[free] = lags.ahead(network, signals, runs, horizon)
-        given = np.empty_like(result)
-        given[self.rows] = result
+            result = lags.ahead(network, signals, runs, horizon)
+        if np.isnan(result).any():
+            needed = (-lags.depth <= runs.steps) & (runs.steps < 0)
+            if np.isnan(result[needed]).any():
+                raise InputError(
+                    f"The simulation starts from the targets of each record's first "
+                    f"{counted(first, 'row')}, and some are missing. Fill them in, or give a "
+                    "smaller start."
+                )
+        given = self._as_given(result)
         if not steps:
             return given
         last = self.ages[-1] + 1  # rows of the last record
@@ -113,9 +107,16 @@ class Series:
         runs = Runs.over(np.arange(len(signals) - steps - last + known, len(signals)))
         return np.vstack([given, lags.simulate(network, signals, runs)[-steps:]])
 
-    def _padded(self, steps: int) -> tuple[Floats, Ints]:
+    def _as_given(self, in_time: np.ndarray) -> np.ndarray:
+        given = np.empty_like(in_time)
+        given[self.rows] = in_time
+        return given
+
+    def _padded(self, steps: int, pad: bool) -> tuple[Floats, Ints]:
         """The signals with each record at rest before its first row, and `steps` unknown rows
         after the last; and where the original rows are."""
+        if not pad:
+            return self.signals, np.arange(len(self.ages))
         copies = 1 + (self.ages == 0) * self.lags.depth
         at = copies.cumsum() - 1
         copies[-1] += steps

@@ -4,7 +4,7 @@ import numpy as np
 import plants
 import pytest
 
-from rbfbench.kernels import simulation
+from rbfbench.kernels import sensitivities
 from rbfbench.model.lags import Lags, Regressor, Runs
 from rbfbench.model.network import Network, width_shape
 
@@ -41,7 +41,7 @@ def test_a_run_agrees_with_a_plain_loop(network):
 
 @pytest.mark.parametrize(("rough", "tolerance"), [(False, 1e-6), (True, 1e-4)])
 def test_the_normal_equations_agree_with_finite_differences(monkeypatch, rough, tolerance):
-    monkeypatch.setattr(simulation, "_TILE", 7)  # runs must carry on from one tile to the next
+    monkeypatch.setattr(sensitivities, "_TILE", 7)  # runs must carry on from one tile to the next
     network = network_of(**LINEAR)
     point = replace(network, widths=1 / network.widths).flatten()
 
@@ -51,12 +51,8 @@ def test_the_normal_equations_agree_with_finite_differences(monkeypatch, rough, 
 
     steps = 1e-6 * np.eye(len(point))
     jacobian = np.array([(outputs(point + s) - outputs(point - s)) / 2e-6 for s in steps]).T
-    shape, theta = network.kernel_shape(), network.flatten()
-    found, trace = simulation.simulate(shape, theta, LAGS.array, SIGNALS, *RUNS, traced=True)
-    residuals = found - SIGNALS[RUNS.rows, 1:]
-    arrays = network.centers, 1 / network.widths, network.weights, network.linear
-    matrix, vector = simulation.normal_equations(
-        arrays, LAGS.array, 1, RUNS.steps, trace, residuals, rough
-    )
+    simulate = LAGS.simulator(network, SIGNALS, RUNS, traced=True)
+    residuals = simulate(network.flatten()) - SIGNALS[RUNS.rows, 1:]
+    matrix, vector = sensitivities.NormalEquations(simulate)(point, residuals, rough)
     np.testing.assert_allclose(matrix, jacobian.T @ jacobian, atol=tolerance)
     np.testing.assert_allclose(vector, jacobian.T @ residuals.ravel(), atol=1e-6)

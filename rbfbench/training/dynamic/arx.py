@@ -1,7 +1,6 @@
 """Linear ARX models, and the choice of their orders by free-run error."""
 
 import math
-from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -81,30 +80,31 @@ def best_orders(records: Records, folds: list[Fold]) -> Orders:
     return best([orders._replace(delay=delay) for delay in range(orders.inputs + 1)])
 
 
-def spectral_radius(records: Records, lags: Lags, network: Network) -> float:
-    """The largest pole of the linear term, in magnitude."""
-    from scipy.linalg.lapack import dgeev
+class Poles:
+    """The poles of a linear term in these lags. Its methods take the matrix of slopes."""
 
-    outputs = len(records.targets)
-    companion = np.eye(max(1, lags.depth) * outputs, k=-outputs)
-    companion[:outputs] = network.arrays["linear"].T @ _feedback(lags, records.targets)
-    if not np.isfinite(companion).all():
-        return math.inf
-    real, imaginary, *_, failed = dgeev(companion, compute_vl=False, compute_vr=False)
-    return math.inf if failed else float(np.hypot(real, imaginary).max())
+    def __init__(self, records: Records, lags: Lags) -> None:
+        targets, depth = records.targets, max(1, lags.depth)
+        # This makes the regressors from the targets at lags 1, 2 and so on.
+        feedback = np.zeros((len(lags.regressors), depth + 1, len(targets)))
+        for row, regressor in zip(feedback, lags.regressors, strict=True):
+            if regressor.signal in targets:
+                by_lag = row[regressor.lag - 1 :, regressor.signal - targets.start]
+                by_lag[0], by_lag[1] = 1, -float(regressor.difference)
+        depth = 1 + np.flatnonzero(feedback.any(axis=(0, 2))).max(initial=0)
+        self._feedback = feedback[:, :depth].reshape(len(feedback), -1)
+        self._companion = np.eye(depth * len(targets), k=-len(targets))
 
+    def largest(self, linear: Floats) -> float:
+        """In magnitude."""
+        from scipy.linalg.lapack import dgeev
 
-@lru_cache(maxsize=1)
-def _feedback(lags: Lags, targets: range) -> Floats:
-    """The matrix that makes the regressors from the targets at lags 1, 2 and so on."""
-    matrix = np.zeros((len(lags.regressors), max(1, lags.depth), len(targets)))
-    for row, regressor in zip(matrix, lags.regressors, strict=True):
-        if regressor.signal in targets:
-            by_lag = row[regressor.lag - 1 :, regressor.signal - targets.start]
-            by_lag[0], by_lag[1:2] = 1, -float(regressor.difference)
-    return matrix.reshape(len(matrix), -1)
+        if not np.isfinite(linear).all():
+            return math.inf
+        self._companion[: linear.shape[1]] = linear.T @ self._feedback
+        real, imaginary, *_, failed = dgeev(self._companion, compute_vl=False, compute_vr=False)
+        return math.inf if failed else float(np.hypot(real, imaginary).max())
 
-
-def is_stable(records: Records, lags: Lags, network: Network) -> bool:
-    """Whether no pole lies outside the unit circle. Bounded units cannot then blow a run up."""
-    return spectral_radius(records, lags, network) <= 1 + 1e-7
+    def are_stable(self, linear: Floats) -> bool:
+        """Whether none lies outside the unit circle. Bounded units cannot then blow a run up."""
+        return self.largest(linear) <= 1 + 1e-7

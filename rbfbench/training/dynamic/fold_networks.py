@@ -10,7 +10,7 @@ import numpy as np
 from rbfbench.core.arrays import Floats
 from rbfbench.model.lags import Lags, Regressor, Runs
 from rbfbench.model.network import Network
-from rbfbench.training.dynamic.arx import is_stable, linear_network
+from rbfbench.training.dynamic.arx import Poles, linear_network
 from rbfbench.training.dynamic.levenberg_marquardt import WIDEST, NormalPrior, descend
 from rbfbench.training.dynamic.stretches import MOST_ROWS, Fold, Records
 from rbfbench.training.dynamic.structures import NarxStructure
@@ -76,7 +76,8 @@ def _stable_arx(
     coefficients[free] = np.linalg.lstsq(design[:, free], y - design @ coefficients, rcond=1e-11)[0]
     missed = np.sqrt(np.square(y - design @ coefficients).mean(axis=0))
     fed_back, shrink = np.append(lags.array[:, 0] >= records.inputs, False) & free, 1e-4
-    while not is_stable(records, lags, linear_network(coefficients)):
+    poles = Poles(records, lags)
+    while not poles.are_stable(coefficients[:-1]):
         coefficients[fed_back] *= max(0, 1 - shrink)
         shrink *= 2
     return linear_network(coefficients), missed
@@ -94,7 +95,9 @@ def refined(member: Member, lags: Lags, fold: Fold, on_all_rows: bool = False) -
     Short runs give the descent on long ones a good start. That goes on for as long as it pays.
     `on_all_rows` takes only a few steps, on long runs over more rows than a search can afford.
     """
-    network, steps = member.network, 0
+    network, steps, least = member.network, 0, member.error
+    best = theta = network.flatten()
+    held_out_error = fold.error_function(lags, network)
     *short, long = fold.records.horizons
     if on_all_rows:
         stages = [(Runs.over(fold.some_rows(MOST_ROWS), long), _FIRST_STEPS)]
@@ -103,16 +106,16 @@ def refined(member: Member, lags: Lags, fold: Fold, on_all_rows: bool = False) -
         stages = [(Runs.over(few, horizon), _FIRST_STEPS) for horizon in short]
         stages.append((Runs.over(many, long), _MOST_STEPS))
     for runs, most in stages:
-        descent = descend(fold.records, lags, network, member.prior, runs)
-        errors = [member.error]
-        for network in islice(descent, most):
-            if (error := fold.error(lags, network)) < member.error:
-                member = member._replace(network=network, error=error)
-            errors.append(member.error)
-            if len(errors) > _FIRST_STEPS and member.error > _GAIN * errors[-1 - _PATIENCE]:
+        descent = descend(fold.records, lags, network.unflatten(theta), member.prior, runs)
+        errors = [least]
+        for theta in islice(descent, most):
+            if (error := held_out_error(theta)) < least:
+                best, least = theta, error
+            errors.append(least)
+            if len(errors) > _FIRST_STEPS and least > _GAIN * errors[-1 - _PATIENCE]:
                 break
         steps += len(errors) - 1
-    return member._replace(steps=steps)
+    return Member(network.unflatten(best), member.prior, least, steps)
 
 
 def averaged(models: list[tuple[Lags, Network]]) -> tuple[Lags, Network]:

@@ -119,7 +119,8 @@ class Identification:
         forms = [with_slopes]
         # A pole whose time constant rivals the record's length may be an integrator.
         fitted = arx.ArxSolver(records, plain, self._folds[0].some_rows(_MANY_ROWS)).fit(plain)
-        if arx.spectral_radius(records, plain, fitted) > 1 - 10 / len(self._folds[0].train):
+        largest = arx.Poles(records, plain).largest(fitted.arrays["linear"])
+        if largest > 1 - 10 / len(self._folds[0].train):
             forms.append(integrating)
             self._try(integrating(records, plain)._replace(units=0))
         for form in forms:
@@ -220,6 +221,6 @@ def _judged(candidates: list[tuple[Lags, list[Member]]], on: list[Fold]) -> Iden
     error = pooled([f.error(*averaged(models)) for f, models in zip(on, by_fold, strict=True)])
     lags, network = averaged([model for models in by_fold for model in models])
     records, rows = on[0].records, np.concatenate([fold.held_out for fold in on])
-    stable = arx.is_stable(records, lags, network)
+    stable = arx.Poles(records, lags).are_stable(network.arrays["linear"])
     own = Fold(records, rows, rows).error(lags, network) if stable else math.inf
     return Identified(lags, network, max(error, own), own)

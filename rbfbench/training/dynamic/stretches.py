@@ -1,6 +1,7 @@
 """Signals in time order, the stretches held out of them, and a model's error on those."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -79,8 +80,22 @@ class Fold:
         For a series with no input it is the geometric mean over the horizons, so that the steps
         beyond what can be predicted do not drown the others.
         """
-        errors = [simulation_error(self.records, lags, network, runs) for runs in self._runs]
-        return float(math.prod(errors) ** (1 / len(errors)))
+        return self.error_function(lags, network)(network.flatten())
+
+    def error_function(self, lags: Lags, network: Network) -> Callable[[Floats], float]:
+        """`error` as a function of the flat parameters, for networks of this shape."""
+        simulators = [lags.simulator(network, self.records.signals, runs) for runs in self._runs]
+
+        def error(theta: Floats) -> float:
+            errors = [simulate(theta) - self._measured for simulate in simulators]
+            squares = math.prod(float(np.vdot(e, e) / e.size) ** (1 / len(errors)) for e in errors)
+            return math.sqrt(squares) if math.isfinite(squares) else math.inf
+
+        return error
+
+    @cached_property
+    def _measured(self) -> Floats:
+        return self.records.y[self.held_out]
 
     @cached_property
     def _runs(self) -> list[Runs]:
@@ -96,14 +111,6 @@ def folds(records: Records, rows: Ints) -> list[Fold]:
         Fold(records, np.concatenate(stretches[:k] + stretches[k + 1 :]), stretch[:_MOST_HELD_OUT])
         for k, stretch in enumerate(stretches)
     ]
-
-
-def simulation_error(records: Records, lags: Lags, network: Network, runs: Runs) -> float:
-    """The RMSE over some runs, in scaled units; infinity if one of them diverges."""
-    errors = (lags.simulate(network, records.signals, runs) - records.y[runs.rows]).ravel()
-    with np.errstate(over="ignore", invalid="ignore"):
-        error = math.sqrt(errors @ errors / len(errors))
-    return error if math.isfinite(error) else math.inf
 
 
 def pooled(errors: list[float]) -> float:

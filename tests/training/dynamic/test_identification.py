@@ -6,7 +6,7 @@ from scipy.signal import lfilter
 from rbfbench.core import cores
 from rbfbench.core.samples import Samples
 from rbfbench.model.lags import Lags
-from rbfbench.training.dynamic.arx import is_stable
+from rbfbench.training.dynamic.arx import Poles
 from rbfbench.training.dynamic.identification import Identification
 from rbfbench.training.dynamic.stretches import Fold, Records
 from rbfbench.training.dynamic.training import arx_baseline
@@ -31,7 +31,7 @@ def test_a_long_delay_is_found_and_the_simulation_beats_a_linear_one():
     train, test = plants.hammerstein(500, 0, delay=9), plants.hammerstein(500, 1, delay=9)
     found = search(train).identify()
     assert 9 in found.lags.of_signal(0)
-    assert is_stable(records_of(train), found.lags, found.network)
+    assert Poles(records_of(train), found.lags).are_stable(found.network.linear)
     linear = error_on(test, *arx_baseline(records_of(train), None))
     assert error_on(test, found.lags, found.network) < 0.2 * linear
 
