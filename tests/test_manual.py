@@ -70,6 +70,12 @@ def test_examples(page, tmp_path):
                 assert rbfbench.run(file, tmp_path / file.stem, figures=False).failed == 0
 
 
+def test_docstring_examples(tmp_path):
+    """In a process of their own, since some define plugins."""
+    files = [f for f in (ROOT / "rbfbench").rglob("*.py") if ">>>" in f.read_text(encoding="utf-8")]
+    python("-m", "pytest", "--doctest-modules", "-p", "no:cacheprovider", *files, folder=tmp_path)
+
+
 @pytest.mark.parametrize("file", sorted(shipped.CONFIGS.glob("*.yaml")), ids=lambda f: f.stem)
 def test_every_shipped_config_runs(file, tmp_path):
     short = {"runs": 1, "budget.evaluations": 200}

@@ -135,7 +135,7 @@ def _saved_model(view: View) -> list[str]:
         if best is None:
             return ["A baseline is no network, so there is no model.json."]
         return ["The combinations differ in their data, so each has its own model in models/."]
-    text = f"model.json has {counted(row['units'], 'unit')}"
+    text = f"model.json has {counted(row['units'], 'unit') if row['units'] else 'no units'}"
     if refit is not None:
         text += f", and was trained on all {counted(row['train_rows'], 'row')}"
     candidates = results.trials["units"].count()

@@ -4,13 +4,13 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats, Reals
 from rbfbench.kernels.derivatives import make_tile, run_tile
-from rbfbench.training.objective.scaled import Scaled
+from rbfbench.training.objective.scaled import ScaledObjective
 
 _ROWS_PER_UNIT = 16
 _STEEPEST = 1e3  # on the tip of a pointed unit, the slope would swamp the sums below in rounding
 
 
-def curvatures(scaled: Scaled, q: Floats) -> Floats:
+def curvatures(scaled: ScaledObjective, q: Floats) -> Floats:
     """About the diagonal of the Gauss-Newton matrix, from a sample of the rows, and above 0.
 
     Scaling L-BFGS by it saves most of the iterations: units differ widely in height and reach.

@@ -164,7 +164,7 @@ class QuasiNewton(Descent):
         return limit is not None and self.ledger.seconds >= limit
 
 
-def suited(objective: Objective) -> Descent:
+def descent_for(objective: Objective) -> Descent:
     """Levenberg-Marquardt while its iterations are cheap; it needs far fewer."""
     small = Marquardt.work_for(objective) <= _SMALL_WORK
     return Marquardt(objective) if small else QuasiNewton(objective)

@@ -16,7 +16,7 @@ from rbfbench.training.objective.search import Search
 
 if TYPE_CHECKING:
     from rbfbench.training.objective.batch import BatchCost
-    from rbfbench.training.objective.scaled import Scaled
+    from rbfbench.training.objective.scaled import ScaledObjective
 
 Strategy = Literal[1, 2, 3]
 
@@ -68,10 +68,12 @@ class Objective(Search):
         return len(self.task.samples) * self.task.network.work
 
     @cached_property
-    def scaled(self) -> "Scaled":
-        from rbfbench.training.objective.scaled import Scaled
+    def scaled(self) -> "ScaledObjective":
+        from rbfbench.training.objective.scaled import ScaledObjective
 
-        return Scaled(self, self.task.network.unflatten(self.flat), self.task.samples, self.ridge)
+        return ScaledObjective(
+            self, self.task.network.unflatten(self.flat), self.task.samples, self.ridge
+        )
 
     @cached_property
     def ridge(self) -> Floats:

@@ -3,28 +3,26 @@
 import numpy as np
 
 from rbfbench.core.arrays import Floats
-from rbfbench.training.objective.boxed import Boxed
+from rbfbench.training.objective.bounded import BoundedSearch
 from rbfbench.training.objective.search import Search
 
 
-class Projected(Search):
+class ProjectedSearch(Search):
     """Points are the objective's without the coefficients (strategies 2 and 3).
 
     Each counts as one evaluation, and the ledger keeps the best with its weights.
     """
 
-    def __init__(self, boxed: Boxed) -> None:
-        from rbfbench.training.objective.descent import suited
+    def __init__(self, bounded: BoundedSearch) -> None:
+        from rbfbench.training.objective.descent import descent_for
 
-        objective = boxed.objective
-        self._scaled, self._solve_coefficients = (
-            objective.scaled,
-            suited(objective).solve_coefficients,
-        )
+        objective = bounded.objective
+        self._scaled = objective.scaled
+        self._solve_coefficients = descent_for(objective).solve_coefficients
         units = slice(self._scaled.layout.weights.start - objective.first)
         self._weights = objective.limits.clip(np.zeros_like(objective.limits.low))[units.stop :]
-        start = None if boxed.start is None else boxed.start[units]
-        limits, region = boxed.limits[units], boxed.region[units]
+        start = None if bounded.start is None else bounded.start[units]
+        limits, region = bounded.limits[units], bounded.region[units]
         super().__init__(self.costs, limits, region, objective.ledger, start)
 
     def costs(self, points: Floats) -> Floats:

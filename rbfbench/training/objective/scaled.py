@@ -19,7 +19,7 @@ from rbfbench.training.objective.search import Search
 _PART_ROWS = 8 * derivatives.TILE * LANES  # a gradient is summed from parts of this size
 
 
-class Scaled:
+class ScaledObjective:
     """A network's search in a `NetworkFrame`, with radial widths inverted.
 
     `q` is the whole flat vector in those coordinates, and `box` pins what the search does not tune.
@@ -113,7 +113,7 @@ class Scaled:
 class Gradient:
     """The loss and its gradient, summed over fixed parts of the rows. Calls are not counted."""
 
-    def __init__(self, scaled: Scaled, dtype: Any) -> None:
+    def __init__(self, scaled: ScaledObjective, dtype: Any) -> None:
         shape, rows, step = scaled.shape, scaled.rows(dtype), _PART_ROWS // LANES
         self._shape, self._ridge = shape, scaled.ridge
         self._work = rows.mask.size * scaled.network.work / SPEEDUP

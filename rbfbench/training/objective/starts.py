@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from rbfbench.core.arrays import Floats
-from rbfbench.training.objective.scaled import Scaled
+from rbfbench.training.objective.scaled import ScaledObjective
 
 
-def _by_unit(scaled: Scaled, q: Floats) -> Floats:
+def _by_unit(scaled: ScaledObjective, q: Floats) -> Floats:
     """A row per unit: its center and then its inverse widths, or its slopes and its threshold."""
     shape = scaled.shape
     units = np.empty((shape.units, shape.inputs + shape.width_columns))
@@ -17,13 +17,13 @@ def _by_unit(scaled: Scaled, q: Floats) -> Floats:
     return units
 
 
-def _with_units(scaled: Scaled, q: Floats, units: Floats) -> Floats:
+def _with_units(scaled: ScaledObjective, q: Floats, units: Floats) -> Floats:
     shape = scaled.shape
     centers, widths = units[:, : shape.inputs], units[: shape.width_rows, shape.inputs :]
     return scaled.clip(np.concatenate([centers, widths, q[scaled.layout.coefficients]], axis=None))
 
 
-def _draw(scaled: Scaled, factors: Floats, rng: np.random.Generator) -> Floats:
+def _draw(scaled: ScaledObjective, factors: Floats, rng: np.random.Generator) -> Floats:
     """Units on random rows, each sharper than is typical by its factor."""
     shape, x, count = scaled.shape, scaled.samples.x, len(factors)
     rows = x[rng.choice(len(x), count, replace=count > len(x))]
@@ -41,7 +41,7 @@ def _draw(scaled: Scaled, factors: Floats, rng: np.random.Generator) -> Floats:
     return units / np.maximum(1, (abs(units) / reach).max(axis=1, keepdims=True))
 
 
-def fresh(scaled: Scaled, rng: np.random.Generator, widest: float = 7.0) -> Floats:
+def fresh(scaled: ScaledObjective, rng: np.random.Generator, widest: float = 7.0) -> Floats:
     """All units new, up to `widest` times as wide as is typical, with weights near 0.
 
     Wide units lead to optima where weights cancel, and narrow ones to sums of separate bumps.
@@ -51,13 +51,13 @@ def fresh(scaled: Scaled, rng: np.random.Generator, widest: float = 7.0) -> Floa
     return _with_units(scaled, np.zeros(len(scaled.ridge)), units)
 
 
-def first(scaled: Scaled, rng: np.random.Generator) -> Floats:
+def first(scaled: ScaledObjective, rng: np.random.Generator) -> Floats:
     """The placed network, if there is one."""
     start = scaled.start
     return fresh(scaled, rng, widest=1.0) if start is None else scaled.from_point(start)
 
 
-def reseeded(scaled: Scaled, q: Floats, rng: np.random.Generator) -> Floats:
+def reseeded(scaled: ScaledObjective, q: Floats, rng: np.random.Generator) -> Floats:
     """`q` with one or two of its units drawn again."""
     shape, units = scaled.shape, _by_unit(scaled, q)
     slots = rng.permutation(shape.units)[: rng.integers(1, 3)]

@@ -10,8 +10,8 @@ from rbfbench.core.arrays import Floats, Reals
 from rbfbench.kernels.evolve import Evaluator, Segment, State, evolve
 from rbfbench.kernels.generation import Space
 from rbfbench.kernels.indirect import address_of
+from rbfbench.training.objective.bounded import BoundedSearch
 from rbfbench.training.objective.bounds import Box
-from rbfbench.training.objective.boxed import Boxed
 from rbfbench.training.objective.search import Search
 
 _MOST_GENERATIONS = 1000  # of a segment
@@ -30,7 +30,7 @@ class Driver:
 
     def __init__(self, search: Search, rng: np.random.Generator) -> None:
         self.search, self.rng, ledger = search, rng, search.ledger
-        self._compiled = search.compiled if isinstance(search, Boxed) else None
+        self._compiled = search.compiled if isinstance(search, BoundedSearch) else None
         region = search.region
         if self._compiled is None:
             self._offset = (region.low + region.high) / 2

@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import Field
 
 from rbfbench.core.settings import PublishedMethod, Range
+from rbfbench.training.objective.bounded import BoundedSearch
 from rbfbench.training.objective.bounds import Box
-from rbfbench.training.objective.boxed import Boxed
 from rbfbench.training.objective.network_cost import Objective
 from rbfbench.training.objective.search import Search
 from rbfbench.training.optimizers.ga import Breeding
@@ -37,8 +37,8 @@ class Hbiacm(Breeding, SwarmSettings, PublishedMethod, GenerationalOptimizer):
     """Draw the first population from this range, and scale the steps by it, in place of each
     parameter's own range."""
 
-    def boxed(self, objective: Objective) -> Boxed:
-        return Boxed(objective, self.start != "random", self.start_range)
+    def bounded(self, objective: Objective) -> BoundedSearch:
+        return BoundedSearch(objective, self.start != "random", self.start_range)
 
     def spend(self, search: Search, rng: np.random.Generator) -> None:
         from rbfbench.kernels.genetic import advance_hybrid, new_hybrid

@@ -9,12 +9,12 @@ from pydantic import Field
 from rbfbench.core.arrays import Floats
 from rbfbench.core.errors import TrainingError
 from rbfbench.model.network import NetworkSettings
+from rbfbench.training.objective.bounded import BoundedSearch
 from rbfbench.training.objective.bounds import Bounds, Box
-from rbfbench.training.objective.boxed import Boxed
 from rbfbench.training.objective.constraints import Constraints
 from rbfbench.training.objective.ledger import Budget
 from rbfbench.training.objective.network_cost import Objective, Strategy
-from rbfbench.training.objective.projection import Projected
+from rbfbench.training.objective.projection import ProjectedSearch
 from rbfbench.training.objective.search import Search
 from rbfbench.training.optimizers.optimizer import Optimizer
 
@@ -79,25 +79,25 @@ class PopulationOptimizer(Optimizer):
     def unused(self, budget: Budget) -> set[str]:
         return {"iterations", "evaluations"} if budget.sets_length else set()
 
-    def boxed(self, objective: Objective) -> Boxed:
+    def bounded(self, objective: Objective) -> BoundedSearch:
         """The objective within the box that this optimizer searches."""
-        return Boxed(objective, from_placed=self.start != "random")
+        return BoundedSearch(objective, from_placed=self.start != "random")
 
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
-        ledger, boxed = objective.ledger, self.boxed(objective)
-        search = Projected(boxed) if self.project else boxed
-        for name, box in boxed.default_ranges.items():
+        ledger, bounded = objective.ledger, self.bounded(objective)
+        search = ProjectedSearch(bounded) if self.project else bounded
+        for name, box in bounded.default_ranges.items():
             if name == "widths" or not self.project:  # solved weights are free
                 ledger.chosen[f"{name}_low"] = float(box.low.min())
                 ledger.chosen[f"{name}_high"] = float(box.high.max())
         if not self.polish:
             self.explore(search, rng)
             return
-        from rbfbench.training.objective.descent import suited
+        from rbfbench.training.objective.descent import descent_for
 
         with ledger.stage(ledger.budget.share(0.9)):
             self.explore(search, rng)
-        suited(objective).refine()
+        descent_for(objective).refine()
 
     def explore(self, search: Search, rng: np.random.Generator) -> None:
         """Search for as long as the budget says, or else for its own number of evaluations."""

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from rbfbench.core.arrays import Floats, read_only
 from rbfbench.core.errors import TrainingError
-from rbfbench.training.objective.boxed import Boxed
+from rbfbench.training.objective.bounded import BoundedSearch
 from rbfbench.training.objective.ledger import BudgetSpent
 from rbfbench.training.objective.search import Search
 
@@ -72,24 +72,24 @@ class Problem:
     @property
     def x(self) -> Floats:
         """The training inputs (rows, K), scaled as the network sees them."""
-        return read_only(self._boxed.objective.task.samples.x)
+        return read_only(self._bounded.objective.task.samples.x)
 
     @property
     def y(self) -> Floats:
         """The training targets (rows, M), scaled, or one-hot for classes."""
-        return read_only(self._boxed.objective.task.samples.y)
+        return read_only(self._bounded.objective.task.samples.y)
 
     @property
     def parts(self) -> dict[str, slice]:
         """Where a point holds each array that is tuned: centers, widths, weights, linear, bias."""
-        return dict(self._boxed.parts)
+        return dict(self._bounded.parts)
 
     def residuals(self, point: ArrayLike) -> Floats:
         """The network's outputs minus `y`, in float64. It counts as one evaluation.
 
         The last one that the budget allows still returns, so that the plugin can use it.
         """
-        objective, ledger = self._boxed.objective, self._search.ledger
+        objective, ledger = self._bounded.objective, self._search.ledger
         ledger.check()
         self.has_own_loss, point = True, self._one(point)
         residuals = objective.residuals(point)
@@ -99,7 +99,7 @@ class Problem:
 
     def keep(self, point: ArrayLike) -> None:
         """Make this point the result, even if another has a lower cost."""
-        self._kept = self._boxed.feasible(self._checked(point, dimensions=(1,))[None])[0]
+        self._kept = self._bounded.feasible(self._checked(point, dimensions=(1,))[None])[0]
 
     def close(self) -> None:
         """Tell the ledger how the search ended. rbfbench calls this."""
@@ -107,13 +107,13 @@ class Problem:
         if self._search.start is not None:
             ledger.chosen["start_read"] = float(self._start_read)
         if (kept := self._kept) is not None:
-            objective = self._boxed.objective
+            objective = self._bounded.objective
             ledger.best_point = kept
             ledger.best_cost = objective.cost_of(kept, objective.residuals(kept))
 
     @property
-    def _boxed(self) -> Boxed:
-        if not isinstance(self._search, Boxed):
+    def _bounded(self) -> BoundedSearch:
+        if not isinstance(self._search, BoundedSearch):
             raise TrainingError("with `project: true` a plugin has only costs; drop that key")
         return self._search
 

@@ -32,9 +32,9 @@ class RestartingOptimizer(Optimizer):
 
     def explore(self, objective: Objective, rng: np.random.Generator, share: float) -> "Descent":
         """Search with this share of the default effort, and leave the best optimum unrefined."""
-        from rbfbench.training.objective.descent import suited
+        from rbfbench.training.objective.descent import descent_for
 
-        ledger, descent = objective.ledger, suited(objective)
+        ledger, descent = objective.ledger, descent_for(objective)
         descents, evaluations = self.descents, ledger.remaining
         if descents is None and not ledger.budget.sets_length:
             descents = 30 * objective.task.network.units**2  # ample for a few units

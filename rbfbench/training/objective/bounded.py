@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from rbfbench.training.objective.compiled import CompiledCost
 
 
-class Boxed(Search):
+class BoundedSearch(Search):
     """The objective within finite limits, unless `bounds.weights` is `free`.
 
     Parameters
