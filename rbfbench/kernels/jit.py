@@ -18,6 +18,7 @@ import platformdirs
 from filelock import FileLock
 from numba.core import caching, event
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 
 from rbfbench.core import clock
 
@@ -55,8 +56,11 @@ class _Cache(caching.FunctionCache):
         return FileLock(Path(self.cache_path, f"{self._impl.filename_base}.lock"))
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba's own method first loads its whole compiler, which takes a quarter of a second.
+        # Machine code needs only the runtime.
+        rtsys.initialize(context)
         try:
-            return super().load_overload(signature, context)
+            return self._load_overload(signature, context)
         except Exception:  # a damaged file, which unpickling reports in many ways
             with contextlib.suppress(OSError):
                 self.flush()

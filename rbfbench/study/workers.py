@@ -33,9 +33,8 @@ _kept: list["_Worker"] | None = None  # idle workers, inside `keep_workers`
 
 @contextlib.contextmanager
 def _forking() -> Iterator[None]:
-    from numba.core.registry import cpu_target
+    import rbfbench.kernels.forward  # noqa: F401  (numba's start-up, paid once for all workers)
 
-    cpu_target.target_context.refresh()  # numba's start-up, paid once instead of by every worker
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*multi-threaded.*fork", DeprecationWarning)
         yield
