@@ -37,7 +37,8 @@ def warnings(view: View) -> list[str]:
 
 def unfairness(view: View) -> list[str]:
     """The warnings that make a comparison unfair. Tables repeat them in their captions."""
-    return _unused_axes(view) + _unequal_budgets(view) + _ignored_start(view)
+    checks = _unused_axes, _unequal_budgets, _ignored_start, _untested_baselines
+    return [text for check in checks for text in check(view)]
 
 
 def _which(view: View, numbers: list[int]) -> str:
@@ -127,6 +128,21 @@ def _unused_axes(view: View) -> list[str]:
         for axis in view.axes
         if (numbers := [n for n, entry in enumerate(view.entries) if axis in entry.unused])
     ]
+
+
+def _untested_baselines(view: View) -> list[str]:
+    """Nearest neighbors or a forest can fit the training rows exactly, and predict poorly."""
+    untested = [
+        view.entries[number].data.name
+        for number in range(len(view.entries))
+        if view.given(number, "baseline") and view.has_runs(number)
+        if view.scored_on(number) == "train"
+    ]
+    text = (
+        f"No rows of {listed(dict.fromkeys(untested))} were held out, and a baseline's training "
+        "error says little; set dataset.test."
+    )
+    return [text] if untested else []
 
 
 def _ignored_start(view: View) -> list[str]:

@@ -22,6 +22,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 
 from rbfbench.config.keys import ReportSettings
 from rbfbench.core.files import write_atomic
+from rbfbench.report.wording import ROUNDING
 
 # Okabe and Ito's palette without its yellow, which vanishes on white, and two of Paul Tol's.
 COLORS = (
@@ -268,10 +269,13 @@ def log_scale(axes: Any, which: str = "y") -> None:
 
 
 def scale_to(axes: Any, values: Sequence[float], which: str = "y", span: float = 30) -> None:
-    """A logarithmic axis for positive values that differ by more than the factor `span`."""
+    """A logarithmic axis for positive values that differ by more than the factor `span`.
+
+    One that is zero but for rounding would flatten the others, so it keeps the axis linear.
+    """
     finite = np.array(values, float)
     finite = finite[np.isfinite(finite)]
-    if len(finite) and finite.min() > 0 and finite.max() > span * finite.min():
+    if len(finite) and 0 < ROUNDING * finite.max() < finite.min() < finite.max() / span:
         log_scale(axes, which)
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 _DIGITS = 4
 _FIXED_FROM, _FIXED_TO = 1e-4, 1e9  # others are written with an exponent
-_ROUNDING = 1e-12  # of the largest number; anything smaller beside it is zero
+ROUNDING = 1e-12  # of the largest number; anything smaller beside it is zero
 _MOST_DECADES = 3  # that numbers may span and still share their decimals
 
 
@@ -62,7 +62,7 @@ def same_precision(
     means = np.array(list(values), float)
     sds = np.full(len(means), np.nan) if deviations is None else np.array(list(deviations), float)
     sizes = np.abs(means[np.isfinite(means)])
-    sizes = sizes[sizes > _ROUNDING * sizes.max(initial=0)]
+    sizes = sizes[sizes > ROUNDING * sizes.max(initial=0)]
     low, high = (sizes.min(), sizes.max()) if len(sizes) else (1.0, 1.0)
     if low < _FIXED_FROM or high >= _FIXED_TO:
         forms = [(".2e", ".1e")] * len(means)

@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from studies import GUESSED, SINC, answer, figures, study, warnings
+from studies import GUESSED, SINC, SOLVED, answer, figures, study, warnings
 
 from rbfbench import config
 from rbfbench.core.errors import InputError
@@ -119,3 +119,11 @@ def test_a_goal_that_was_missed_is_a_warning(tmp_path):
         "network": {"units": 2},
     }
     assert "goal was not met" in warnings(study(tmp_path, settings))
+
+
+@pytest.mark.parametrize("test", [0, 0.3])
+def test_a_baseline_without_test_rows_is_flagged(tmp_path, test):
+    methods = {"RBF": SOLVED, "KNN": {"baseline": "knn"}}
+    data = {"name": "sinc", "points": 30, "test": test}
+    view = study(tmp_path, {"dataset": data, "methods": methods})
+    assert ("a baseline's training error" in warnings(view)) == (test == 0)

@@ -85,7 +85,7 @@ def against_parameters(view: View) -> Iterator[Plot]:
 
     caption = "The mean score against the mean number of parameters."
     if others := dict.fromkeys(view.describe(n, series) for n in numbers if n not in sizes):
-        caption += f" Left out, for want of a count: {listed(others)}."
+        caption += f" Left out, with no count of parameters: {listed(others)}."
     yield from in_panels("parameters", caption, list(grid.items()), draw)
 
 

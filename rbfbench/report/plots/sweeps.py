@@ -98,8 +98,8 @@ def curves(view: View) -> Iterator[Plot]:
             every_score.extend(seen)
         _scale_x(axes, _numbers(view, swept))
 
-    what = "the mean, and each run or their range" if draw_curve is draw_runs else "mean ± s.d."
-    caption = f"The score against {view.words[swept]}: {what}.{note}"
+    what = "each run or their range" if draw_curve is draw_runs else "the standard deviation"
+    caption = f"The score against {view.words[swept]}: the mean, and {what}.{note}"
     grid = list(view.grid([swept, *others]).items())
     for plot in in_panels("sweep", caption, grid, draw, sharey=not view.data_axes):
         style.scale_to(plot.figure.axes[0], every_score)
