@@ -1,5 +1,8 @@
 """The JSON Schema of a config, for editors. It knows each key, but not how they go together."""
 
+import ast
+import inspect
+import itertools
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
@@ -11,9 +14,29 @@ _RANGE = {"type": "string", "pattern": r"^\s*-?\d+\s*\.\.\s*-?\d+\s*$"}
 _DOTTED = {r"^\w+\.": True}
 
 
-class _Untitled(GenerateJsonSchema):
+class _Documented(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
+
+    def model_schema(self, schema: Any) -> Schema:
+        result = super().model_schema(schema)
+        for owner in schema["cls"].__mro__:
+            for name, text in _field_docstrings(owner).items():
+                result["properties"].get(name, {}).setdefault("description", text)
+        return result
+
+
+def _field_docstrings(model: type) -> dict[str, str]:
+    """pydantic can collect these too, but as each class is defined, which slows every command."""
+    if not model.__module__.startswith("rbfbench."):
+        return {}
+    (definition,) = ast.parse(inspect.getsource(model)).body
+    texts = {}
+    for pair in itertools.pairwise(ast.iter_child_nodes(definition)):
+        match pair:
+            case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(ast.Constant(str(text))):
+                texts[name] = inspect.cleandoc(text)
+    return texts
 
 
 def declared() -> tuple[Schema, dict[str, dict[str, Schema]], dict[str, Schema]]:
@@ -25,7 +48,7 @@ def declared() -> tuple[Schema, dict[str, dict[str, Schema]], dict[str, Schema]]
         for name in registry.entries
     }
     models = [(model, "validation") for model in (ConfigFile, *classes.values())]
-    references, whole = models_json_schema(models, schema_generator=_Untitled)  # type: ignore[arg-type]
+    references, whole = models_json_schema(models, schema_generator=_Documented)  # type: ignore[arg-type]
     definitions = whole["$defs"]
     methods: dict[str, dict[str, Schema]] = {section: {} for section in REGISTRIES}
     for (section, name), model in classes.items():

@@ -14,13 +14,7 @@ from rbfbench.core.errors import InputError
 class Settings(BaseModel):
     """Validated settings. The docstring under a field is its only documentation."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-        strict=True,
-        allow_inf_nan=False,
-        use_attribute_docstrings=True,
-        defer_build=True,
-    )
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, defer_build=True)
 
 
 def _ordered(pair: tuple[float, float]) -> tuple[float, float]:

@@ -18,15 +18,12 @@ from rbfbench.data import Dataset
 from rbfbench.data.dataset import Prepared
 from rbfbench.data.scaling import Shifts
 from rbfbench.data.scoring import Predictor
-from rbfbench.data.simulated import DynamicSplit
 from rbfbench.model.model import Model
 from rbfbench.results.packing import pack
 from rbfbench.results.record import Record, Row
 from rbfbench.study.warm_up import warm_up
 from rbfbench.training.baselines import BASELINES
 from rbfbench.training.baselines.baseline import Baseline
-from rbfbench.training.baselines.tuning import fit_baseline
-from rbfbench.training.dynamic.training import arx_baseline, train_dynamic
 from rbfbench.training.recipe import Recipe
 from rbfbench.training.train import Trained, train
 
@@ -115,6 +112,8 @@ def _check_plugins(trial: Trial, method: Recipe | Baseline) -> None:
 
 
 def _fit_baseline(trial: Trial, dataset: Dataset) -> Record:
+    from rbfbench.training.baselines.tuning import fit_baseline
+
     baseline = BASELINES.parse(json.loads(trial.method))
     _check_plugins(trial, baseline)
     prepared = _prepare(trial, dataset, Shifts())
@@ -147,6 +146,9 @@ def _train(trial: Trial, dataset: Dataset) -> Record:
 
 
 def _train_dynamic(trial: Trial, dataset: Dataset, recipe: Recipe, prepared: Prepared) -> Record:
+    from rbfbench.data.simulated import DynamicSplit  # imports pandas
+    from rbfbench.training.dynamic.training import arx_baseline, train_dynamic
+
     split, shuffle = DynamicSplit(prepared, dataset.settings), dataset.settings.shuffle
     warm_up(recipe, replace(prepared.samples, x=split.records.signals, inputs=(), targets=()))
     lags, trained = train_dynamic(recipe, split.records, split.lags, _seed(trial), shuffle)
