@@ -16,7 +16,7 @@ from rbfbench.model.columns import Labels, Values, as_floats, distinct, is_missi
 _SAMPLE = 2000
 
 
-def once(check: Callable[[str, Values], str | None], columns: dict[str, Values]) -> str | None:
+def combined(check: Callable[[str, Values], str | None], columns: dict[str, Values]) -> str | None:
     """One warning for all the columns that fail a check: the first one's, and the others' names."""
     found = {name: text for name, values in columns.items() if (text := check(name, values))}
     return _first_of(found)
@@ -41,7 +41,7 @@ def divided_repeats(name: str, ids: Values, groups: Ints) -> str | None:
 
 
 def repeating_id(name: str, values: Values) -> str | None:
-    """A name decides nothing, but it is reason enough to ask."""
+    """A column that is named like an id and repeats, but was not found to be a group."""
     if not names_ids(name) or not (isinstance(values, Labels) or is_whole(values)):
         return None
     found, rows = distinct(values)
@@ -92,7 +92,7 @@ def looks_like_classes(name: str, values: Values) -> str | None:
 def spelled_twice(name: str, values: Values) -> str | None:
     first: dict[str, str] = {}
     for text in values.levels if isinstance(values, Labels) else ():
-        if (other := first.setdefault(_gist(text), text)) != text:
+        if (other := first.setdefault(_folded(text), text)) != text:
             return (
                 f"'{name}' holds both '{other}' and '{text}', which count as different. If they "
                 "mean the same, spell them alike."
@@ -100,7 +100,7 @@ def spelled_twice(name: str, values: Values) -> str | None:
     return None
 
 
-def _gist(text: str) -> str:
+def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().rstrip(".")
 
 
@@ -121,7 +121,7 @@ def leaks(table: Table) -> str | None:
 
 
 def _suspects(inputs: dict[str, Values], y: Values) -> dict[str, Values]:
-    """Clears most inputs at once: along them, `y` is nearly as rough as in any order."""
+    """The inputs that may give `y` away: sorted by the others, it varies as in a random order."""
     if isinstance(y, Labels):
         return inputs
     x = np.array([as_floats(values) for values in inputs.values()])

@@ -11,12 +11,12 @@ from rbfbench.data import advice
 from rbfbench.data.dataset_settings import DatasetSettings
 from rbfbench.data.dependence import is_timeline, repeat_columns
 from rbfbench.data.identifiers import is_identifier
-from rbfbench.data.read.cells import gap_marks
+from rbfbench.data.read.cells import missing_marks
 from rbfbench.data.read.parsing import Kind, Parser
 from rbfbench.data.read.sheet import Sheet, option
 from rbfbench.data.roles import Roles
 from rbfbench.data.table import Table, group_numbers
-from rbfbench.data.time_order import in_time_order, is_clock, unheeded_time
+from rbfbench.data.time_order import in_time_order, is_clock, uneven_time
 from rbfbench.model.columns import Labels, Values, as_floats, filled_down, is_missing
 from rbfbench.model.dates import dates_or_numbers, holds_dates
 from rbfbench.model.encoding import Reading
@@ -32,7 +32,7 @@ class TableBuilder:
     def __init__(self, sheet: Sheet, settings: DatasetSettings) -> None:
         self.sheet, self.settings, self.notes = sheet, settings, sheet.remarks.notes
         self.roles = Roles.of(sheet, settings)
-        self.missing = gap_marks([] if settings.missing == "none" else settings.missing)
+        self.missing = missing_marks([] if settings.missing == "none" else settings.missing)
         kinds = self._given_kinds()
         self.spare = [name for name in sheet.names if name not in kinds][:_SPARE_COLUMNS]
         parser = Parser(
@@ -44,7 +44,8 @@ class TableBuilder:
         )
         self.columns, self.kinds = parser.read_all(), parser.kinds
         self.omitted, self.lines = parser.omitted, parser.lines
-        self._check_default_target()
+        if settings.target is None:
+            self._check_default_target()
 
     def build(self) -> Table:
         roles, rows = self.roles, len(next(iter(self.columns.values())))
@@ -58,7 +59,7 @@ class TableBuilder:
                 name: values[kept].pruned() if isinstance(values, Labels) else values[kept]
                 for name, values in self.columns.items()
             }
-        self.reasons = {name: self._why_not(name) for name in roles.candidates}
+        self.reasons = {name: self._reason_to_omit(name) for name in roles.candidates}
         if self.settings.finds_split:
             self._find_order()
             self._find_group()
@@ -102,14 +103,15 @@ class TableBuilder:
         return kinds
 
     def _check_default_target(self) -> None:
-        """It is the last column with values, which was judged by the first rows alone."""
-        later = self.sheet.names[self.sheet.names.index(self.roles.targets[-1]) + 1 :]
-        for name in later if self.settings.target is None else ():
-            skipped = name in self.sheet.blank and name in self.roles.candidates
-            if skipped and not is_missing(self.columns[name]).all():
+        """It is the last column with values in the first rows, which may be one of remarks."""
+        sheet, target = self.sheet, self.roles.targets[-1]
+        later = [n for n in sheet.names[sheet.names.index(target) + 1 :] if n in sheet.blank]
+        for name in (target, *(n for n in later if n in self.roles.candidates)):
+            known = np.count_nonzero(~is_missing(self.columns[name]))
+            if known and (name != target or known < len(self.lines) / 2):
                 raise InputError(
-                    f"The last column, '{name}', starts with gaps. Name the column to predict "
-                    f"with {option('target')}."
+                    f"{sheet.where}: the last column, '{name}', has a value in only {known:,} of "
+                    f"{len(self.lines):,} rows. Name the column to predict with {option('target')}."
                 )
 
     def _fill_down(self) -> tuple[str, ...]:
@@ -119,11 +121,11 @@ class TableBuilder:
             asked = roles.fill.get(name) == "down" or (everywhere and name not in roles.targets)
             if not asked or name in self.spare:
                 continue
-            filled.append(name)  # even with no gap here, since new rows may have some
+            filled.append(name)  # even if none is missing here, since new rows may lack some
             self.columns[name] = filled_down(values)
-            if gaps := is_missing(values).sum() - is_missing(self.columns[name]).sum():
+            if missing := is_missing(values).sum() - is_missing(self.columns[name]).sum():
                 self.notes.append(
-                    f"Filled {counted(gaps, 'gap')} in '{name}' with the value above."
+                    f"Filled {counted(missing, 'missing value')} in '{name}' with the value above."
                 )
         return tuple(filled)
 
@@ -146,7 +148,7 @@ class TableBuilder:
         if self.settings.order is None:
             columns = self._without_role().items()
             found = [name for name, v in columns if holds_dates(v) and is_timeline(v)]
-            self._settle("order", found, "holds dates", "the latest rows are held out")
+            self._assign("order", found, "holds dates", "the latest rows are held out")
 
     def _find_group(self) -> None:
         if self.settings.group == "none":
@@ -155,13 +157,13 @@ class TableBuilder:
         inputs = {n: columns[n] for n, why in self.reasons.items() if not why and n in columns}
         found = repeat_columns(columns, inputs, self._targets())
         if (group := self.roles.group) is None:
-            self._settle("group", found, "marks repeats of one specimen", "no split divides them")
+            self._assign("group", found, "marks repeats of one specimen", "no split divides them")
         else:
             groups = group_numbers(self.columns[group])
             divided = (advice.divided_repeats(name, columns[name], groups) for name in found)
             self.sheet.remarks.warnings += filter(None, divided)
 
-    def _settle(self, key: str, found: list[str], sign: str, effect: str) -> None:
+    def _assign(self, key: str, found: list[str], sign: str, effect: str) -> None:
         """Give the one column that was found this role, as if the user had."""
         if len(found) > 1:
             raise InputError(
@@ -212,22 +214,22 @@ class TableBuilder:
             raise InputError(
                 f"{self.sheet.where} has no usable input beside the target; its columns are "
                 f"{listed(self.sheet.names)}. Name some under {option('inputs')}, or check "
-                f"{option('delimiter')}."
+                f"{option('delimiter')}. For a time series, set {option('lags', 'auto')}."
             )
         notes = {name: note for name, v in inputs.items() if (note := self._check_input(name, v))}
         self.notes += list(notes.values())[:3]
         if len(notes) > 3:
-            self.notes.append(f"Filled gaps likewise in {listed(list(notes)[3:], 10)}.")
+            self.notes.append(f"Filled missing values likewise in {listed(list(notes)[3:], 10)}.")
         return inputs
 
-    def _why_not(self, name: str) -> str | None:
+    def _reason_to_omit(self, name: str) -> str | None:
         values = self.columns[name]
-        gaps = np.count_nonzero(is_missing(values)) / len(values)
+        missing = np.count_nonzero(is_missing(values)) / len(values)
         how = self.roles.fill.get(name)
-        if gaps == 1:
+        if missing == 1:
             return "empty"
-        if how == "ignore" or (gaps > 0.2 and self.settings.fill == "ignore"):
-            return "too many gaps"
+        if how == "ignore" or (missing > 0.2 and self.settings.fill == "ignore"):
+            return "too many missing values"
         if name in self.roles.insisted:
             return None
         if holds_dates(values):
@@ -239,7 +241,7 @@ class TableBuilder:
         return "identifier-like" if is_identifier(name, values) else None
 
     def _check_input(self, name: str, values: Values) -> str | None:
-        """Refuses an unusable input, and returns the note on its gaps, if any."""
+        """Refuses an unusable input, and returns the note on its missing values, if any."""
         if self.kinds[name] == "date":
             raise InputError(
                 f"The input '{name}' holds dates. Replace it by a number, such as days since the "
@@ -250,26 +252,27 @@ class TableBuilder:
                 f"The input '{name}' has {len(values.levels):,} categories; the limit is "
                 f"{MAX_LEVELS:,}. List it under {option('ignore')}."
             )
-        if not (gaps := np.count_nonzero(is_missing(values))):
+        if not (missing := np.count_nonzero(is_missing(values))):
             return None
         chosen = name in self.roles.fill or isinstance(self.settings.fill, str)
         # Remarks that rows leave off their end are no merged cells, and one label fills one way.
         chosen |= isinstance(values, Labels) and (name in self.omitted or len(values.levels) == 1)
-        if gaps > len(values) / 5 and not chosen:
+        if missing > len(values) / 5 and not chosen:
             raise InputError(
-                f"{self.sheet.where}: '{name}' is missing in {gaps:,} of {len(values):,} rows, "
+                f"{self.sheet.where}: '{name}' is missing in {missing:,} of {len(values):,} rows, "
                 f"more than a fifth. Set {option('fill')} to down (copy the value above, as for "
                 "merged cells), median, or ignore (leave the column out)."
             )
         source = "mix of categories" if isinstance(values, Labels) else "median"
-        return f"Filled {counted(gaps, 'gap')} in '{name}' with the training rows' {source}."
+        count = counted(missing, "missing value")
+        return f"Filled {count} in '{name}' with the training rows' {source}."
 
     def _complete(self, name: str, key: str) -> Values:
         values = self.columns[name]
-        if gaps := is_missing(values).sum():
+        if missing := is_missing(values).sum():
             raise InputError(
-                f"The {key} column '{name}' is missing in {counted(gaps, 'row')}. Complete it, set "
-                f"{option('fill')} to down, or set {option(key)} to none."
+                f"The {key} column '{name}' is missing in {counted(missing, 'row')}. Complete it, "
+                f"set {option('fill')} to down, or set {option(key)} to none."
             )
         return values
 
@@ -285,16 +288,16 @@ class TableBuilder:
     def _warnings(self, table: Table) -> list[str | None]:
         warnings = []
         if self.settings.task is None:
-            warnings.append(advice.once(advice.looks_like_classes, table.targets))
+            warnings.append(advice.combined(advice.looks_like_classes, table.targets))
         if self.settings.finds_split and self.settings.group is None and table.groups is None:
-            warnings.append(advice.once(advice.repeating_id, self._without_role()))
+            warnings.append(advice.combined(advice.repeating_id, self._without_role()))
         if self.settings.finds_split and self.settings.order is None and table.order is None:
-            warnings.append(advice.once(advice.dates_as_numbers, table.inputs))
+            warnings.append(advice.combined(advice.dates_as_numbers, table.inputs))
         if self.settings.lags is not None and self.roles.order is self.roles.group is None:
             times = [name for name, why in self.reasons.items() if why in ("date", "a clock")]
-            warnings += [unheeded_time(name, self.columns[name]) for name in times]
-        warnings.append(advice.once(advice.spikes, table.inputs))
-        warnings.append(advice.once(advice.spelled_twice, table.inputs | table.targets))
+            warnings += [uneven_time(name, self.columns[name]) for name in times]
+        warnings.append(advice.combined(advice.spikes, table.inputs))
+        warnings.append(advice.combined(advice.spelled_twice, table.inputs | table.targets))
         return [*warnings, advice.leaks(table)]
 
 

@@ -178,7 +178,7 @@ class Dataset:
         return [self.split(seed, run, 0, inner) for inner in range(count)]
 
     def test_split(self, seed: int, run: int, fold: int | None) -> Split:
-        """`split`, before `train_rows`, weights of 0 and unscored rows thin it."""
+        """`split`, before it drops rows for `train_rows`, a weight of 0, or being unscored."""
         rows, test = np.arange(len(self.source)), self.settings.held_out
         if fold is None and self.settings.is_table:  # a function's own test set is no measurement
             return rows, rows[:0]
@@ -294,7 +294,7 @@ class Dataset:
             else:
                 table = prepared.table.take(rows)
                 x = encoding.encode(table.inputs)
-            measure = scoring.measurer(table, encoding, scaled)
+            measure = scoring.scorer(table, encoding, scaled)
             for prefix, predict in predictors.items():
                 for metric, value in measure(predict(x), bool(prefix)).items():
                     scores[f"{prefix}{part}_{metric}"] = value

@@ -58,12 +58,12 @@ def repeat_columns(
     sample = np.random.default_rng(0).choice(rows, size, replace=False)
     names = list(inputs)[:: 1 + len(inputs) // _COMPARED]
     space = _RowDistances({name: inputs[name] for name in names}, sample)
-    answers = _RowDistances(targets, sample)
+    outputs = _RowDistances(targets, sample)
     spreads = {
         name: _spread_if_repeats(name, values, pairs, space)
         for name, values in discrete.items()
         if len((pairs := _pairs(values, sample))[0])
-        and any(answers.squares(key, *pairs).mean() < _UNRELATED for key in answers.columns)
+        and any(outputs.squares(key, *pairs).mean() < _UNRELATED for key in outputs.columns)
     }
     found = {name: spread for name, spread in spreads.items() if spread is not None}
     if ids := [name for name in found if _is_numbering(columns[name])]:
@@ -83,7 +83,7 @@ class _RowDistances:
         self.columns = {name: columns[name] for name in self.scales}
 
     def squares(self, name: str, rows: Ints, others: Ints) -> Floats:
-        """One column's squared differences between rows, broadcast. A gap differs from nothing."""
+        """One column's squared differences between rows, broadcast; 0 for a missing number."""
         values = self.columns[name]
         if isinstance(values, Labels):
             return (values.codes[rows] != values.codes[others]) / self.scales[name]
@@ -120,7 +120,7 @@ def _spread_if_repeats(
     spread = math.sqrt(sum(within[key] for key in compared) / len(compared))
     if spread > min(_LOOSEST, _LOOSENESS_PER_GROUP * len(repeated)):
         return None
-    return spread if _neighborly(space, compared, rows, sizes) >= _NEIGHBORS else None
+    return spread if _neighbor_share(space, compared, rows, sizes) >= _NEIGHBORS else None
 
 
 def _tracks(setting: Values, other: Values, rows: Ints) -> bool:
@@ -132,7 +132,7 @@ def _tracks(setting: Values, other: Values, rows: Ints) -> bool:
     return bool(pair.size and np.ptp(pair, axis=1).all() and abs(np.corrcoef(pair)[0, 1]) > _TRACKS)
 
 
-def _neighborly(space: _RowDistances, names: list[str], rows: Ints, sizes: Ints) -> float:
+def _neighbor_share(space: _RowDistances, names: list[str], rows: Ints, sizes: Ints) -> float:
     """The share of rows that are closer to their own group, on average, than to any other row."""
     group = np.arange(len(sizes)).repeat(sizes)
     most = max(5, _NEIGHBORHOOD // len(sizes))
@@ -174,6 +174,6 @@ def _counts_repeats(values: Values, rows: Ints, starts: Ints) -> bool:
 
 
 def _is_numbering(values: Values) -> bool:
-    """Labels, or whole numbers that leave few gaps."""
+    """Labels, or whole numbers that skip few values."""
     found = distinct(values)[0]
     return isinstance(values, Labels) or bool(np.ptp(found) < 1.5 * len(found))

@@ -14,7 +14,7 @@ _ID = re.compile(
 )
 _COUNTER = re.compile(
     r"(row|index|idx|test|trial|experiment|obs|observation)( (num|number|index))?|no|nr|number|name"
-    r"|(unnamed|column) \d+|"
+    r"|(std|standard|run) order|(unnamed|column) \d+|"
 )
 
 

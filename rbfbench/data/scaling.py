@@ -149,7 +149,7 @@ def check_transforms(table: Table, transform: TransformSetting) -> None:
             raise InputError(
                 f"The transform {asked} needs positive values, but '{name}' has {bad.sum():,} "
                 f"that are not, such as {values[bad][0]:g}. Remove it from dataset.transform, or "
-                "list a mark for gaps under dataset.missing."
+                "list a mark for missing values under dataset.missing."
             )
 
 

@@ -16,10 +16,11 @@ Predictor = Callable[[Floats], Floats]  # from network inputs to network outputs
 _PART_ROWS = 4096
 
 
-def measurer(
+def scorer(
     table: Table, encoding: Encoding, scaled: bool
 ) -> Callable[[Floats, bool], dict[str, float]]:
-    """From network outputs on these rows to their metrics, or in brief to the main one."""
+    """A function that gives the metrics of network outputs for these rows. If its second argument
+    is true, it gives only the main one."""
     if encoding.classes and (labels := table.classes) is not None:
         known = encoding.classes.labels
         unseen = [level for level in labels.levels if level not in known]

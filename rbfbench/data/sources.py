@@ -18,7 +18,7 @@ from rbfbench.data.read import open_sheet
 from rbfbench.data.read.matching import Matched
 from rbfbench.data.read.records import open_frame
 from rbfbench.data.read.sheet import MAX_CELLS, Sheet, option
-from rbfbench.data.table import Remarks, Table
+from rbfbench.data.table import Remarks, Table, group_numbers
 from rbfbench.data.time_order import in_time_order
 from rbfbench.model.columns import Labels, Values, as_floats, label
 from rbfbench.model.encoding import Reading
@@ -135,7 +135,8 @@ def _test_table(path: Path, train: Table, settings: DatasetSettings, remarks: Re
             for names in (train.inputs, train.targets, group)
         )
         weights = as_floats(columns[weight[0]]) if weight else None
-        test = Table(inputs, targets, ids=ids, weights=weights)
+        groups = next(map(group_numbers, ids.values()), None)
+        test = Table(inputs, targets, groups, ids=ids, weights=weights)
         test = test.take(kept := rows_with_targets(targets, sheet))
         if settings.lags is not None:
             names = (next(iter(found), None) for found in (group, order))

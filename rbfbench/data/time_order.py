@@ -44,7 +44,7 @@ def is_clock(values: Values, groups: Values | None) -> bool:
     return bool(len(steps) and (steps > 0).all() and np.mean(_is_usual(steps)) > 0.9)
 
 
-def unheeded_time(name: str, values: Values) -> str | None:
+def uneven_time(name: str, values: Values) -> str | None:
     """A warning for a column of times by which the rows are not evenly spaced and ascending."""
     readings = [*map(seconds, date_readings(values))] if isinstance(values, Labels) else [values]
     if not readings or any(_is_usual(np.diff(times)).all() for times in readings):

@@ -103,9 +103,9 @@ def caveats(model: Model, float32: bool = False) -> list[str]:
     encoding, found = model.encoding, []
     if names := [name for name in encoding.reading.fill_down if name in encoding.input_names]:
         found.append(
-            f"The model fills gaps in {', '.join(names)} from the row above. An export sees each "
-            "row alone and fills them from the training rows, so carry the last value forward "
-            "yourself."
+            f"The model fills missing values of {', '.join(names)} from the row above. An export "
+            "sees each row alone and fills them from the training rows, so carry the last value "
+            "forward yourself."
         )
     if float32 and model.lags is not None:
         found.append("A simulation adds up rounding errors, so the state is kept in double.")

@@ -89,11 +89,11 @@ def workbook(model: Model) -> bytes:
     outside = []
     for position, column in enumerate(encoding.inputs, 1):
         if isinstance(column, Number):
-            cells, doubt = _number(build, column, _cell(position), encoding.reading.missing_numbers)
+            cells, test = _number(build, column, _cell(position), encoding.reading.missing_numbers)
         else:
-            cells, doubt = _category(build, column, position)
+            cells, test = _category(build, column, position)
         x += cells
-        outside.append(_Formula(f"{column.name} outside", f"IF({doubt},1,0)"))
+        outside.append(_Formula(f"{column.name} outside", f"IF({test},1,0)"))
     flags = _span([build.step(step.title, step.formula) for step in outside])
     terms: list[list[str]] = [[] for _ in range(encoding.outputs)]
     for number, group in enumerate(model.groups, 1):
@@ -115,9 +115,9 @@ def workbook(model: Model) -> bytes:
 def _number(
     build: _Formulas, column: Number, cell: str, marks: list[float]
 ) -> tuple[list[str], str]:
-    gaps = [f'{cell}=""', *(f"{cell}={_SCALAR.number(m)}" for m in marks if np.isfinite(m))]
+    missing = [f'{cell}=""', *(f"{cell}={_SCALAR.number(m)}" for m in marks if np.isfinite(m))]
     fill, low, high = map(_SCALAR.number, (column.fill, column.low, column.high))
-    value = build.step(f"{column.name} filled", f"IF(OR({','.join(gaps)}),{fill},{cell}+0)")
+    value = build.step(f"{column.name} filled", f"IF(OR({','.join(missing)}),{fill},{cell}+0)")
     encoded = build.mapped(f"{column.name} encoded", equations.encoded(column), value)
     return [encoded], f"OR({value}<{low},{value}>{high})"
 
@@ -128,7 +128,7 @@ def _category(build: _Formulas, column: Category, position: int) -> tuple[list[s
         return [_SCALAR.number(value) for value in column.fill], f'{cell}<>""'
     texts = build.store(f"{column.name}: spellings", [[text] for text in spellings])
     rows = [column.vectors[column.levels.index(level)] for level in spellings.values()]
-    vectors = build.store(f"{column.name}: their vectors, and a gap's", [*rows, column.fill])
+    vectors = build.store(f"{column.name}: vectors, the last if missing", [*rows, column.fill])
     # MATCH on the text itself would ignore case, and read * and ? as patterns.
     match = f'IFERROR(MATCH(1,EXACT({texts},{cell}&"")+0,0),{len(rows) + 1})'
     level = build.step(f"{column.name} level", match, array=True)

@@ -15,7 +15,7 @@ from rbfbench.core.wording import counted, listed, plural
 from rbfbench.data.dataset_settings import FileSettings
 from rbfbench.data.images import list_images, pixel_columns
 from rbfbench.data.read import open_sheet
-from rbfbench.data.read.cells import gap_marks, number
+from rbfbench.data.read.cells import missing_marks, number
 from rbfbench.data.read.matching import Matched, sizes_of
 from rbfbench.data.table import Remarks
 from rbfbench.model.columns import Labels, Values, as_floats, is_missing
@@ -172,7 +172,7 @@ def _read(
         if order is not None:
             order = next((name for name in sizes if sheet.find(name) == order), order)
             sizes.setdefault(order, None)
-        marks = gap_marks(mark for mark in missing if mark != "none")
+        marks = missing_marks(mark for mark in missing if mark != "none")
         reading = replace(encoding.reading, missing=encoding.reading.missing + marks)
         matched = Matched(sheet, sizes, reading, settings.decimal, "none" not in missing)
         return matched.read_all(), sheet.remarks, order, matched.parser.lines

@@ -70,7 +70,7 @@ def test_options_become_config_keys(cli, table):
 
 def test_an_export_warns_that_it_cannot_fill_down(cli, table):
     cli("fit", "data.csv", "--fill", "age=down", "--test", 0, "--out", "o", *QUICK)
-    assert "gaps in age from the row above" in cli("export", "o").err
+    assert "missing values of age from the row above" in cli("export", "o").err
     assert "row above" in Path("rbf_model.py").read_text()
 
 

@@ -79,7 +79,7 @@ def test_gaps_are_filled_from_the_training_rows_alone(read, clean):
     assert prepared.encoding.inputs[0].offset == pytest.approx(known.mean())
     assert np.isfinite(prepared.samples.x).all()
     assert "Dropped 1 row with no target." in dataset.notes
-    assert any(note.startswith("Filled 4 gaps in 'load'") for note in dataset.notes)
+    assert any(note.startswith("Filled 4 missing values in 'load'") for note in dataset.notes)
 
 
 def test_past_a_fifth_missing_the_user_chooses(read, clean):

@@ -40,7 +40,7 @@ class Columns:
     def rows(self, lines: Iterable[tuple[int, str]]) -> Iterator[Row]:
         for number, line in lines:
             sign = line[:2] if line[:2] in ("# ", "% ") else ""  # of a comment; it is no cell
-            if (line := " " * len(sign) + line[len(sign) :]).strip(" \t-=+|"):  # or it is a rule
+            if (line := " " * len(sign) + line[len(sign) :]).strip():
                 first, *rest = self._cells(line) or [""]
                 yield number, [sign + first, *rest]
 

@@ -14,9 +14,9 @@ from rbfbench.model.columns import NA_WORDS, label
 from rbfbench.model.dates import is_date
 
 BLANK, VALUE, WORD = " ", "1", "a"  # so that a row's pattern is a string, such as "a11 1"
-GAPS = frozenset({"", "?", "#n/a", "<null>", "<na>", "\\n"})  # missing in any column
-NUMBER_GAPS = GAPS | NA_WORDS | {"n.a.", ".", "-", "--", "---", "–", "\u2014", "-nan", "nat"}
-NUMBER_GAPS |= {"#div/0!", "#value!", "#num!", "#ref!", "#null!", "#name?", "#nv"}
+MISSING = frozenset({"", "?", "#n/a", "<null>", "<na>", "\\n"})  # in any column
+MISSING_NUMBERS = MISSING | NA_WORDS | {"n.a.", ".", "-", "--", "---", "–", "\u2014", "-nan", "nat"}
+MISSING_NUMBERS |= {"#div/0!", "#value!", "#num!", "#ref!", "#null!", "#name?", "#nv"}
 
 _SPACE = " \t\n\xa0\x1a"
 _CURRENCY = "$£¥\u20a0-\u20bf"
@@ -34,6 +34,7 @@ _NUMBER = {
 }
 _BARE = r"-?[0-9]++(?:[.,][0-9]++)?+(?:[eE][-+]?[0-9]{1,3}+)?+"  # as programs write numbers
 _BARE_CELLS = re.compile(rf"{_BARE}(?:\0{_BARE})*+")
+_RULE = re.compile(r"(?=.*[-=]{3})[-=+|:\s]+")
 
 
 def as_cell(value: Any) -> Any:
@@ -88,12 +89,12 @@ def are_bare(cells: Iterable[Any]) -> bool:
 
 def pattern(cells: list[Any]) -> str:
     """BLANK, VALUE (a number or a date) or WORD for each cell."""
-    return VALUE * len(cells) if are_bare(cells) else "".join(map(_sort, map(str, cells)))
+    return VALUE * len(cells) if are_bare(cells) else "".join(map(_kind, map(str, cells)))
 
 
 @lru_cache(4096)
-def _sort(cell: str) -> str:
-    if cell.strip(_SPACE).lower() in NUMBER_GAPS:
+def _kind(cell: str) -> str:
+    if cell.strip(_SPACE).lower() in MISSING_NUMBERS:
         return BLANK
     return VALUE if _BARE_CELLS.fullmatch(cell) or is_date(cell) or is_number(cell) else WORD
 
@@ -102,7 +103,12 @@ def is_filled(cells: Iterable[Any]) -> bool:
     return any(type(cell) is not str or cell.strip(_SPACE) for cell in cells)
 
 
-def gap_marks(given: Iterable[str | int | float]) -> tuple[str, ...]:
+def is_rule(cells: list[Any]) -> bool:
+    """Whether a row only draws a line, as Markdown and SQL clients do below the header."""
+    return type(cells[-1]) is str and _RULE.fullmatch("".join(map(str, cells))) is not None
+
+
+def missing_marks(given: Iterable[str | int | float]) -> tuple[str, ...]:
     """Marks of a missing value as given and, for a number such as -999,5, also as a plain one."""
     texts = [label(mark) for mark in given]
     numbers = [label(number(text, ".") or number(text, ",")) for text in texts]

@@ -12,8 +12,8 @@ from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError
 from rbfbench.core.wording import counted
 from rbfbench.data.read.cells import (
-    GAPS,
-    NUMBER_GAPS,
+    MISSING,
+    MISSING_NUMBERS,
     UNIT_SIGN,
     are_bare,
     is_number,
@@ -25,10 +25,10 @@ from rbfbench.model.columns import NA_WORDS, Labels, label, tidy
 from rbfbench.model.dates import is_date
 from rbfbench.model.encoding import Reading
 
-Kind = Literal["number", "text", "date", "spare"]  # a spare column is never an error
+Kind = Literal["number", "text", "date", "spare"]  # a spare one is unused, so never an error
 LARGEST = 1e100  # its square must still be finite
 _SAMPLE = 1000
-_GAP_MARK = re.compile(r"-99+(\.9+|\.25)?|999+(\.9+)?")
+_SENTINEL = re.compile(r"-99+(\.9+|\.25)?|999+(\.9+)?")
 _SWAPPED = str.maketrans(",.", ".,")
 _WITH_UNIT = re.compile(
     r"[<>~]?\s*-?\d[\d.,]*\s*(?P<unit>[^\d\s.,][^\d]{0,7}\d?)|[<>~]\s*[\d.,]+"
@@ -38,7 +38,7 @@ _WITH_UNIT = re.compile(
 
 @dataclass
 class ColumnReader:
-    """A column's cells in `parts`, each of which is an array of numbers or one of written cells."""
+    """A column's cells in `parts`: arrays of parsed numbers, or of cells as written."""
 
     sheet: Sheet
     name: str
@@ -56,14 +56,14 @@ class ColumnReader:
         self.kind = self.given if self.given not in (None, "spare") else self._find_kind()
 
     def _find_kind(self) -> Kind | None:
-        """That of most cells, apart from gaps and labels such as Total."""
+        """The kind of most cells, apart from missing ones and labels such as Total."""
         if any(part.dtype != object and not np.isnan(part).all() for part in self.parts):
             return "number"
         if not self.written or are_bare(self.written[0][:: 1 + len(self.written[0]) // 20]):
             return "number" if self.written else None
         cells = np.concatenate([part[part != ""] for part in self.written])
         sample = Counter(cells[:: 1 + len(cells) // _SAMPLE].tolist())
-        texts = {label(cell): n for cell, n in sample.items() if not self._is_gap(label(cell))}
+        texts = {label(cell): n for cell, n in sample.items() if not self._is_missing(label(cell))}
         counts = Counter({text: n for text, n in texts.items() if not statistics_named(text)})
         words = [text for text in counts if not is_number(text)]
         if 2 * sum(map(is_date, words)) > len(counts):
@@ -75,22 +75,22 @@ class ColumnReader:
             return "text"
         return "number" if counts else "text" if texts else None
 
-    def _is_gap(self, text: str) -> bool:
-        # None may mean zero. It is a gap in a prediction, which is flagged, or by `missing: none`.
+    def _is_missing(self, text: str) -> bool:
+        # None may mean zero, so it is missing only in a prediction, or under `missing: none`.
         is_none = (
             not self.check_marks and (text.lower() if self.sheet.every_row else text) == "none"
         )
-        return is_none or text.lower() in NUMBER_GAPS or text in self.reading.missing
+        return is_none or text.lower() in MISSING_NUMBERS or text in self.reading.missing
 
     def labels(self) -> Labels:
         codes, distinct = pd.factorize(np.concatenate(self.parts))
         texts = [tidy(label(cell)) for cell in distinct]
-        gaps = {text for text in texts if text.lower() in GAPS}
-        gaps = gaps.difference(self.sheet.nominal.get(self.name, ())).union(self.reading.missing)
-        return Labels.named(codes, ["" if text in gaps else text for text in texts])
+        marks = {text for text in texts if text.lower() in MISSING}
+        marks = marks.difference(self.sheet.nominal.get(self.name, ())).union(self.reading.missing)
+        return Labels.named(codes, ["" if text in marks else text for text in texts])
 
     def numbers(self, mark: str | None) -> Floats:
-        """Words become gaps, and are kept in `strays`."""
+        """Words become NaN, and are kept in `strays`."""
         self.mark, parts, first = mark or ".", [], 0
         for cells in self.parts:
             lines = self.lines[first : (first := first + len(cells))]
@@ -101,14 +101,14 @@ class ColumnReader:
         return values
 
     def _parsed(self, cells: np.ndarray, lines: Ints) -> Floats:
-        """pandas reads the plain numbers, which leaves gaps, words and numbers such as $1,200."""
+        """pandas reads the plain numbers, which leaves blanks, words and numbers such as $1,200."""
         swap = self.mark == "," and cells.dtype == object
         dotted = [c.translate(_SWAPPED) if type(c) is str else c for c in cells] if swap else cells
         values = np.array(pd.to_numeric(dotted, errors="coerce"), np.float64)
         if (plain := np.abs(values) > 0).any():
             self.signs.setdefault("", label(cells[plain.argmax()]))
         for row in np.flatnonzero(np.isnan(values) & (cells != "") & pd.notna(cells)):
-            if self._is_gap(text := label(cells[row])):
+            if self._is_missing(text := label(cells[row])):
                 continue
             if (value := number(text, self.mark)) is None:
                 self.strays[int(lines[row])] = text
@@ -133,7 +133,7 @@ class ColumnReader:
                 f"{at(lines[values == huge][0])}: {huge} in the column '{self.name}' is infinite "
                 f"or beyond {LARGEST:g}. Correct it, or set {option('missing', huge)}."
             )
-        marks = [end for end in ends if self.check_marks and _GAP_MARK.fullmatch(label(end))]
+        marks = [end for end in ends if self.check_marks and _SENTINEL.fullmatch(label(end))]
         rest = values[~np.isnan(values) & ~np.isin(values, marks)] if marks else values[:0]
         for mark in marks if len(rest) else ():
             if np.abs(rest - mark).min() > np.ptp(rest) or mark < 0 <= rest.min():
@@ -141,12 +141,12 @@ class ColumnReader:
                 raise InputError(
                     f"{at(found[0])}: '{self.name}' holds {label(mark)} in "
                     f"{counted(len(found), 'row')}, far from its other values. If that marks a "
-                    f"gap, set {option('missing', label(mark))}; if it is real, "
+                    f"missing value, set {option('missing', label(mark))}; if it is real, "
                     f"{option('missing', 'none')}."
                 )
 
     def checked_labels(self, values: Labels) -> Labels:
-        """Refuses quantities such as 53MPa. `NA` is a gap unless there are other words."""
+        """Refuses quantities such as 53MPa. `NA` is missing unless there are other words."""
         sample = values.levels[:: 1 + len(values.levels) // 200]
         units = {text: m["unit"] for text in sample if (m := _WITH_UNIT.fullmatch(text))}
         # Codes such as 12A and 7B have various endings, and a unit is the same throughout.
@@ -164,8 +164,8 @@ class ColumnReader:
             return Labels.named(values.codes, ["" if t in na else t for t in values.levels])
         if na and self.given != "spare":
             self.sheet.remarks.notes.append(
-                f"In '{self.name}', '{min(na)}' is a label like any other. If it marks a gap, set "
-                f"{option('missing', min(na))}."
+                f"In '{self.name}', '{min(na)}' is a label like any other. If it marks a missing "
+                f"value, set {option('missing', min(na))}."
             )
         return values
 
@@ -180,7 +180,8 @@ class ColumnReader:
         if is_number(word):
             remedy = f"The column's decimal mark is '{self.mark}'. {remedy}"
         elif not self.sheet.every_row:
-            remedy += f" If it marks a gap, set {option('missing', word[:60])}.{self._other_uses()}"
+            remedy += f" If it marks a missing value, set {option('missing', word[:60])}."
+            remedy += self._other_uses()
         if self.sheet.free_form and len(lines) == 1 and not is_number(word):
             remedy += f" If the row holds the column names, set {option('header', lines[0])}."
         place = f"{self.sheet.at(lines[0])}: '{word[:60]}' in the column '{self.name}'"

@@ -9,7 +9,16 @@ import numpy as np
 
 from rbfbench.core.errors import InputError
 from rbfbench.data.identifiers import counts_rows, names_rows
-from rbfbench.data.read.cells import BLANK, VALUE, WORD, are_bare, is_filled, number, pattern
+from rbfbench.data.read.cells import (
+    BLANK,
+    VALUE,
+    WORD,
+    are_bare,
+    is_filled,
+    is_rule,
+    number,
+    pattern,
+)
 from rbfbench.data.read.rows import Body
 from rbfbench.data.read.sheet import Row, Sheet, check_size, option
 from rbfbench.model.columns import label, tidy
@@ -33,14 +42,15 @@ class Head:
     """
 
     def __init__(self, sheet: Sheet, rows: list[Row], quotes_labels: bool = False) -> None:
-        if not (rows := [row for row in rows if is_filled(row[1])][:HEAD_ROWS]):
+        rows = [row for row in rows if is_filled(row[1]) and not is_rule(row[1])][:HEAD_ROWS]
+        if not rows:
             raise InputError(f"{sheet.where} is empty.")
         self.sheet, self.quotes_labels = sheet, quotes_labels
         self.lines, self.rows = [line for line, _ in rows], [cells for _, cells in rows]
         check_size(sheet.where, 0, max(len(cells) - cells.count("") for cells in self.rows))
         span = min(_HEAD_COLUMNS, max(map(len, self.rows)))
-        sorts = np.array([list(pattern(cells[:span]).ljust(span)) for cells in self.rows])
-        self.values, self.words, filled = sorts == VALUE, sorts == WORD, (sorts != BLANK).sum(1)
+        kinds = np.array([list(pattern(cells[:span]).ljust(span)) for cells in self.rows])
+        self.values, self.words, filled = kinds == VALUE, kinds == WORD, (kinds != BLANK).sum(1)
         data = self.values.any(1)
         if data.mean() < 0.5:  # a table of text, in which a lone word is still a title
             data |= filled > min(1, filled.max() - 1)
@@ -48,8 +58,8 @@ class Head:
         self.width = max(multimode(len(self.rows[i]) for i in later))
         self.numeric = self.values[later].sum(0) > self.words[later].sum(0)
         self.textual = self.words[later].any(0)
-        self.wide = filled > filled[later].max() / 2  # as a title is not
-        # Counted in the numeric columns only:
+        self.wide = filled > filled[later].max() / 2  # false for a title
+        # Each row's values and words, counted in the numeric columns only.
         self.n_values, self.n_words = ((m & self.numeric).sum(1) for m in (self.values, self.words))
         whole = (self.n_values > self.n_words) & [len(cells) >= self.width for cells in self.rows]
         self.top = int((self.wide | whole).argmax())  # the first row that is no title
@@ -143,9 +153,9 @@ class Head:
         return at if is_names else None
 
     def _continues_header(self, i: int) -> bool:
-        """Units, or other words in place of all numbers. One unknown word is a stray word."""
-        spare = self.n_words[i] > 1 and self._holds_units(i)  # a unit may be written (1)
-        if self.n_values[i] > spare or {*self._recurring(i)} == {True}:
+        """Whether a row holds units, or several words in place of all its numbers."""
+        allowed = int(self.n_words[i] > 1 and self._holds_units(i))  # a unit may be written (1)
+        if self.n_values[i] > allowed or {*self._recurring(i)} == {True}:
             return False
         words = [self.rows[i][k].strip() for k in np.flatnonzero(self.words[i] & self.numeric)]
         return len(words) > 1 or any(map(_UNIT.fullmatch, words))

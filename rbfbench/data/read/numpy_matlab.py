@@ -1,6 +1,7 @@
 """NumPy's .npz and .npy, and MATLAB's .mat."""
 
 import math
+import re
 import struct
 import zipfile
 import zlib
@@ -15,6 +16,7 @@ from rbfbench.data.read.sheet import MAX_CELLS, Sheet, check_size, chunk_rows, t
 from rbfbench.model.columns import label
 
 _MAX_BYTES = 8 * MAX_CELLS
+_TITLES = re.compile(r"(?i)columns|(col|column|var|variable|feature)?_?(names|headers)")
 Arrays = dict[str, np.ndarray]
 
 
@@ -22,13 +24,14 @@ def open_arrays(sheet: Sheet, path: Path) -> None:
     """A vector is a column; a matrix `x` is the columns `x_1`, `x_2` and so on."""
     is_matlab = path.suffix.lower() == ".mat"
     arrays, sheet.own_test_from = join_split(_load_matlab(path) if is_matlab else load_arrays(path))
-    titles = next((arrays.pop(k) for k in ("columns", "feature_names") if k in arrays), np.empty(0))
+    titles = next((arrays.pop(key) for key in filter(_TITLES.fullmatch, arrays)), np.empty(0))
     target_titles = arrays.pop("target_names", np.empty(0))  # or, as scikit-learn has it, classes
     arrays = {name: array for name, array in arrays.items() if array.ndim}
     if is_matlab and len(arrays) > 1:
         # MATLAB's networks take a sample per column. The length that all arrays share tells.
         rows = max(set.intersection(*(set(array.shape) for array in arrays.values())), default=0)
-        arrays = {name: array if len(array) == rows else array.T for name, array in arrays.items()}
+        if rows:
+            arrays = {name: a if len(a) == rows else a.T for name, a in arrays.items()}
     if len({len(array) for array in arrays.values()}) != 1 or any(
         array.ndim > 2 or array.dtype.kind == "c" or not array.size for array in arrays.values()
     ):
@@ -87,16 +90,16 @@ def load_arrays(path: Path) -> Arrays:
 
 def join_split(arrays: Arrays) -> tuple[Arrays, int | None]:
     """`x_train` and `x_test` as one `x`, and where the test rows start, if all come in pairs."""
-    stems = [name.removesuffix("_train") for name in arrays if name.endswith("_train")]
-    pairs = {stem: (arrays[f"{stem}_train"], arrays.get(f"{stem}_test")) for stem in stems}
+    stems = [name.removesuffix("train") for name in arrays if name.endswith("train")]
+    pairs = {stem: (arrays[f"{stem}train"], arrays.get(f"{stem}test")) for stem in stems}
     joined = {
-        stem: np.concatenate([train, test])
+        stem.rstrip("_") or "column": np.concatenate([train, test])
         for stem, (train, test) in pairs.items()
         if test is not None and test.ndim == train.ndim > 0 and test.shape[1:] == train.shape[1:]
     }
     if not joined or 2 * len(joined) != len(arrays):
         return arrays, None
-    return joined, len(arrays[f"{stems[0]}_train"])
+    return joined, len(arrays[f"{stems[0]}train"])
 
 
 def _check_shapes(where: str, shapes: list[tuple[int, ...]], size: int) -> None:

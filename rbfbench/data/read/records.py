@@ -71,7 +71,10 @@ def open_frame(sheet: Sheet, frame: pd.DataFrame) -> None:
 def _records(values: list[Any]) -> list[dict[str, Any]]:
     if len(values) > 1 or isinstance(values[0], list):
         return values if len(values) > 1 else values[0]
-    lists = {key: value for key, value in values[0].items() if isinstance(value, list) and value}
+    (top,) = values
+    if all(isinstance(value, dict) and "".join(value).isdecimal() for value in top.values()):
+        top = {key: list(column.values()) for key, column in top.items()}  # as pandas writes them
+    lists = {key: value for key, value in top.items() if isinstance(value, list) and value}
     if nested := [value for value in lists.values() if isinstance(value[0], dict)]:
         (records,) = nested
         return records

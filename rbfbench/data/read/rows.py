@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rbfbench.core.errors import InputError
-from rbfbench.data.read.cells import VALUE, WORD, are_bare, is_filled, pattern
+from rbfbench.data.read.cells import VALUE, WORD, are_bare, is_filled, is_rule, pattern
 from rbfbench.data.read.sheet import Chunk, Row, Sheet, option
 
 
@@ -25,12 +25,14 @@ class Body:
     skipped: list[int] = field(default_factory=list)
 
     def is_note(self, cells: list[Any]) -> bool:
-        """A repeated header, a comment, or text with no number that is too little for a sample."""
+        """Whether a row is a repeated header, a comment, a rule, or a few words and no number."""
         sheet, width = self.sheet, len(self.used)
         if cells in self.headers or (sheet.delimiter == " " and cells[0][:2] in ("# ", "% ")):
             return True
         if not sheet.free_form or width == 1 or any(are_bare([cell]) for cell in cells):
             return False
+        if is_rule(cells):
+            return True
         if VALUE in (seen := pattern(cells)) or WORD not in seen:
             return False
         if sheet.every_row and sum(seen[k : k + 1] == WORD for k in self.numeric) > 1:

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
+from itertools import starmap
 from typing import Any, TextIO
 
 import chardet
@@ -29,10 +30,9 @@ _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be",
 _SAMPLE_BYTES = 1 << 22
 _MAX_LINE = 100 * MAX_COLUMNS
 _PAGE, _LARGEST_PAGE = 1 << 20, 1 << 24  # in characters
-_FOOT = 20  # lines
 _DELIMITERS = {"tab": "\t", ";": ";", "|": "|", ",": ",", "space": " "}  # the first wins a tie
 _BADLY_SPLIT = re.compile(r'[\t;|,"]|^[-\d.?]+(\s+[-\d.?]+)+$')
-_GAPS = ["", "?", "NA", "NaN", "nan"]  # the common ones; `ColumnReader` knows more
+_MISSING = ["", "?", "NA", "NaN", "nan"]  # the common ones; `ColumnReader` knows more
 Line = tuple[int, str]
 
 
@@ -58,20 +58,13 @@ def open_text(sheet: Sheet, file: Any, settings: FileSettings, wanted: Collectio
         like_r = bool(re.fullmatch(r'".*[^"\s]\s*', texts[-1]))  # quoted row names, bare numbers
         body = Head(sheet, list(split(head)), like_r).body(settings.header, wanted)
 
-    def parts(lines: range, text: str) -> Iterator[Chunk | Iterable[Row]]:
-        """Footers are common, so a page that pandas cannot take is tried again without its end."""
-        for foot in (0, _FOOT) if is_regular(text) and len(lines) > _FOOT else ():
-            top = text.rsplit("\n", foot + 1)[0] + "\n" if foot else text
-            if chunk := _parsed(body, lines[: len(lines) - foot], top):
-                yield chunk
-                lines, text = lines[len(chunk.lines) :], text[len(top) :]
-                break
-        yield split(_lines(sheet, lines, text))
+    def page(lines: range, text: str) -> Chunk | Iterable[Row]:
+        parsed = _parsed(body, lines, text) if is_regular(text) else None
+        return parsed or split(_lines(sheet, lines, text))
 
     # pandas spends time on each column of each page, so wide tables get larger pages.
     size = min(max(_PAGE, 10_000 * len(sheet.names)), _LARGEST_PAGE)
-    pages = _pages(sheet, stream, body.first, size)
-    body.deliver(split(head), (part for page in pages for part in parts(*page)))
+    body.deliver(split(head), starmap(page, _pages(sheet, stream, body.first, size)))
 
 
 def _decoded(sheet: Sheet, file: Any, encoding: str | None) -> io.TextIOWrapper:
@@ -155,6 +148,7 @@ def _parsed(body: Body, lines: range, text: str) -> Chunk | None:
     if "\0" in text or any(line in lines for line in sheet.skip):
         return None
     written = {k for k, name in zip(used, sheet.names, strict=True) if name in sheet.as_written}
+    parsed = {*range(used[-1] + 2)} - written
     mark = sheet.decimal or ("." if sheet.delimiter == "," else None)
     try:
         frame = pd.read_csv(
@@ -163,7 +157,7 @@ def _parsed(body: Body, lines: range, text: str) -> Chunk | None:
             header=None,
             decimal=mark if mark not in (None, sheet.delimiter) else "\x01",  # whole numbers only
             dtype=dict.fromkeys(written, object) or None,
-            na_values=dict.fromkeys({*range(used[-1] + 2)} - written, _GAPS) if written else _GAPS,
+            na_values=dict.fromkeys(parsed, _MISSING) if written else _MISSING,
             keep_default_na=False,
             skip_blank_lines=False,
             skipinitialspace=True,
@@ -171,21 +165,24 @@ def _parsed(body: Body, lines: range, text: str) -> Chunk | None:
         )
     except ValueError:
         return None
-    columns, others = [column.to_numpy() for _, column in frame.items()], {*frame} - {*used}
-    if len(frame) != len(lines) or len(columns) <= used[-1] or frame[[*others]].count().any():
+    columns = [column.to_numpy() for _, column in frame.items()]
+    unused = {*range(len(columns))} - {*used}
+    has_stray_cells = any(pd.notna(columns[k]).any() for k in unused)
+    if len(frame) != len(lines) or len(columns) <= used[-1] or has_stray_cells:
         return None
-    gaps = [np.isnan(column) for column in columns if column.dtype.kind in "iuf"]
-    if not (gaps or body.numeric):  # among text, the first cell tells a blank row or a header
-        gaps = [pd.Series(columns[0]).isin(["", np.nan, *(row[0] for row in body.headers)])]
-    if not gaps or np.all(gaps, axis=0).any():
+    # A row with no number may be blank or a note. In a table of text, its first cell tells.
+    lacking = [np.isnan(column) for column in columns if column.dtype.kind in "iuf"]
+    if not (lacking or body.numeric):
+        lacking = [pd.Series(columns[0]).isin(["", np.nan, *(row[0] for row in body.headers)])]
+    if not lacking or np.all(lacking, axis=0).any():
         return None
-    # pandas pads short rows, so where the last column has gaps the cells are counted.
+    # pandas pads short rows, so if the last column has an empty cell, the cells are counted.
     if pd.isna(last := columns[used[-1]]).any() or (last.dtype == object and "" in last):
         bare = re.sub('"[^"\n]*"', "_", text)
         count = len(bare.split()) if is_spaced else bare.count(sheet.delimiter or ",") + len(lines)
         if count != frame.size:
             return None
-    if sheet.every_row and (others or (is_spaced and '"' in text)):
+    if sheet.every_row and (unused or (is_spaced and '"' in text)):
         return None  # the lines could not be copied as they are
     cells = [c.astype(str).astype(object) if c.dtype == bool else c for c in columns]
     return Chunk(np.arange(lines.start, lines.stop), [cells[k] for k in used], text)

@@ -99,6 +99,7 @@ def test_many_repeating_categories_are_an_input(read):
     [
         ("id", np.arange(40)[::-1], False),
         ("Run No.", np.delete(np.arange(1, 44), [3, 9, 20]), False),
+        ("RunOrder", np.arange(1, 41), False),
         ("", np.arange(40), False),
         ("stage", np.arange(1, 41), True),
         ("Pipe ID", np.arange(40) * 5, True),
@@ -143,11 +144,12 @@ def test_arff_as_weka_reads_it(read):
     assert table.order.tolist() == list(range(13))
 
 
-@pytest.mark.parametrize("form", ["lines", "wrapped", "columns"])
+@pytest.mark.parametrize("form", ["lines", "wrapped", "columns", "pandas"])
 def test_json_forms(read, clean, form):
     content = {
         "lines": clean.to_json(orient="records", lines=True),
         "wrapped": json.dumps({"units": ["kN"], "data": clean.to_dict("records")}),
+        "pandas": clean.to_json(),
         "columns": json.dumps(clean.to_dict("list")),
     }
     assert read(content[form], "t.json").digest == read(clean).digest
@@ -173,6 +175,16 @@ def test_matlab_files(read, clean, tmp_path):
     assert read(None, "t.mat").digest == read(clean[list(columns)]).digest
     savemat(tmp_path / "t.mat", {"y": clean.strength.to_numpy(), "X": clean.iloc[:, :2].to_numpy()})
     assert read(None, "t.mat").inputs == ["X_1", "X_2"]
+    numbers = clean.drop(columns="mix")
+    savemat(
+        tmp_path / "t.mat", {"data": numbers.to_numpy(), "colheaders": numbers.columns.to_numpy()}
+    )
+    assert read(None, "t.mat").digest == read(numbers).digest
+    x, y = numbers.iloc[:, :2].to_numpy(), clean.strength.to_numpy()
+    savemat(
+        tmp_path / "t.mat", {"Xtrain": x[:33], "ytrain": y[:33], "Xtest": x[33:], "ytest": y[33:]}
+    )
+    assert read(None, "t.mat").source.own_test.sum() == 7
     with pytest.raises(InputError, match="-v7"):
         read(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM" + bytes(400), "t.mat")
 

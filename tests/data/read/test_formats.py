@@ -60,6 +60,10 @@ SPELLINGS = {
     "repeated header": lambda f: text(f[:20]) + text(f[20:]),
     "footer": lambda f: text(f) + f"Total,{f.température.sum():.1f},,\n\nSource: the lab\n",
     "thousands": lambda f: text(f.assign(load=f.load.map("{:,.2f}".format))),
+    "markdown": lambda f: "".join(
+        f"|{row}|\n" for row in below_header(f, "---,---:,:---,---:").replace(",", "|").splitlines()
+    ),
+    "sql client": lambda f: below_header(f, "----,-----------,---,--------") + "\n(40 rows)\n",
     "index": lambda f: f.to_csv(),
     "row labels": lambda f: f.to_csv(index_label=False),
     "spelled-out units": lambda f: below_header(f, "kilonewton,celsius,-,megapascal"),
@@ -328,8 +332,9 @@ def test_an_npz_may_name_its_target(read, clean, tmp_path):
 
 
 def test_a_nearly_empty_last_column_is_named_as_the_target(read, clean):
-    with pytest.raises(InputError, match=r"target Notes.*--target"):
-        read(clean.assign(Notes=["cracked"] + [""] * 39))
+    with pytest.raises(InputError, match=r"'Notes', has a value in only 3 of 40.*--target"):
+        read(clean.assign(Notes=["cracked", "redone", "cracked"] + [""] * 37))
+    assert len(read(None, target="Notes")) == 3
 
 
 def test_an_offset_table_with_merged_cells_beside_an_empty_sheet(read, clean, tmp_path):

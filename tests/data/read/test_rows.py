@@ -137,7 +137,7 @@ def test_row_names_as_r_writes_them(read, names):
 
 
 def test_a_last_column_that_starts_late_is_not_passed_over(read):
-    with pytest.raises(InputError, match=r"'y', starts with gaps.*--target"):
+    with pytest.raises(InputError, match=r"'y', has a value in only 1,800 of 2,100.*--target"):
         read("a,b,y\n" + "1.5,2.5,\n" * 300 + "2.5,3.5,1\n3.5,1.5,2\n" * 900)
 
 
