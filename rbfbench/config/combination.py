@@ -88,6 +88,8 @@ def combine(labels: dict[str, Label], layer: Layer, source: str) -> Combination:
     trial = validate(TrialKeys, values_of(outer), outer, source)
     if trial.baseline and trial.dataset.lags is not None:
         raise InputError("A baseline cannot be simulated; remove it, or dataset.lags.")
+    if trial.dataset.weight is not None:
+        (trial.baseline or recipe).check_weighs_rows()
     if between:
         _recipe(inner, {key: ends[1] for key, ends in between.items()})
         typed = _leaves(recipe.model_dump())

@@ -50,7 +50,7 @@ class RBFClassifier(ClassifierMixin, RBFEstimator):
         self._fit(*self._training_rows(X, y, first=True), groups, sample_weight)
         return self
 
-    @available_if(RBFEstimator._streams)
+    @available_if(RBFEstimator._is_sequential)
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
         """Go on learning from these rows, in order. Only for `ran`, `ranekf`, `mran` and `gap`.
 
@@ -75,7 +75,7 @@ class RBFClassifier(ClassifierMixin, RBFEstimator):
         -------
         ndarray of shape (rows,)
         """
-        best = self._ask(Model.outputs, X).argmax(axis=1)
+        best = self._evaluate(Model.outputs, X).argmax(axis=1)
         return self.classes_[best]
 
     def predict_proba(self, X: Any) -> Floats:
@@ -89,7 +89,7 @@ class RBFClassifier(ClassifierMixin, RBFEstimator):
         -------
         ndarray of shape (rows, classes)
         """
-        outputs = self._ask(Model.outputs, X)
+        outputs = self._evaluate(Model.outputs, X)
         return self.model_.scores_of(outputs)
 
     def decision_function(self, X: Any) -> Floats:
@@ -103,7 +103,7 @@ class RBFClassifier(ClassifierMixin, RBFEstimator):
         -------
         ndarray of shape (rows, classes); for two classes (rows,), the lead of the second
         """
-        scores = self._ask(Model.outputs, X)
+        scores = self._evaluate(Model.outputs, X)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
     def _training_rows(

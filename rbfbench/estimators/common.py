@@ -181,7 +181,7 @@ class RBFEstimator(BaseEstimator):
             _DataSettings, {"scale": scale, "transform": "auto"} | self._given(_DataSettings)
         )
 
-    def _streams(self) -> bool:
+    def _is_sequential(self) -> bool:
         """Whether a sequential learner does all the work, so that it can go on later."""
         return _learner(self._recipe()) is not None
 
@@ -236,7 +236,7 @@ class RBFEstimator(BaseEstimator):
             names = [f"x{number}" for number in range(1, x.shape[1] + 1)]
         return dict(zip(names, x.T, strict=True))
 
-    def _ask(self, method: Callable[[Model, Floats], T], x: Any) -> T:
+    def _evaluate(self, method: Callable[[Model, Floats], T], x: Any) -> T:
         """Check new rows, and call a method of the model on them."""
         check_is_fitted(self)
         checked = validate_data(self, x, reset=False, **X_CHECKS)
@@ -250,14 +250,14 @@ class RBFEstimator(BaseEstimator):
 
 @cache
 def _blas() -> ThreadpoolController:
-    """Finding the libraries takes as long as a small fit."""
+    """The BLAS libraries. Cached, since finding them takes as long as a small fit."""
     import scipy.linalg  # noqa: F401  (it brings a BLAS of its own)
 
     return ThreadpoolController()
 
 
 def _validated(settings: type[S], keys: dict[str, Any]) -> S:
-    """Raises the first problem, under the parameter's name."""
+    """The settings, or an InputError that names the first invalid parameter."""
     try:
         return settings.model_validate(keys)
     except ValidationError as error:

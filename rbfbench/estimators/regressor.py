@@ -45,7 +45,7 @@ class RBFRegressor(MultiOutputMixin, RegressorMixin, RBFEstimator):
         self._fit(*self._training_rows(X, y, first=True), groups, sample_weight)
         return self
 
-    @available_if(RBFEstimator._streams)
+    @available_if(RBFEstimator._is_sequential)
     def partial_fit(self, X: Any, y: Any) -> Self:
         """Go on learning from these rows, in order. Only for `ran`, `ranekf`, `mran` and `gap`."""
         self._partial_fit(*self._training_rows(X, y, first=not self.__sklearn_is_fitted__()))
@@ -66,10 +66,10 @@ class RBFRegressor(MultiOutputMixin, RegressorMixin, RBFEstimator):
         values : ndarray of shape (rows,), or (rows, targets) if y was a matrix
         std : ndarray of the same shape, only with `return_std`
         """
-        values = self._shaped(self._ask(partial(Model.predict, warn=False), X))
+        values = self._shaped(self._evaluate(partial(Model.predict, warn=False), X))
         if not return_std:
             return values
-        return values, self._shaped(self._ask(partial(Model.deviation, warn=False), X))
+        return values, self._shaped(self._evaluate(partial(Model.deviation, warn=False), X))
 
     def gradient(self, X: Any) -> Floats:
         """The slope of the prediction along each input, in the data's own units.
@@ -82,7 +82,7 @@ class RBFRegressor(MultiOutputMixin, RegressorMixin, RBFEstimator):
         -------
         ndarray of shape (rows, inputs), or (rows, targets, inputs) if y was a matrix
         """
-        slopes = self._ask(partial(Model.gradient, warn=False), X)
+        slopes = self._evaluate(partial(Model.gradient, warn=False), X)
         return slopes[:, 0] if self._one_dimensional else slopes
 
     def _shaped(self, values: Floats) -> Floats:

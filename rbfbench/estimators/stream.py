@@ -15,8 +15,11 @@ from rbfbench.training.placement.sequential import Learner
 
 
 class IncrementalFit:
-    """The learner sees every input, since one that has been constant may vary later. Until it
-    does, the model leaves it without effect."""
+    """Feeds a learner, and makes a model of its network.
+
+    The learner sees every input, since one that has been constant may vary later. Until it does,
+    the model leaves it without effect.
+    """
 
     def __init__(self, learner: Learner, encoding: Encoding) -> None:
         self.learner, self.encoding = learner, encoding

@@ -21,6 +21,8 @@ def weighted(table: Table, sample_weight: Any, recipe: Recipe) -> tuple[Table, I
     rows = np.arange(len(table))
     if sample_weight is None:
         return table, rows
+    if np.isscalar(sample_weight):
+        sample_weight = np.full(len(table), sample_weight)
     weights = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
     if weights.shape != rows.shape:
         raise InputError(f"sample_weight needs the shape {rows.shape}, not {weights.shape}.")

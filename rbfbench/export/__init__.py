@@ -16,7 +16,7 @@ from rbfbench.model.model import Model
 @dataclass(frozen=True)
 class _FileFormat:
     suffix: str
-    seal: bytes  # an export ends in its checksum, in a place that the format leaves free
+    trailer: bytes  # holds the checksum, in a place that the format leaves free
 
 
 _FORMS = {
@@ -67,7 +67,7 @@ def export(
     check_replaceable(path, _is_unedited, "an unedited export")
     content = _content(model, form, path.stem if form == "matlab" else prefix, float32)
     try:
-        write_atomic(path, _sealed(content, _FORMS[form].seal))
+        write_atomic(path, _with_checksum(content, _FORMS[form].trailer))
     except OSError as error:
         raise InputError(
             f"Writing {path} failed: {error.strerror}; choose another --out."
@@ -83,19 +83,23 @@ def _content(model: Model, form: str, name: str, float32: bool) -> bytes:
     if form == "excel":
         from rbfbench.export.excel import workbook
 
-        return workbook(model)[:-2]  # the length of the comment, which the seal gives
+        return workbook(model)[:-2]  # the length of the comment, which the trailer gives
     from rbfbench.export.source import source
 
     return source(model, form, name, float32).encode()
 
 
-def _sealed(content: bytes, seal: bytes) -> bytes:
-    return content + seal % hashlib.sha256(content).hexdigest()[:16].encode()
+def _with_checksum(content: bytes, trailer: bytes) -> bytes:
+    return content + trailer % hashlib.sha256(content).hexdigest()[:16].encode()
 
 
 def _is_unedited(file: BinaryIO) -> bool:
-    old, seals = file.read(), [form.seal for form in _FORMS.values()]
-    return any(_sealed(old[: -len(_sealed(b"", seal))], seal) == old for seal in seals)
+    old = file.read()
+    for form in _FORMS.values():
+        content = old[: -len(_with_checksum(b"", form.trailer))]
+        if _with_checksum(content, form.trailer) == old:
+            return True
+    return False
 
 
 def caveats(model: Model, float32: bool = False) -> list[str]:

@@ -19,16 +19,19 @@ class BaselinePlugin(Plugin, Baseline):
     standardizes_targets: ClassVar[bool] = False
 
     def search_space(self, samples: Samples, rng: np.random.Generator) -> SearchSpace:
+        from sklearn.base import clone
+        from sklearn.model_selection import ParameterGrid
+
         result = self.call(rng, classification=samples.classification, rng=rng)
-        match result if isinstance(result, tuple) else (result, {}):
-            case estimator, dict(grid) if hasattr(estimator, "fit") and all(
-                map(len, grid.values())
-            ):
-                return SearchSpace(estimator, grid)
-        raise TrainingError(
-            f"the plugin {self.name} returned {reprlib.repr(result)}; return a scikit-learn "
-            "estimator, or one and a dict with a list of values for each parameter to tune"
-        )
+        try:
+            estimator, grid = result if isinstance(result, tuple) else (result, {})
+            clone(estimator).set_params(**ParameterGrid(dict(grid))[0])
+        except (TypeError, ValueError) as error:
+            raise TrainingError(
+                f"the plugin {self.name} returned {reprlib.repr(result)}; return a scikit-learn "
+                f"estimator, or one and a dict with a list of values for each parameter ({error})"
+            ) from None
+        return SearchSpace(estimator, grid)
 
 
 def baseline(function: Callable[..., Any]) -> type[BaselinePlugin]:

@@ -1,4 +1,4 @@
-"""What all plugins share: settings made of a function's parameters, and a careful call."""
+"""What all plugins share: settings made of a function's parameters, and calling that function."""
 
 import contextlib
 import inspect

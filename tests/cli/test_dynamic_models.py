@@ -94,6 +94,14 @@ def test_records_are_held_out_whole_although_their_times_overlap(read):
         assert len(split.parts(2)["test"]) == 28
 
 
+def test_the_records_of_a_test_file_are_no_breaks(read, tmp_path):
+    runs = [plants.hammerstein(30, seed).assign(rig=f"r{seed}") for seed in range(5)]
+    pd.concat(runs[3:]).to_csv(test := tmp_path / "test.csv", index=False)
+    dataset = read(pd.concat(runs[:3]), lags=2, group="rig", target="y", test=str(test))
+    assert np.bincount(dataset.source.records).tolist() == [30] * 5
+    assert not any("break" in note for note in dataset.notes)
+
+
 @pytest.mark.parametrize(
     ("keys", "message"),
     [

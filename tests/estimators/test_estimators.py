@@ -154,6 +154,11 @@ def test_groups_are_routed_through_a_search(monkeypatch):
     assert [len(set(samples.groups)) for samples in seen] == [10, 10, 10, 15]
 
 
+def test_one_number_weighs_all_rows_alike():
+    weighted = RBFRegressor(**SMALL).fit(X, Y, sample_weight=2.0)
+    np.testing.assert_array_equal(weighted.predict(X), RBFRegressor(**SMALL).fit(X, Y).predict(X))
+
+
 def test_a_method_that_cannot_weigh_rows_refuses_fractions():
     with pytest.raises(rbfbench.InputError, match="cannot weigh rows"):
         RBFRegressor(placement="grnn").fit(X, Y, sample_weight=np.full(150, 0.5))

@@ -94,11 +94,14 @@ def test_the_weights_after_a_placement_heed_the_rows_weights(run, tmp_path):
         ("placement", "(x, units): return x[:3], -1.0", "positive widths"),
         ("placement", "(x, units): return 1 / 0", r"ZeroDivisionError.*mine.py, line 4"),
         ("baseline", "(): return 5", "return a scikit-learn estimator"),
+        ("baseline", "(): return Ridge", "returned <class.*provide an instance"),
+        ("baseline", "(): return Ridge(), {'alpha': 1.0}", "bad returned.*needs to be a list"),
     ],
 )
 def test_a_faulty_method_fails_its_trials_with_the_cause(run, kind, body, message):
     with pytest.warns(UserWarning, match=message):
-        run(f"@{kind}\ndef bad{body}", dataset="sinc", network={"units": 3}, **{kind: "bad"})
+        source = f"@{kind}\ndef bad{body}\nfrom sklearn.linear_model import Ridge"
+        run(source, dataset="sinc", network={"units": 3}, **{kind: "bad"})
 
 
 def test_a_baseline_is_tuned_on_its_grid_and_seeded(run, tmp_path):

@@ -69,6 +69,13 @@ def test_weights_count_or_are_refused():
         fit("knn", samples)
 
 
+@pytest.mark.parametrize("method", [{"baseline": "knn"}, {"placement": "grnn"}])
+def test_weights_that_cannot_count_are_refused_before_training(method, tmp_path):
+    study = {"dataset": {"name": "auto_mpg", "weight": "weight"}, **method}
+    with pytest.raises(InputError, match="cannot weigh rows"):
+        rbfbench.run(study, tmp_path / "out")
+
+
 def test_a_pipeline_hands_the_weights_to_its_last_step():
     class Piped(Baseline):
         def search_space(self, samples, rng):

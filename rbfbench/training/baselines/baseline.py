@@ -1,4 +1,4 @@
-"""What a baseline is."""
+"""The base class of baselines, and the settings that one is tuned over."""
 
 import math
 from abc import abstractmethod
@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rbfbench.core.errors import TrainingError
+from rbfbench.core.errors import InputError, TrainingError
 from rbfbench.core.samples import Samples
 from rbfbench.core.settings import Method
 
@@ -19,7 +19,7 @@ class SearchSpace:
 
     estimator: Any
     grid: Mapping[str, Sequence[Any]] = field(default_factory=dict)
-    final: Mapping[str, Any] = field(default_factory=dict)  # too slow to tune with: more trees
+    final: Mapping[str, Any] = field(default_factory=dict)  # for the last fit: more trees
     stepwise: bool = False  # walk downhill on an ordered grid, in place of trying all of it
 
 
@@ -29,6 +29,7 @@ class Baseline(Method):
 
     library: ClassVar[str] = "sklearn"  # imported before the clock starts
     most_rows: ClassVar[float] = math.inf
+    weighs_rows: ClassVar[bool] = True
     tuning_rows: ClassVar[int] = 10_000  # a sample of this size tunes for larger data
     standardizes_inputs: ClassVar[bool] = False
     standardizes_targets: ClassVar[bool] = True  # so that a grid suits any units
@@ -40,6 +41,14 @@ class Baseline(Method):
                 f"{rows:,}; set dataset.train_rows, or choose another"
             )
 
+    def check_weighs_rows(self) -> None:
+        if not self.weighs_rows:
+            raise InputError(
+                f"The baseline {self.name} cannot weigh rows; drop dataset.weight, or choose "
+                "another."
+            )
+
     @abstractmethod
     def search_space(self, samples: Samples, rng: np.random.Generator) -> SearchSpace:
-        """For one target, or for classes. A regressor learns those from their one-hot columns."""
+        """The estimator and grid for one target, or for classes. A regressor learns classes from
+        their one-hot columns."""

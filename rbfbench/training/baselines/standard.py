@@ -37,6 +37,7 @@ class NearestNeighbors(Baseline):
 
     name: Literal["knn"] = "knn"
     library: ClassVar[str] = "sklearn.neighbors"
+    weighs_rows: ClassVar[bool] = False
 
     def search_space(self, samples: Samples, rng: np.random.Generator) -> SearchSpace:
         from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
@@ -122,6 +123,7 @@ class GaussianProcess(Baseline):
 
     name: Literal["gaussian_process"] = "gaussian_process"
     library: ClassVar[str] = "sklearn.gaussian_process"
+    weighs_rows: ClassVar[bool] = False
     most_rows: ClassVar[float] = 10_000
     tuning_rows: ClassVar[int] = 2000
 

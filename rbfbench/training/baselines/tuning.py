@@ -87,7 +87,7 @@ def _tuned(
 
 
 def _folds(samples: Samples, rng: np.random.Generator, rare: bool) -> list[tuple[Samples, Samples]]:
-    """They keep groups whole and predict forward in time, as a network's validation does."""
+    """Folds that keep groups whole and predict forward in time, as a network's validation does."""
     try:
         folds = splitting.kfold(samples, splitting.FOLDS, rng)
     except InputError:  # a single group: the middle of the grid will have to do
