@@ -56,9 +56,11 @@ def test_a_frame_is_predicted_like_its_file(read, clean, model_of, tmp_path):
     frame.to_csv(tmp_path / "new.csv", index=False)
     predict_file(model, tmp_path / "new.csv", tmp_path / "out.tsv")
     written = pd.read_csv(tmp_path / "out.tsv", sep="\t")["predicted_strength"]
-    np.testing.assert_allclose(model.predict(frame), written, rtol=1e-12)
+    with pytest.warns(UserWarning, match="is missing"):
+        np.testing.assert_allclose(model.predict(frame), written, rtol=1e-12)
     frame.loc[4, "load"] = frame.loc[3, "load"]  # though training had no gap to fill
-    np.testing.assert_allclose(model.predict(frame), written, rtol=1e-12)
+    with pytest.warns(UserWarning, match="is missing"):
+        np.testing.assert_allclose(model.predict(frame), written, rtol=1e-12)
 
 
 def test_only_earlier_predictions_are_replaced(read, clean, model_of, tmp_path):

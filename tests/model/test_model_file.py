@@ -16,7 +16,10 @@ def test_a_file_of_version_1_still_predicts():
     rows = {"mix": ["dry", "wet", "new"], "load": [14, 10, np.nan]}
     x = np.array([[2, 0], [0, 1], [0.5, 0.25]])
     unit = np.exp(-np.square(x - [1, 0]).sum(axis=1) / (2 * 2.0**2))
-    with pytest.warns(UserWarning, match="'mix' has an unseen category, such as 'new'"):
+    with (
+        pytest.warns(UserWarning, match="'load' is missing"),
+        pytest.warns(UserWarning, match="'mix' has an unseen category, such as 'new'"),
+    ):
         np.testing.assert_allclose(Model.load(STORED).predict(rows), 100 + 5 * (3 * unit - 1))
 
 

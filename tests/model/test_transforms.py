@@ -55,7 +55,8 @@ def test_a_named_logarithm_equals_taking_it_beforehand(read):
     np.testing.assert_allclose(named.samples.x, before.samples.x, atol=1e-12)
     np.testing.assert_allclose(named.samples.y, before.samples.y, atol=1e-12)
     model = Model(named.encoding, line([-3, 0], 0.0))
-    assert model.predict({"load": [0.1, 200], "tilt": [0, 0]}) == pytest.approx([1e3, 200**-3])
+    with pytest.warns(UserWarning, match="'load' is outside the training range"):
+        assert model.predict({"load": [0.1, 200], "tilt": [0, 0]}) == pytest.approx([1e3, 200**-3])
 
 
 def test_errors_stay_in_the_targets_own_units(read):

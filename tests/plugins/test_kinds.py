@@ -82,7 +82,7 @@ def test_a_placement_may_choose_its_own_size_and_widths(run):
 def test_the_weights_after_a_placement_heed_the_rows_weights(run, tmp_path):
     rows = [f"{k // 2},{1 + 8 * (k % 2)},{k % 2}" for k in range(20)]
     (tmp_path / "data.csv").write_text("\n".join(["x,w,y", *rows]), encoding="utf-8")
-    dataset = {"path": str(tmp_path / "data.csv"), "weight": "w", "test": 0}
+    dataset = {"path": str(tmp_path / "data.csv"), "weight": "w", "test": 0, "task": "regression"}
     model = run("@placement\ndef one(x): return x[:1], 1.0", dataset=dataset, placement="one").model
     assert model.predict([5.0]) == pytest.approx(0.9, abs=1e-3)
 

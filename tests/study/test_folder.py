@@ -25,7 +25,8 @@ def test_errors_are_those_of_the_stored_model_on_the_stored_split(lab):
             (record.train_rows, trial.train_rmse),
             (record.test_rows, trial.test_rmse),
         ):
-            residuals = record.model.predict(table.iloc[rows]) - table["y"].to_numpy()[rows]
+            predicted = record.model.predict(table.iloc[rows], warn=False)
+            residuals = predicted - table["y"].to_numpy()[rows]
             assert error == pytest.approx(np.sqrt(np.mean(residuals**2)), rel=1e-12)
         assert record.history[-1, 0] == trial.evaluations == 30
 

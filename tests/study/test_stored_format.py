@@ -27,7 +27,7 @@ def test_it_opens_whole(stored):
     for trial in trials[:4].itertuples():
         record = results.record(trial.trial)
         rows = results.sample(trial.combination).loc[record.test_rows]
-        residuals = record.model.predict(rows) - rows.iloc[:, -1]
+        residuals = record.model.predict(rows, warn=False) - rows.iloc[:, -1]
         assert np.sqrt(np.mean(residuals**2)) == pytest.approx(trial.test_rmse)
         assert record.row["train_rmse"] == trial.train_rmse
         assert len(record.history) if trial.method == "swarm" else record.curves

@@ -169,7 +169,8 @@ def test_a_single_column_keeps_its_gaps_and_may_differ_in_case(read, clean, mode
     (tmp_path / "new.csv").write_text("Load\n300,5\n\n310,5\n\n")
     predict_file(model, tmp_path / "new.csv", tmp_path / "out.csv")
     out = pd.read_csv(tmp_path / "out.csv", sep=";", decimal=",")
-    np.testing.assert_allclose(out.predicted_strength, model.predict([300.5, np.nan, 310.5]))
+    with pytest.warns(UserWarning, match="'load' is missing"):
+        np.testing.assert_allclose(out.predicted_strength, model.predict([300.5, np.nan, 310.5]))
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,8 @@ def test_a_model_with_version_1_labels_matches_its_file(read, clean, model_of, t
     clean.assign(mix=["2.50", "TRUE", "3.0", "0,50", "NA"] * 8).to_csv(tmp_path / "new.csv")
     predict_file(model, tmp_path / "new.csv", tmp_path / "out.csv")
     out = pd.read_csv(tmp_path / "out.csv").fillna("")
-    np.testing.assert_allclose(out.predicted_strength, model.predict(stored))
+    with pytest.warns(UserWarning, match="'mix' is missing"):
+        np.testing.assert_allclose(out.predicted_strength, model.predict(stored))
     assert list(out.warning[:5]) == ["", "", "", "", "mix missing"]
 
 
