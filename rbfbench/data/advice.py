@@ -7,8 +7,8 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.wording import counted, listed
+from rbfbench.data.dataset_settings import option
 from rbfbench.data.identifiers import names_ids
-from rbfbench.data.read.sheet import option
 from rbfbench.data.spikes import usual_range
 from rbfbench.data.table import Table, group_numbers
 from rbfbench.model.columns import Labels, Values, as_floats, distinct, is_missing, is_whole, label

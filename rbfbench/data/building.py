@@ -8,12 +8,12 @@ from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError
 from rbfbench.core.wording import counted, listed
 from rbfbench.data import advice
-from rbfbench.data.dataset_settings import DatasetSettings
+from rbfbench.data.dataset_settings import DatasetSettings, option
 from rbfbench.data.dependence import is_timeline, repeat_columns
 from rbfbench.data.identifiers import is_identifier
 from rbfbench.data.read.cells import missing_marks
 from rbfbench.data.read.parsing import Kind, Parser
-from rbfbench.data.read.sheet import Sheet, option
+from rbfbench.data.read.sheet import Sheet
 from rbfbench.data.roles import Roles
 from rbfbench.data.table import Table, group_numbers
 from rbfbench.data.time_order import in_time_order, is_clock, uneven_time

@@ -22,6 +22,14 @@ Lag = Annotated[int, Field(ge=0, le=MAX_LAG)]
 Pixels = Annotated[int, Field(ge=1, le=512)]
 
 
+def option(key: str, value: object = None) -> str:
+    """A setting as a config and as the command line spell it, with the value to give, if known."""
+    typed = "" if value is None else f" {value}"
+    if not re.fullmatch(r"( [-\w.,]+)?", typed):
+        typed = f' "{value}"'
+    return f"dataset.{key} (--{key.replace('_', '-')}{typed})"
+
+
 class FileSettings(Settings):
     """How to read a file, where that cannot be told from the file itself."""
 

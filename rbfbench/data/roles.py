@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from rbfbench.core.errors import InputError
 from rbfbench.core.wording import listed
-from rbfbench.data.dataset_settings import Column, DatasetSettings
-from rbfbench.data.read.sheet import Sheet, option
+from rbfbench.data.dataset_settings import Column, DatasetSettings, option
+from rbfbench.data.read.sheet import Sheet
 
 
 @dataclass(frozen=True)

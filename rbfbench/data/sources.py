@@ -11,13 +11,13 @@ from rbfbench.core.settings import suggest
 from rbfbench.core.wording import counted, listed
 from rbfbench.data.building import MAX_LEVELS, TableBuilder, rows_with_targets
 from rbfbench.data.builtin.catalog import BUILT_IN
-from rbfbench.data.dataset_settings import DatasetSettings
+from rbfbench.data.dataset_settings import DatasetSettings, option
 from rbfbench.data.images import ImageSet, list_images, pixel_columns
 from rbfbench.data.overlap import without_seen_rows
 from rbfbench.data.read import open_sheet
 from rbfbench.data.read.matching import Matched
 from rbfbench.data.read.records import open_frame
-from rbfbench.data.read.sheet import MAX_CELLS, Sheet, option
+from rbfbench.data.read.sheet import MAX_CELLS, Sheet
 from rbfbench.data.table import Remarks, Table, group_numbers
 from rbfbench.data.time_order import in_time_order
 from rbfbench.model.columns import Labels, Values, as_floats, label

@@ -14,10 +14,14 @@ def usual_range(ascending: Floats) -> tuple[Floats, Floats]:
     """The ends, without the spikes, of finite values that are sorted along the last axis."""
     tail = int(_TAIL * ascending.shape[-1])
     core = ascending[..., tail : ascending.shape[-1] - tail]
+    least, most = ascending[..., 0], ascending[..., -1]
+    beyond = np.maximum(core[..., 0] - least, most - core[..., -1])
+    if (beyond <= _GAP * (core[..., -1] - core[..., 0])).all():  # the usual case
+        return least, most
     varied = np.count_nonzero(core[..., 1:] != core[..., :-1], axis=-1) + 1 >= _FEWEST_LEVELS
     low = -_end(-ascending[..., tail::-1], -core[..., -1:])
     high = _end(ascending[..., -tail - 1 :], core[..., :1])
-    return np.where(varied, low, ascending[..., 0]), np.where(varied, high, ascending[..., -1])
+    return np.where(varied, low, least), np.where(varied, high, most)
 
 
 def _end(tail: Floats, start: Floats) -> Floats:

@@ -8,8 +8,7 @@ import numpy as np
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
 from rbfbench.core.wording import counted
-from rbfbench.data.dataset_settings import DatasetSettings
-from rbfbench.data.read.sheet import option
+from rbfbench.data.dataset_settings import DatasetSettings, option
 from rbfbench.data.table import Table
 from rbfbench.model.columns import Labels, Values
 from rbfbench.model.dates import date_readings, seconds

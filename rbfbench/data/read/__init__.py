@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rbfbench.core.errors import InputError
-from rbfbench.data.dataset_settings import FileSettings
+from rbfbench.data.dataset_settings import FileSettings, option
 from rbfbench.data.read.numpy_matlab import open_arrays
 from rbfbench.data.read.records import open_parquet
-from rbfbench.data.read.sheet import Sheet, option
+from rbfbench.data.read.sheet import Sheet
 from rbfbench.data.read.text import open_text
 from rbfbench.data.read.workbook import open_workbook
 

@@ -23,10 +23,10 @@ class Columns:
     def __init__(self, head: list[str]) -> None:
         lower = head[len(head) // 2 :]
         phrases = [list(_PHRASE.finditer(line)) for line in lower]
-        inked = np.zeros(max(map(len, lower)) + 1, bool)
+        occupied = np.zeros(max(map(len, lower)) + 1, bool)
         for phrase in (phrase for found in phrases for phrase in found):
-            inked[phrase.start() : phrase.end()] = True
-        self.starts, self.ends = np.flatnonzero(np.diff(inked, prepend=False)).reshape(-1, 2).T
+            occupied[phrase.start() : phrase.end()] = True
+        self.starts, self.ends = np.flatnonzero(np.diff(occupied, prepend=False)).reshape(-1, 2).T
         spaced = [words(p[0]) for found in phrases for p in found if len(words(p[0])) > 1]
         self.is_aligned = 1 < len(self.starts) == max(map(len, phrases))
         self.is_aligned &= all(WORD in pattern(phrase) or ":" in phrase[1] for phrase in spaced)

@@ -82,9 +82,13 @@ def shown_mark(cells: Iterable[Any]) -> str | None:
     return None
 
 
+def is_bare(cell: Any) -> bool:
+    return _BARE_CELLS.fullmatch(str(cell)) is not None
+
+
 def are_bare(cells: Iterable[Any]) -> bool:
     """Whether all are numbers as programs write them: a quick test that most cells pass."""
-    return _BARE_CELLS.fullmatch("\0".join(map(str, cells))) is not None
+    return is_bare("\0".join(map(str, cells)))
 
 
 def pattern(cells: list[Any]) -> str:
@@ -96,7 +100,7 @@ def pattern(cells: list[Any]) -> str:
 def _kind(cell: str) -> str:
     if cell.strip(_SPACE).lower() in MISSING_NUMBERS:
         return BLANK
-    return VALUE if _BARE_CELLS.fullmatch(cell) or is_date(cell) or is_number(cell) else WORD
+    return VALUE if is_bare(cell) or is_date(cell) or is_number(cell) else WORD
 
 
 def is_filled(cells: Iterable[Any]) -> bool:

@@ -11,6 +11,7 @@ import pandas as pd
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.errors import InputError
 from rbfbench.core.wording import counted
+from rbfbench.data.dataset_settings import option
 from rbfbench.data.read.cells import (
     MISSING,
     MISSING_NUMBERS,
@@ -19,7 +20,7 @@ from rbfbench.data.read.cells import (
     is_number,
     number,
 )
-from rbfbench.data.read.sheet import Sheet, option
+from rbfbench.data.read.sheet import Sheet
 from rbfbench.data.read.summaries import statistics_named
 from rbfbench.model.columns import NA_WORDS, Labels, label, tidy
 from rbfbench.model.dates import is_date

@@ -8,6 +8,7 @@ from statistics import multimode
 import numpy as np
 
 from rbfbench.core.errors import InputError
+from rbfbench.data.dataset_settings import option
 from rbfbench.data.identifiers import counts_rows, names_rows
 from rbfbench.data.read.cells import (
     BLANK,
@@ -20,7 +21,7 @@ from rbfbench.data.read.cells import (
     pattern,
 )
 from rbfbench.data.read.rows import Body
-from rbfbench.data.read.sheet import Row, Sheet, check_size, option
+from rbfbench.data.read.sheet import Row, Sheet, check_size
 from rbfbench.model.columns import label, tidy
 
 HEAD_ROWS, _HEAD_COLUMNS = 100, 200  # what is studied to find the header

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
 from rbfbench.core.wording import listed
+from rbfbench.data.dataset_settings import option
 from rbfbench.data.read.parsing import Kind, Parser
-from rbfbench.data.read.sheet import Chunk, Sheet, option
+from rbfbench.data.read.sheet import Chunk, Sheet
 from rbfbench.model.columns import Values, filled_down, joined
 from rbfbench.model.encoding import Category, Number, Reading
 
@@ -75,4 +76,4 @@ def _match(sheet: Sheet, names: list[str]) -> dict[str, str]:
         remedy = f"add or rename a column ({suggest(lacking[0], spare[:50])})"
     else:
         remedy = "add what is missing"
-    raise InputError(f"{sheet.where} lacks {absent}; {remedy}.{sheet.if_garbled}")
+    raise InputError(f"{sheet.where} lacks {absent}; {remedy}.{sheet.encoding_hint}")

@@ -7,10 +7,10 @@ from itertools import islice
 import numpy as np
 
 from rbfbench.core.errors import InputError
-from rbfbench.data.dataset_settings import MAX_ROWS
+from rbfbench.data.dataset_settings import MAX_ROWS, option
 from rbfbench.data.read.cells import number, shown_mark
 from rbfbench.data.read.column import ColumnReader, Kind
-from rbfbench.data.read.sheet import MAX_CELLS, Chunk, Sheet, check_size, option
+from rbfbench.data.read.sheet import MAX_CELLS, Chunk, Sheet, check_size
 from rbfbench.data.read.summaries import statistics_named, summary_labels, summary_rows
 from rbfbench.model.columns import Labels, Values, label
 from rbfbench.model.encoding import Reading
@@ -55,7 +55,7 @@ class Parser:
         sheet.decimal = decimal or (marks.pop() if len(marks) == 1 else None)
 
     def read(self, chunk: Chunk) -> dict[str, Values]:
-        """Every row. A note or a total may have words in place of numbers."""
+        """The values of all the chunk's rows. A note or total may have words for numbers."""
         columns = self._columns([chunk])
         values = self._values(columns)
         for name, column in ((name, columns[name]) for name in self.used):
@@ -114,7 +114,7 @@ class Parser:
         }
 
     def _is_omitted(self, column: ColumnReader) -> bool:
-        """Whether rows end before this column. Unless it is text, any cell may be lost."""
+        """Whether rows end before this column, which is an error unless it holds text."""
         if not any(None in part for part in column.written):
             return False
         sheet = self.sheet
@@ -130,8 +130,8 @@ class Parser:
         return True
 
     def _decimal_mark(self, column: ColumnReader) -> str | None:
-        """The one that the column shows, or else the file. Otherwise `1.234` is a decimal, unless
-        the delimiter, the training range or whole numbers beside it suggest thousands."""
+        """The decimal mark that the column shows, or else the file's. Without either, `1.234` is a
+        decimal, unless the delimiter, training range or whole numbers nearby suggest thousands."""
         sheet = self.sheet
         if not column.written or self.decimal:
             return self.decimal

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from rbfbench.core.errors import InputError
-from rbfbench.data.read.cells import VALUE, WORD, are_bare, is_filled, is_rule, pattern
-from rbfbench.data.read.sheet import Chunk, Row, Sheet, option
+from rbfbench.data.dataset_settings import option
+from rbfbench.data.read.cells import VALUE, WORD, is_bare, is_filled, is_rule, pattern
+from rbfbench.data.read.sheet import Chunk, Row, Sheet
 
 
 @dataclass
@@ -29,7 +30,7 @@ class Body:
         sheet, width = self.sheet, len(self.used)
         if cells in self.headers or (sheet.delimiter == " " and cells[0][:2] in ("# ", "% ")):
             return True
-        if not sheet.free_form or width == 1 or any(are_bare([cell]) for cell in cells):
+        if not sheet.free_form or width == 1 or any(map(is_bare, cells)):
             return False
         if is_rule(cells):
             return True

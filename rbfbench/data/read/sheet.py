@@ -1,6 +1,5 @@
 """A file's table with its columns named, before its cells are interpreted."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -11,7 +10,7 @@ from rbfbench.core.arrays import Ints
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
 from rbfbench.core.wording import listed, plural
-from rbfbench.data.dataset_settings import MAX_ROWS
+from rbfbench.data.dataset_settings import MAX_ROWS, option
 from rbfbench.data.read.cells import as_cells
 from rbfbench.data.table import Remarks
 from rbfbench.model.columns import tidy
@@ -47,7 +46,7 @@ class Sheet:
     free_form: bool = False  # laid out by people, so it may hold totals
     delimiter: str | None = None  # of a text file
     encoding: str | None = None
-    if_garbled: str = ""  # ends a message about names, if the encoding was assumed
+    encoding_hint: str = ""  # ends a message about names, if the encoding was assumed
     blank: list[str] = field(default_factory=list)  # columns with no value in the first rows
     nominal: dict[str, list[str]] = field(default_factory=dict)  # declared text, with its levels
     inputs: list[str] = field(default_factory=list)  # declared inputs
@@ -113,17 +112,9 @@ class Sheet:
         if by_name is None:
             raise InputError(
                 f"{self.where} has no column '{column}' for {option(key)}; {remedy}"
-                + self.if_garbled
+                + self.encoding_hint
             )
         return by_name
-
-
-def option(key: str, value: object = None) -> str:
-    """A setting as a config and as the command line spell it, with the value to give, if known."""
-    typed = "" if value is None else f" {value}"
-    if not re.fullmatch(r"( [-\w.,]+)?", typed):
-        typed = f' "{value}"'
-    return f"dataset.{key} (--{key.replace('_', '-')}{typed})"
 
 
 def check_size(where: str, rows: int, columns: int) -> None:

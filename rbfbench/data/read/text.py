@@ -16,13 +16,13 @@ import numpy as np
 import pandas as pd
 
 from rbfbench.core.errors import InputError
-from rbfbench.data.dataset_settings import FileSettings
+from rbfbench.data.dataset_settings import FileSettings, option
 from rbfbench.data.read import aligned, arff
 from rbfbench.data.read.cells import is_number
 from rbfbench.data.read.header import HEAD_ROWS, Head
 from rbfbench.data.read.records import open_json
 from rbfbench.data.read.rows import Body
-from rbfbench.data.read.sheet import MAX_COLUMNS, Chunk, Row, Sheet, option, too_large
+from rbfbench.data.read.sheet import MAX_COLUMNS, Chunk, Row, Sheet, too_large
 from rbfbench.model.columns import tidy
 
 # Detectors that may choose among all encodings garble the accents of ordinary Excel files.
@@ -81,7 +81,7 @@ def _decoded(sheet: Sheet, file: Any, encoding: str | None) -> io.TextIOWrapper:
     if sheet.encoding == "cp1252" and not encoding:
         note = f"Assumed Windows-1252 text; if letters look wrong, set {option('encoding')}."
         sheet.remarks.notes.append(note)
-        sheet.if_garbled = f"\n{note}"
+        sheet.encoding_hint = f"\n{note}"
     file.seek(0)
     return io.TextIOWrapper(file, sheet.encoding.replace("ascii", "utf-8"))  # its superset
 
@@ -189,12 +189,12 @@ def _parsed(body: Body, lines: range, text: str) -> Chunk | None:
 
 
 def _delimiter(lines: list[str], wanted: Collection[str]) -> str:
-    """The one that cuts the most lines into equally many clean cells."""
+    """The delimiter that cuts the most lines into equally many clean cells."""
     text = "".join(lines)
     if tidy(lines[0]).casefold() in map(str.casefold, wanted):
         return ";" if "," in text else ","  # a single column, so any comma is a decimal mark
 
-    def merit(delimiter: str) -> float:
+    def score(delimiter: str) -> float:
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         try:
             rows = list(map(aligned.words, lines) if delimiter == " " else reader)
@@ -207,5 +207,5 @@ def _delimiter(lines: list[str], wanted: Collection[str]) -> str:
         split = (max(widths.values()) + widths.total()) / (2 * len(rows))
         return split * (clean + 0.1) * (0.9 if delimiter == " " else 1) if split >= 0.3 else 0
 
-    merits = {mark: merit(mark) for mark in _DELIMITERS.values() if mark in text}
-    return max(merits, key=merits.__getitem__) if any(merits.values()) else ","
+    scores = {mark: score(mark) for mark in _DELIMITERS.values() if mark in text}
+    return max(scores, key=scores.__getitem__) if any(scores.values()) else ","

@@ -10,10 +10,10 @@ from typing import Any, BinaryIO
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
 from rbfbench.core.wording import listed
-from rbfbench.data.dataset_settings import FileSettings
+from rbfbench.data.dataset_settings import FileSettings, option
 from rbfbench.data.read.cells import as_cell, is_filled
 from rbfbench.data.read.header import HEAD_ROWS, Head
-from rbfbench.data.read.sheet import Sheet, check_size, chunk_rows, option, too_large
+from rbfbench.data.read.sheet import Sheet, check_size, chunk_rows, too_large
 from rbfbench.model.columns import label
 
 _MAX_UNPACKED = 1_000_000_000  # bytes: about 30 million cells
