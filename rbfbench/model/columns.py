@@ -115,7 +115,9 @@ class Labels:
 
     def pruned(self) -> "Labels":
         """Without the levels that no row has."""
-        names = [text if n else "" for text, n in zip(self.levels, self.counts(), strict=True)]
+        if (counts := self.counts()).all():
+            return self
+        names = [text if n else "" for text, n in zip(self.levels, counts, strict=True)]
         return Labels.named(self.codes, names)
 
     def respelled(self, levels: Iterable[str]) -> "Labels":

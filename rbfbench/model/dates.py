@@ -22,11 +22,13 @@ _DAYS = (
     rf"{_YEAR}[-/m](?:0\d|1[0-2])|[01]?\d/{_YEAR}|{_YEAR}[- ]?q[1-4]|q[1-4][- ]{_YEAR}",
     r"(?=\d\d?:[\d:.]+ ?[ap]m)",  # a time of day alone
 )
+_TIME = re.compile(
+    r"(?P<hour>\d\d?)[-:.]?(?P<minute>\d\d)(?:[-:.]?(?P<second>\d\d(?:[.,]\d+)?))?"
+    r" ?(?P<half>[ap]m)? ?(?:z|utc|[a-z]{2,3}t)?(?P<offset>[-+]\d\d:?(?:\d\d)?)?"
+)
 _DATE = re.compile(
     rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<day>{'|'.join(_DAYS)})"
-    r"(?:(?:^|,? +|[t_:])(?P<hour>\d\d?)[-:.]?(?P<minute>\d\d)"
-    r"(?:[-:.]?(?P<second>\d\d(?:[.,]\d+)?))? ?(?P<half>[ap]m)?"
-    r" ?(?:z|utc|gmt|[a-z]{2,3}t)?(?P<offset>[-+]\d\d:?(?:\d\d)?)?)?"
+    rf"(?:(?:^|,? +|[t_:])(?P<time>{_TIME.pattern}))?"
 )
 _FIELD = re.compile(r"q[1-4]|\d+|(?<![a-z])[a-z]{3}")
 _QUARTERS = {"q1": "jan", "q2": "apr", "q3": "jul", "q4": "oct"}
@@ -89,28 +91,32 @@ def _parsed(texts: tuple[str, ...]) -> Iterator[np.ndarray]:
     if not standard.hasnans:
         yield standard.tz_localize(None).to_numpy()
         return
-    found = [match for text in texts if (match := _DATE.fullmatch(text.lower()))]
+    found = [m.group("day", "time") for text in texts if (m := _DATE.fullmatch(text.lower()))]
     if len(found) < len(texts):
         return
-    of_text, days = pd.factorize(np.array([match["day"] or "2000-1-1" for match in found], object))
-    fields = [" ".join(_QUARTERS.get(f, f) for f in _FIELD.findall(day)) for day in days]
-    within_day = pd.to_timedelta(list(map(_seconds_of_day, found)), unit="s").to_numpy()
+    (day_of, days), (time_of, times) = (
+        pd.factorize(part, use_na_sentinel=False) for part in np.array(found, object).T
+    )
+    fields = [" ".join(_QUARTERS.get(f, f) for f in _FIELD.findall(d)) or "2000 1 1" for d in days]
+    within_day = pd.to_timedelta(list(map(_seconds_of_day, times)), unit="s").to_numpy()
     for layout in _LAYOUTS + ["ymd"] * ("-" in days[0]):
         try:
             with warnings.catch_warnings(action="ignore"):  # about a layout that has no year
                 midnights = pd.to_datetime(fields, format=" ".join(f"%{code}" for code in layout))
         except ValueError:
             continue
-        yield midnights.to_numpy()[of_text] + within_day
+        yield midnights.to_numpy()[day_of] + within_day[time_of]
 
 
-def _seconds_of_day(date: re.Match[str]) -> float:
+def _seconds_of_day(text: object) -> float:
+    if not (time := _TIME.fullmatch(str(text))):
+        return 0.0
     hour, minute, second = (
-        float((text or "0").replace(",", ".")) for text in date.group("hour", "minute", "second")
+        float((part or "0").replace(",", ".")) for part in time.group("hour", "minute", "second")
     )
-    if date["half"]:
-        hour = hour % 12 + 12 * (date["half"] == "pm")
-    if zone := date["offset"]:
+    if time["half"]:
+        hour = hour % 12 + 12 * (time["half"] == "pm")
+    if zone := time["offset"]:
         hour -= int(zone[:3])
         minute -= int(zone[0] + (zone[3:].lstrip(":") or "0"))
     return 3600 * hour + 60 * minute + second

@@ -66,6 +66,11 @@ def test_a_column_of_two_layouts_stops():
         parsed(["13/01/2024", "01/14/2024", "15/01/2024"])
 
 
+def test_midnight_may_be_written_without_its_time():
+    found = parsed(["13.01.2024 23:00", "14.01.2024", "14.01.2024 01:00"])
+    np.testing.assert_array_equal(found, pd.date_range("2024-01-13 23:00", periods=3, freq="h"))
+
+
 def test_times_of_day_are_ordered():
     assert parsed(["1:05 PM", "12:30 AM", "9:00 AM"]).argsort().tolist() == [1, 2, 0]
 

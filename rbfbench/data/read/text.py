@@ -8,7 +8,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
-from itertools import starmap
 from typing import Any, TextIO
 
 import chardet
@@ -30,6 +29,7 @@ _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be",
 _SAMPLE_BYTES = 1 << 22
 _MAX_LINE = 100 * MAX_COLUMNS
 _PAGE, _LARGEST_PAGE = 1 << 20, 1 << 24  # in characters
+_FOOT = 20  # lines
 _DELIMITERS = {"tab": "\t", ";": ";", "|": "|", ",": ",", "space": " "}  # the first wins a tie
 _BADLY_SPLIT = re.compile(r'[\t;|,"]|^[-\d.?]+(\s+[-\d.?]+)+$')
 _MISSING = ["", "?", "NA", "NaN", "nan"]  # the common ones; `ColumnReader` knows more
@@ -58,13 +58,20 @@ def open_text(sheet: Sheet, file: Any, settings: FileSettings, wanted: Collectio
         like_r = bool(re.fullmatch(r'".*[^"\s]\s*', texts[-1]))  # quoted row names, bare numbers
         body = Head(sheet, list(split(head)), like_r).body(settings.header, wanted)
 
-    def page(lines: range, text: str) -> Chunk | Iterable[Row]:
-        parsed = _parsed(body, lines, text) if is_regular(text) else None
-        return parsed or split(_lines(sheet, lines, text))
+    def parts(lines: range, text: str) -> Iterator[Chunk | Iterable[Row]]:
+        """Footers are common, so a page that pandas cannot take is tried again without its end."""
+        for foot in (0, _FOOT) if is_regular(text) and len(lines) > _FOOT else ():
+            top = text.rsplit("\n", foot + 1)[0] + "\n" if foot else text
+            if chunk := _parsed(body, lines[: len(lines) - foot], top):
+                yield chunk
+                lines, text = lines[len(chunk.lines) :], text[len(top) :]
+                break
+        yield split(_lines(sheet, lines, text))
 
     # pandas spends time on each column of each page, so wide tables get larger pages.
     size = min(max(_PAGE, 10_000 * len(sheet.names)), _LARGEST_PAGE)
-    body.deliver(split(head), starmap(page, _pages(sheet, stream, body.first, size)))
+    pages = _pages(sheet, stream, body.first, size)
+    body.deliver(split(head), (part for page in pages for part in parts(*page)))
 
 
 def _decoded(sheet: Sheet, file: Any, encoding: str | None) -> io.TextIOWrapper:
