@@ -2,11 +2,11 @@
 
 from rbfbench.cli import terminal
 from rbfbench.report import Report
+from rbfbench.report.formatting import cell, label_cell, rounded
 from rbfbench.report.overview import by_problem
 from rbfbench.report.summary import parse_score
 from rbfbench.report.view import View
 from rbfbench.report.vocabulary import score_words
-from rbfbench.report.wording import cell, label_cell, rounded
 
 _ROWS = 40
 _FILES = {

@@ -47,7 +47,7 @@ class _Formula:
     array: bool = False
 
 
-class _Formulas:
+class _PredictSheet:
     """Lays out the sheet Predict: inputs, then results, then the steps between them."""
 
     def __init__(self, model: Model) -> None:
@@ -83,7 +83,7 @@ class _Formulas:
 
 def workbook(model: Model) -> bytes:
     """The sheet Predict has a row per case, under the column names that `predict` writes."""
-    build, encoding = _Formulas(model), model.encoding
+    build, encoding = _PredictSheet(model), model.encoding
     _check_width(build.before_steps)
     x: list[str] = []
     outside = []
@@ -113,7 +113,7 @@ def workbook(model: Model) -> bytes:
 
 
 def _number(
-    build: _Formulas, column: Number, cell: str, marks: list[float]
+    build: _PredictSheet, column: Number, cell: str, marks: list[float]
 ) -> tuple[list[str], str]:
     missing = [f'{cell}=""', *(f"{cell}={_SCALAR.number(m)}" for m in marks if np.isfinite(m))]
     fill, low, high = map(_SCALAR.number, (column.fill, column.low, column.high))
@@ -122,7 +122,7 @@ def _number(
     return [encoded], f"OR({value}<{low},{value}>{high})"
 
 
-def _category(build: _Formulas, column: Category, position: int) -> tuple[list[str], str]:
+def _category(build: _PredictSheet, column: Category, position: int) -> tuple[list[str], str]:
     spellings, cell = column.spellings(), _cell(position)
     if not spellings:
         return [_SCALAR.number(value) for value in column.fill], f'{cell}<>""'
@@ -143,7 +143,7 @@ def _category(build: _Formulas, column: Category, position: int) -> tuple[list[s
     return cells, f'AND({level}>{len(rows)},{cell}<>"")'
 
 
-def _group(build: _Formulas, group: Group, title: str, x: list[str]) -> list[str]:
+def _group(build: _PredictSheet, group: Group, title: str, x: list[str]) -> list[str]:
     """The cell of each of the group's outputs."""
     network, inputs = group.network, len(group.inputs)
     pairs = zip(group.inputs, group.transforms or (None,) * inputs, strict=True)
@@ -181,7 +181,7 @@ def _group(build: _Formulas, group: Group, title: str, x: list[str]) -> list[str
     return cells
 
 
-def _results(build: _Formulas, model: Model, sums: list[str]) -> list[_Formula]:
+def _results(build: _PredictSheet, model: Model, sums: list[str]) -> list[_Formula]:
     values = [_SCALAR.inline(*pair) for pair in zip(equations.decoded(model), sums, strict=True)]
     names = [f"predicted_{name}" for name in model.encoding.target_names]
     if (classes := model.encoding.classes) is None:
@@ -196,7 +196,7 @@ def _results(build: _Formulas, model: Model, sums: list[str]) -> list[_Formula]:
     return [best, *map(_Formula, (f"score_{text}" for text in classes.labels), values)]
 
 
-def _fill(build: _Formulas, model: Model, results: list[_Formula]) -> None:
+def _fill(build: _PredictSheet, model: Model, results: list[_Formula]) -> None:
     """Write the sheet Predict. Its first case is a typical one, and the others are empty."""
     sheet, steps = build.sheet, [*results, *build.steps]
     width = build.inputs + len(steps)

@@ -212,11 +212,17 @@ class Encoding:
     def numbers(self) -> list[Number]:
         return [column for column in self.inputs if isinstance(column, Number)]
 
+    @cached_property
+    def input_slices(self) -> list[slice]:
+        """Where each input lies among the network inputs."""
+        ends = zip(self.inputs, accumulate(column.width for column in self.inputs), strict=True)
+        return [slice(end - column.width, end) for column, end in ends]
+
     @property
     def number_positions(self) -> list[int]:
         """Where each of `numbers` lies among the network inputs."""
-        starts = accumulate((column.width for column in self.inputs), initial=0)
-        return [k for k, c in zip(starts, self.inputs, strict=False) if isinstance(c, Number)]
+        pairs = zip(self.inputs, self.input_slices, strict=True)
+        return [part.start for column, part in pairs if isinstance(column, Number)]
 
     @cached_property
     def of_signals(self) -> "Encoding":
@@ -274,7 +280,7 @@ class Encoding:
     def decode_inputs(self, x: Floats) -> dict[str, Values]:
         """The inverse of `encode`. A category gets the level of the nearest vector."""
         numbers = iter(self._input_scaling.undo(x[:, self.number_positions]).T)
-        parts = np.split(x, np.cumsum([column.width for column in self.inputs])[:-1], axis=1)
+        parts = (x[:, part] for part in self.input_slices)
         return {
             column.name: next(numbers) if isinstance(column, Number) else column.nearest(part)
             for column, part in zip(self.inputs, parts, strict=True)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from rbfbench.report.formatting import same_precision
 from rbfbench.report.page import Section
 from rbfbench.report.plots import classes, residuals
 from rbfbench.report.plots.panels import first_few
 from rbfbench.report.predictions import ClassPredictions, Predictions
 from rbfbench.report.tables import ReportTable
-from rbfbench.report.wording import same_precision
 
 Targets = Sequence[Predictions | ClassPredictions]
 

@@ -5,9 +5,9 @@ import math
 from rbfbench.core.wording import counted, listed
 from rbfbench.model.model import Model
 from rbfbench.model.series import lags_by_column
+from rbfbench.report.formatting import rounded
 from rbfbench.report.view import View
 from rbfbench.report.vocabulary import MOST_TARGETS
-from rbfbench.report.wording import rounded
 
 
 def is_dynamic(view: View, combination: int) -> bool:

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from rbfbench.core.wording import counted, listed
 from rbfbench.report import cautions, chosen, headline
 from rbfbench.report.best_run import BestRun, best_run
+from rbfbench.report.formatting import cell
 from rbfbench.report.ranks import mean_ranks
 from rbfbench.report.summary import parse_score
 from rbfbench.report.view import View, is_number
 from rbfbench.report.vocabulary import MOST_TARGETS, score_words
-from rbfbench.report.wording import cell
 
 if TYPE_CHECKING:
     from rbfbench.report.comparison import Comparison

@@ -5,7 +5,6 @@ Both predict many altered copies of the rows, so a large model is given fewer ro
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -99,9 +98,7 @@ def _affordable(model: Model, copies: int, most: int) -> int:
 
 def _blocks(model: Model) -> dict[str, slice]:
     """Where each input lies among the encoded columns."""
-    inputs = model.encoding.inputs
-    ends = accumulate(column.width for column in inputs)
-    return {c.name: slice(end - c.width, end) for c, end in zip(inputs, ends, strict=True)}
+    return dict(zip(model.encoding.input_names, model.encoding.input_slices, strict=True))
 
 
 def _steepest(run: BestRun) -> list[str]:

@@ -8,12 +8,12 @@ import pandas as pd
 from rbfbench.core.wording import percent
 from rbfbench.model.uncertainty import LEVEL
 from rbfbench.report.dynamics import is_dynamic
+from rbfbench.report.formatting import label_cell, rounded, same_precision
 from rbfbench.report.predictions import ClassPredictions, Predictions, spans_decades
 from rbfbench.report.summary import parse_score
 from rbfbench.report.tables import ReportTable
 from rbfbench.report.view import View
 from rbfbench.report.vocabulary import score_words
-from rbfbench.report.wording import label_cell, rounded, same_precision
 
 _SCORES = ("rmse", "mae", "r2", "accuracy", "balanced_accuracy", "f1", "auc")
 _COSTS = ("units", "parameters", "on_bounds", "evaluations", "seconds")

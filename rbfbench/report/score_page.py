@@ -12,10 +12,10 @@ from rbfbench.core.files import replacing_output, write_csv
 from rbfbench.core.wording import counted, percent
 from rbfbench.model.columns import is_missing
 from rbfbench.model.uncertainty import LEVEL
+from rbfbench.report.formatting import rounded
 from rbfbench.report.predictions import ClassPredictions, Predictions
 from rbfbench.report.tables import ReportTable
 from rbfbench.report.vocabulary import score_words
-from rbfbench.report.wording import rounded
 from rbfbench.results.keeping import keeping_edits
 from rbfbench.use.score import Scored
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rbfbench.report.formatting import cell, rounded
 from rbfbench.report.tables import ReportTable
 from rbfbench.report.view import View
-from rbfbench.report.wording import cell, rounded
 
 _MOST_LISTED = 9
 _KEYS = {"units": "network.units", "width": "network.width", "penalty": "penalty"}

@@ -22,7 +22,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 
 from rbfbench.config.keys import ReportSettings
 from rbfbench.core.files import write_atomic
-from rbfbench.report.wording import ROUNDING
+from rbfbench.report.formatting import ROUNDING
 
 # Okabe and Ito's palette without its yellow, which vanishes on white, and two of Paul Tol's.
 COLORS = (

@@ -8,8 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from rbfbench.core.files import write_atomic, write_csv
+from rbfbench.report.formatting import cell, same_precision
 from rbfbench.report.latex import Cell, floats
-from rbfbench.report.wording import cell, same_precision
 
 _NUMBER = re.compile(r"[-+\d.e]*( %)?")
 

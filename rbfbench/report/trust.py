@@ -8,9 +8,9 @@ import pandas as pd
 
 from rbfbench.core.wording import listed
 from rbfbench.model.encoding import Category, Encoding, Number
+from rbfbench.report.formatting import cell, rounded
 from rbfbench.report.predictions import Predictions
 from rbfbench.report.tables import ReportTable
-from rbfbench.report.wording import cell, rounded
 
 _FEWEST_ROWS = 8  # inside a region, and outside it
 _WORSE = 1.5  # times the mean error of the other rows, from which a region is named

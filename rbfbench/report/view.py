@@ -13,9 +13,9 @@ from rbfbench.config.keys import ReportSettings
 from rbfbench.core.errors import InputError
 from rbfbench.core.metrics import rare_class
 from rbfbench.model.model import Model
+from rbfbench.report.formatting import same_precision
 from rbfbench.report.summary import higher_is_better, parse_score
 from rbfbench.report.vocabulary import setting_words
-from rbfbench.report.wording import same_precision
 from rbfbench.results import Entry, Record, Results
 
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ from rbfbench import data
 from rbfbench.core.progress import Curve
 from rbfbench.core.samples import Samples
 from rbfbench.report import style
+from rbfbench.report.formatting import mean_and_sd, rounded
 from rbfbench.report.plots.convergence import costs_at
-from rbfbench.report.wording import mean_and_sd, rounded
 from rbfbench.reproduce.checks import Check
 from rbfbench.reproduce.estimate import by_run, estimate
 from rbfbench.reproduce.measurement import Measurement

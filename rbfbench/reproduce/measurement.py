@@ -32,7 +32,7 @@ class Measurement:
         return low <= self.high and self.low <= high
 
     def __str__(self) -> str:
-        from rbfbench.report.wording import (
+        from rbfbench.report.formatting import (
             same_precision,  # here, since `rbfbench list` needs no pandas
         )
 

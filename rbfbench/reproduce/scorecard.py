@@ -9,9 +9,9 @@ import pandas as pd
 
 from rbfbench.core.files import write_atomic, write_csv
 from rbfbench.core.wording import listed
+from rbfbench.report.formatting import cell
 from rbfbench.report.page import Page, Section
 from rbfbench.report.tables import ReportTable, markdown_text
-from rbfbench.report.wording import cell
 from rbfbench.reproduce.checks import SUCCESSES, Kind, Reason, Score, Verdict
 from rbfbench.reproduce.estimate import LEVEL
 

@@ -10,9 +10,9 @@ from PIL import Image
 
 from rbfbench.config.keys import ReportSettings
 from rbfbench.report import style
+from rbfbench.report.formatting import mean_and_sd, same_precision
 from rbfbench.report.page import Page, Section
 from rbfbench.report.tables import ReportTable
-from rbfbench.report.wording import mean_and_sd, same_precision
 
 AWKWARD = ["=1+1", "<script>x</script>", r"\input{x} 5% a_b & #1 ^~", "[a|b] *c* $\\frac$", "_d"]
 TABLE = ReportTable("t", "R² ± χ² ≤ 5 %", pd.DataFrame({"@name": AWKWARD, "x": 0.123456}), {(0, 1)})

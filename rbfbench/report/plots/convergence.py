@@ -24,7 +24,7 @@ _START = 0.1  # the frame holds each curve from this share of its effort on
 
 
 @dataclass(frozen=True)
-class _Runs:
+class _Histories:
     label: str
     look: int
     histories: list[History]  # with costs in the units of the tables' errors
@@ -56,7 +56,7 @@ def plots(view: View) -> Iterator[Plot]:
     few = len(drawn) <= _FEW_SERIES
 
     def figures(
-        name: str, caption: str, draw: Callable[[Any, list[_Runs]], None]
+        name: str, caption: str, draw: Callable[[Any, list[_Histories]], None]
     ) -> Iterator[Plot]:
         def panel(axes: Any, numbers: list[int]) -> None:
             found = (_series(view, n, labels[n], looks[labels[n]]) for n in numbers)
@@ -98,7 +98,7 @@ def _units(view: View) -> str:
     return "".join(note for note, applies in notes.items() if applies)
 
 
-def _series(view: View, number: int, label: str, look: int, most: int = _MOST_RUNS) -> _Runs:
+def _series(view: View, number: int, label: str, look: int, most: int = _MOST_RUNS) -> _Histories:
     done = view.finished(number)
     records = [view.record(key) for key in done["trial"].head(most)]
     histories, finals = [], []
@@ -108,7 +108,7 @@ def _series(view: View, number: int, label: str, look: int, most: int = _MOST_RU
             histories.append(History.of(record.history * (1, 1, unit)))
             finals.append(record.row.get("train_rmse", histories[-1].cost[-1]))
     share = len(done) / (len(done) + view.value(number, "failed"))
-    return _Runs(label, look, histories, finals, share)
+    return _Histories(label, look, histories, finals, share)
 
 
 def costs_at(history: History, effort: Effort, marks: Floats) -> Floats:
@@ -117,7 +117,7 @@ def costs_at(history: History, effort: Effort, marks: Floats) -> Floats:
     return np.where(rows >= 0, history.cost[rows], np.inf)
 
 
-def _draw_convergence(axes: Any, panel: list[_Runs], effort: Effort, bands: bool) -> None:
+def _draw_convergence(axes: Any, panel: list[_Histories], effort: Effort, bands: bool) -> None:
     ends = [max(getattr(run, effort)[-1] for run in series.histories) for series in panel]
     logarithmic = max(ends) > min(ends) / _START
     framed = []
@@ -153,7 +153,7 @@ def _fill_frame(axes: Any, low: float, high: float) -> None:
         axes.set_ylim(low - 0.05 * (high - low), high + 0.1 * (high - low))
 
 
-def _draw_reaching(axes: Any, panel: list[_Runs], target: float | None) -> None:
+def _draw_reaching(axes: Any, panel: list[_Histories], target: float | None) -> None:
     every = [run for series in panel for run in series.histories]
     goal = np.median([run.cost[-1] for run in every]) if target is None else target
     marks = np.linspace(0, max(run.evaluations[-1] for run in every), 2 * _STEPS)

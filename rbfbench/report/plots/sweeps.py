@@ -9,11 +9,11 @@ from matplotlib.ticker import FuncFormatter
 
 from rbfbench.core.wording import listed
 from rbfbench.report import style
+from rbfbench.report.formatting import same_precision
 from rbfbench.report.plots.panels import in_panels, series_of
 from rbfbench.report.style import Plot, plain
 from rbfbench.report.view import View, is_number
 from rbfbench.report.vocabulary import score_words
-from rbfbench.report.wording import same_precision
 
 _MOST_DOTS = 30  # runs at one value, or values on one curve
 _FEW_SERIES = 3  # with more, the dots of single runs would hide the curves

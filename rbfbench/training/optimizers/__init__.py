@@ -6,7 +6,7 @@ from rbfbench.training.optimizers.optimizer import Optimizer
 OPTIMIZERS: Registry[Optimizer] = Registry(
     "optimizer",
     {
-        "auto": "rbfbench.training.optimizers.auto:Auto",
+        "auto": "rbfbench.training.optimizers.default:Auto",
         "lm": "rbfbench.training.optimizers.lm:LevenbergMarquardt",
         "lbfgs": "rbfbench.training.optimizers.lbfgs:Lbfgs",
         "multistart": "rbfbench.training.optimizers.multistart:Multistart",
