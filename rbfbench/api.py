@@ -46,7 +46,7 @@ def run(
     overrides: Mapping[str, Any] | Sequence[str] = (),
     jobs: int | None = None,
     fresh: bool = False,
-    plugins: Sequence[str | Path] = (),
+    plugins: str | Path | Sequence[str | Path] = (),
     scheduler: str | None = None,
     figures: bool = True,
 ) -> Study:
@@ -64,7 +64,7 @@ def run(
         The cores to use; all by default. It changes no result.
     fresh : bool
         Train every trial again.
-    plugins : list of str or Path
+    plugins : str, Path or a list of them
         Python files of your own methods and data sets. They are run.
     scheduler : str, optional
         The address of a Dask scheduler to train on.
@@ -90,9 +90,9 @@ def run(
     from rbfbench.reproduce.figure_sets import paper_plots
     from rbfbench.study import Options, run_study
 
-    files = tuple(map(Path, plugins))
+    files = tuple(map(Path, [plugins] if isinstance(plugins, str | Path) else plugins))
     registered.load(files)
-    settings = load_config(config, overrides)
+    settings = load_config(config, [overrides] if isinstance(overrides, str) else overrides)
     if overridden := settings.overridden(unless_swept=True):
         warnings.warn(overridden, stacklevel=2)
     folder = settings.default_folder if out is None else Path(out)

@@ -135,7 +135,7 @@ def describe_plan(plan: Plan) -> str:
 
 
 def describe_data(plan: Plan) -> None:
-    """What was read, and signs of the wrong problem, before any time goes into training."""
+    """Print what was read, and the warnings about it, before training starts."""
     datasets = plan.datasets
     if len(datasets) <= _DESCRIBED_DATA:
         for note in dict.fromkeys(note for dataset in datasets for note in dataset.notes):

@@ -112,4 +112,4 @@ def fit(
 
     network = {"units": units, "max_units": max_units}
     dataset = asdict(problem) | asdict(reading)
-    request.carry_out(fit_config(data, dataset, network, request.overrides or ()))
+    request.execute(fit_config(data, dataset, network, request.overrides or ()))

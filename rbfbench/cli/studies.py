@@ -31,7 +31,7 @@ class RunOptions:
     dry_run: options.DryRun = False
     pdf: options.Pdf = False
 
-    def carry_out(self, source: "Source", sweeps: Sequence[str] = ()) -> None:
+    def execute(self, source: "Source", sweeps: Sequence[str] = ()) -> None:
         from rbfbench import config
 
         plugins = options.load_plugins(self.plugin)
@@ -74,7 +74,7 @@ class RunOptions:
 @options.grouped
 def run(config: options.ConfigName, request: RunOptions) -> None:
     """Run a config; trials that are stored already are reused."""
-    request.carry_out(config)
+    request.execute(config)
 
 
 @options.grouped
@@ -98,7 +98,7 @@ def sweep(
     if config is None and units is None and not sets_units:
         units = "3..8"
     sweeps = [f"network.units={units}"] * (units is not None) + (over or [])
-    request.carry_out(config or _DEFAULT_SWEEP, sweeps)
+    request.execute(config or _DEFAULT_SWEEP, sweeps)
 
 
 def report(

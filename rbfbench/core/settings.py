@@ -44,6 +44,8 @@ def suggest(word: object, choices: Iterable[str]) -> str:
 class Method(Settings):
     """A placement or an optimizer. A subclass narrows `name` to its own Literal."""
 
+    is_plugin: ClassVar[bool] = False
+
     name: str
 
 

@@ -5,7 +5,6 @@ needs no code here. It must be plain data, a dataclass or a NumPy array of float
 """
 
 import base64
-import functools
 import hashlib
 import json
 import math
@@ -88,15 +87,10 @@ def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return _packed(value)
     if is_dataclass(value):
-        return {name: _plain(getattr(value, name)) for name in _field_names(type(value))}
+        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
     return value.item() if isinstance(value, np.generic) else [_plain(item) for item in value]
-
-
-@functools.cache
-def _field_names(kind: type) -> list[str]:
-    return [field.name for field in fields(kind)]
 
 
 def _packed(array: Floats) -> dict[str, Any]:

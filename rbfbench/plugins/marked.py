@@ -18,6 +18,7 @@ from rbfbench.core.settings import Method, Registry
 class Plugin(Method):
     """A method whose work is done by a user's function."""
 
+    is_plugin: ClassVar[bool] = True
     registry: ClassVar[Registry[Any]]
     function: ClassVar[Callable[..., Any]]
     arguments: ClassVar[dict[str, str]]  # what each parameter that is no setting is given

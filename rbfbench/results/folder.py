@@ -1,4 +1,4 @@
-"""Whose a folder is, who may write in it, and where its files go."""
+"""The layout of a results folder, and its lock."""
 
 import contextlib
 from collections.abc import Iterator
@@ -7,8 +7,8 @@ from pathlib import Path
 import filelock
 
 from rbfbench.core.errors import InputError
+from rbfbench.results.gzip_json import DAMAGED, read_gzip_json
 from rbfbench.results.manifest import Manifest
-from rbfbench.results.packing import DAMAGED, unpack
 from rbfbench.results.record import Row
 
 PREVIOUS = "previous"
@@ -45,7 +45,7 @@ def sample_path(directory: Path, name: str) -> Path:
 def stored_row(path: Path) -> Row | None:
     """What a stored trial measured. A damaged one counts as missing, and is trained again."""
     try:
-        return unpack(path)["row"]
+        return read_gzip_json(path)["row"]
     except DAMAGED:
         return None
 
@@ -95,8 +95,11 @@ def initialize(directory: Path) -> None:
 
 
 def find_stored(directory: Path, relative: Path) -> Path:
-    """Results in previous/ use the trials and data of the folder that they were moved from,
-    unless a fresh run has since set those aside."""
+    """Where a stored trial or data file is.
+
+    Results in previous/ share those of the main folder, unless a later `--fresh` run has moved
+    them to previous/ too.
+    """
     parent = (here := directory.resolve()).parent
     if parent.name != PREVIOUS:
         return directory / relative

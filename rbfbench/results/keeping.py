@@ -12,8 +12,8 @@ from rbfbench.core.errors import InputError
 from rbfbench.core.files import write_atomic
 from rbfbench.core.wording import listed
 from rbfbench.results import folder
+from rbfbench.results.gzip_json import DAMAGED
 from rbfbench.results.manifest import NAME, Manifest
-from rbfbench.results.packing import DAMAGED
 
 _DIGESTS = ".digests.json"  # of the derived files as rbfbench wrote them
 
@@ -97,7 +97,7 @@ def keeping_edits(directory: Path, tell: Callable[[str], None]) -> Iterator[None
 
 
 def _stamps(directory: Path) -> dict[str, tuple[int, int]]:
-    """What changes when a derived file is written anew, by its path in the folder."""
+    """The inode and modification time of each derived file, by its path in the folder."""
     tops = [directory / name for name in folder.DERIVED]
     files = [path for top in tops for path in (top, *sorted(top.glob("*"))) if path.is_file()]
     stats = {path.relative_to(directory).as_posix(): path.stat() for path in files}

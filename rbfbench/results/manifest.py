@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from rbfbench.core.errors import InputError
 from rbfbench.core.files import write_atomic
 from rbfbench.core.settings import Label
-from rbfbench.results.packing import DAMAGED
+from rbfbench.results.gzip_json import DAMAGED
 
 FORMAT = "rbfbench-results"
 VERSION = 2

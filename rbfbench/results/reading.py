@@ -14,8 +14,8 @@ from rbfbench.core.held_out import pooled_scores
 from rbfbench.core.settings import Label
 from rbfbench.model.model import Model
 from rbfbench.results import folder
+from rbfbench.results.gzip_json import DAMAGED, read_gzip_json
 from rbfbench.results.manifest import DataInfo, Manifest
-from rbfbench.results.packing import DAMAGED, unpack
 from rbfbench.results.pooling import pool_folds
 from rbfbench.results.ranking import best_trial
 from rbfbench.results.record import Record, Row, held_out_of
@@ -235,14 +235,14 @@ class Results:
         name = self.manifest.combinations[combination].sample
         path = folder.find_stored(self.directory, folder.sample_path(Path(), name))
         with self._reading(path):
-            return unpack(path)
+            return read_gzip_json(path)
 
     def _trial_path(self, key: str) -> Path:
         return folder.find_stored(self.directory, folder.trial_path(Path(), key))
 
     def _stored(self, key: str) -> dict[str, Any]:
         with self._reading(self._trial_path(key)) as path:
-            return unpack(path)
+            return read_gzip_json(path)
 
     @cached_property
     def _groups(self) -> dict[int | None, list[Row]]:

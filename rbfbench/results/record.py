@@ -12,8 +12,8 @@ from rbfbench.core.arrays import Ints
 from rbfbench.core.held_out import HeldOut
 from rbfbench.core.progress import Curve, Curves, History
 from rbfbench.model.model import Model
+from rbfbench.results.gzip_json import read_gzip_json, to_gzip_json
 from rbfbench.results.manifest import VERSION
-from rbfbench.results.packing import pack, unpack
 from rbfbench.training.selection import Selection
 
 Row = dict[str, Any]  # cells of trials.csv, by column
@@ -52,7 +52,7 @@ class Record:
     selections: tuple[Selection, ...] = ()
 
     def to_bytes(self) -> bytes:
-        return pack(
+        return to_gzip_json(
             {
                 "version": VERSION,
                 "row": self.row,
@@ -68,7 +68,7 @@ class Record:
 
     @classmethod
     def read(cls, path: Path) -> "Record":
-        stored = unpack(path)
+        stored = read_gzip_json(path)
         return cls(
             row=stored["row"],
             model=stored["model"] and Model.from_dict(stored["model"]),

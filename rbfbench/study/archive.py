@@ -16,8 +16,8 @@ from rbfbench.config.layer import nest
 from rbfbench.core.errors import InputError
 from rbfbench.core.files import replacing_output
 from rbfbench.results import Entry, Manifest, Results, folder
+from rbfbench.results.gzip_json import DAMAGED, read_gzip_json
 from rbfbench.results.manifest import NAME, PluginSource
-from rbfbench.results.packing import DAMAGED, unpack
 from rbfbench.study import identity
 
 _INPUTS, _PLUGINS = "inputs", "plugins"
@@ -101,7 +101,7 @@ def _stored_sources(results: Results) -> list[PluginSource]:
         return []
     path = folder.find_stored(results.directory, folder.sample_path(Path(), name))
     try:
-        return list(map(PluginSource.model_validate, unpack(path)["files"]))
+        return list(map(PluginSource.model_validate, read_gzip_json(path)["files"]))
     except DAMAGED as error:
         raise InputError(f"{path} is missing or damaged. Run the study again.") from error
 

@@ -19,7 +19,7 @@ from rbfbench.core import clock, cores
 from rbfbench.core.errors import InputError, import_extra
 from rbfbench.data import Dataset
 from rbfbench.study import identity
-from rbfbench.study.trial import HUNG, Done, Trial, carry_out, failure
+from rbfbench.study.trial import HUNG, Trial, TrialResult, failure, run_trial
 
 distributed = import_extra("distributed", "dask")
 
@@ -28,7 +28,7 @@ _IN_FLIGHT = 1000  # trials that the scheduler holds at a time
 _KILLED = failure("every worker that tried this trial died; it may need more memory")
 
 
-class _Supplies(distributed.WorkerPlugin):  # type: ignore[name-defined]
+class _StudyInputs(distributed.WorkerPlugin):  # type: ignore[name-defined]
     """A study's data and plugins. Dask sends it once to each worker, late joiners included."""
 
     def __init__(self, datasets: dict[str, Dataset], files: tuple[Path, ...]) -> None:
@@ -49,30 +49,30 @@ class _Supplies(distributed.WorkerPlugin):  # type: ignore[name-defined]
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
-_loaded: _Supplies | None = None  # on a worker: whose plugins are registered
+_loaded: _StudyInputs | None = None  # on a worker: whose plugins are registered
 
 
-def _carry_out(trial: Trial, supplies_name: str) -> Done:
+def _run_trial(trial: Trial, inputs_name: str) -> TrialResult:
     global _loaded
     worker = distributed.get_worker()
-    supplies: _Supplies = worker.plugins[supplies_name]
-    if supplies.code != (identity.source_digest(), identity.packages()):
-        wanted = ", ".join(f"{name} {version}" for name, version in supplies.code[1].items())
+    inputs: _StudyInputs = worker.plugins[inputs_name]
+    if inputs.code != (identity.source_digest(), identity.packages()):
+        wanted = ", ".join(f"{name} {version}" for name, version in inputs.code[1].items())
         return failure(
             f"the worker {worker.address} has other training code or library versions; "
             f"install this same rbfbench there ({wanted}) and restart it"
         )
-    if _loaded is not supplies:
-        plugins.load(supplies.files)
-        _loaded = supplies
-    run = _carry_out_watched if trial.plugins else carry_out
-    return run(trial, supplies.datasets[trial.data])
+    if _loaded is not inputs:
+        plugins.load(inputs.files)
+        _loaded = inputs
+    run = _run_trial_watched if trial.plugins else run_trial
+    return run(trial, inputs.datasets[trial.data])
 
 
-def _carry_out_watched(trial: Trial, dataset: Dataset) -> Done:
+def _run_trial_watched(trial: Trial, dataset: Dataset) -> TrialResult:
     """Dask's worker must stay alive, so a plugin gets a thread that can be left behind."""
-    messages: queue.SimpleQueue[Done | float] = queue.SimpleQueue()
-    thread = threading.Thread(target=lambda: messages.put(carry_out(trial, dataset)), daemon=True)
+    messages: queue.SimpleQueue[TrialResult | float] = queue.SimpleQueue()
+    thread = threading.Thread(target=lambda: messages.put(run_trial(trial, dataset)), daemon=True)
 
     def tell(seconds_left: float) -> None:
         if threading.current_thread() is thread:
@@ -81,8 +81,8 @@ def _carry_out_watched(trial: Trial, dataset: Dataset) -> Done:
     clock.on_deadline.append(tell)
     thread.start()
     try:
-        message: Done | float = math.inf
-        while not isinstance(message, Done):
+        message: TrialResult | float = math.inf
+        while not isinstance(message, TrialResult):
             message = messages.get(timeout=None if message == math.inf else max(0, message))
         return message
     except queue.Empty:
@@ -106,7 +106,7 @@ class Cluster:
         note: Callable[[str], None],
     ) -> None:
         self._address = address
-        self._supplies = _Supplies(datasets, plugin_files)
+        self._inputs = _StudyInputs(datasets, plugin_files)
         # Named after the folder, so that a rerun replaces what a killed command left behind.
         self._name = f"rbfbench-{identity.digest(platform.node(), out.resolve())}"
         self._note = note
@@ -118,15 +118,15 @@ class Cluster:
         if self._client is not None or not trials:
             return
         self._log.setLevel(logging.CRITICAL)  # it logs a traceback for each error that it raises
-        with self._talking():
+        with self._scheduler_errors():
             self._client = distributed.Client(
                 self._address, timeout=_CONNECT_SECONDS, set_as_default=False
             )
-            self._client.register_plugin(self._supplies, name=self._name)
+            self._client.register_plugin(self._inputs, name=self._name)
             if not self._client.nthreads():
                 self._note(f"Waiting for a worker to join {self._address}.")
 
-    def run(self, trials: Sequence[Trial]) -> Iterator[tuple[Trial, Done]]:
+    def run(self, trials: Sequence[Trial]) -> Iterator[tuple[Trial, TrialResult]]:
         if not trials:
             return
         self.start(len(trials))
@@ -140,21 +140,21 @@ class Cluster:
         if blamed:
             yield from self._run(blamed, 1)
 
-    def _run(self, trials: Sequence[Trial], at_once: int) -> Iterator[tuple[Trial, Done]]:
+    def _run(self, trials: Sequence[Trial], at_once: int) -> Iterator[tuple[Trial, TrialResult]]:
         waiting = iter(trials)
         running: dict[Any, Trial] = {}
         finished = distributed.as_completed(loop=self._client.loop)
 
         def submit(count: int) -> None:
             batch = list(itertools.islice(waiting, count))
-            futures = self._client.map(_carry_out, batch, supplies_name=self._name, pure=False)
+            futures = self._client.map(_run_trial, batch, inputs_name=self._name, pure=False)
             running.update(zip(futures, batch, strict=True))
             finished.update(futures)
 
-        with self._talking():
+        with self._scheduler_errors():
             submit(at_once)
         for futures in finished.batches():
-            with self._talking():
+            with self._scheduler_errors():
                 results = self._results(futures)  # first, or the next trial's crash may lose them
                 submit(len(futures))
             for future, done in zip(futures, results, strict=True):
@@ -166,7 +166,7 @@ class Cluster:
                 self._client.unregister_worker_plugin(self._name)
         self._log.setLevel(self._log_level)
 
-    def _results(self, futures: list[Any]) -> list[Done]:
+    def _results(self, futures: list[Any]) -> list[TrialResult]:
         if any(future.cancelled() for future in futures):
             raise ConnectionError("it dropped the trials")
         good = [future for future in futures if future.status != "error"]
@@ -174,7 +174,7 @@ class Cluster:
         return [results.get(future) or _failed(future.exception()) for future in futures]
 
     @contextlib.contextmanager
-    def _talking(self) -> Iterator[None]:
+    def _scheduler_errors(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:
@@ -184,7 +184,7 @@ class Cluster:
             ) from error
 
 
-def _failed(error: BaseException) -> Done:
+def _failed(error: BaseException) -> TrialResult:
     if isinstance(error, distributed.KilledWorker):
         return _KILLED
     return failure(f"{type(error).__name__} on the cluster: {error}")

@@ -31,7 +31,7 @@ def digest(*parts: object) -> str:
 
 @functools.cache
 def source_digest() -> str:
-    """Of the training code. Line endings aside, it is the same in a clone and in a wheel."""
+    """The digest of the training code. It is the same in a clone and in a wheel, on any system."""
     package = Path(rbfbench.__file__).parent
     sources = {
         path.relative_to(package).with_suffix("").parts: path for path in package.rglob("*.py")

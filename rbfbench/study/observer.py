@@ -1,4 +1,4 @@
-"""Who hears of a study's progress."""
+"""Callbacks for a study's progress."""
 
 from rbfbench.core.progress import Stage
 from rbfbench.results.record import Row
@@ -6,7 +6,7 @@ from rbfbench.study.plan import Plan
 
 
 class Observer:
-    """Override what you want to hear of. Every call comes on the caller's thread.
+    """Override the methods that you need. All are called on the thread that runs the study.
 
     Workers start quickest while no other thread runs, so start a progress bar's in `planned`.
     """
@@ -15,7 +15,7 @@ class Observer:
         """Training is about to begin."""
 
     def compiling(self) -> None:
-        """Kernels are not in this machine's cache yet. Told once a study."""
+        """Kernels are being compiled for this machine. It is called at most once in a study."""
 
     def working(self, stage: Stage) -> None:
         """A trial on this machine has begun another stage of `network.basis: auto`."""

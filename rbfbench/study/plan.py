@@ -71,7 +71,7 @@ class Plan:
 
     @functools.cached_property
     def has_one_model(self) -> bool:
-        """Errors on different data cannot be ranked; those on one set, however split, can."""
+        """Whether model.json can be chosen: all trials use one data set, however it is split."""
         if len({combination.labels.get("dataset") for combination in self.combinations}) > 1:
             return False
         return len(self.datasets) == 1 or len(set(map(_problem, self.datasets))) == 1
@@ -86,7 +86,7 @@ class Plan:
         return {slot.trial.key: slot for slot in slots if slot.trial.key not in self.rows}
 
     def possible_keys(self) -> set[str]:
-        """Of its trials, and of every refit that it may come to choose."""
+        """The keys of the trials, and of every refit that may follow them."""
         runs = {(slot.combination, slot.trial.run) for slot in self.slots if self.config.refit}
         refits = [self.refit_slot(index, run) for index, run in runs]
         return {slot.trial.key for slot in (*self.slots, *refits)}
@@ -139,7 +139,7 @@ def _problem(dataset: Dataset) -> tuple[object, ...]:
 
 
 def _check_sizes(plan: Plan) -> None:
-    """Categories widen the inputs, so these are lower bounds; a trial checks the true sizes."""
+    """Refuse what is too large to train. Categories may add inputs, so trials check again."""
     rows = functools.cache(lambda dataset: len(dataset.split(0, 1, dataset.folds - 1)[0]))
     for combination, dataset in zip(plan.combinations, plan.data, strict=True):
         classes = dataset.source.classes
@@ -165,7 +165,7 @@ def _distinct_rows(dataset: Dataset, refit: bool) -> int:
 
 
 def make_plan(config: Config) -> Plan:
-    """Reads every data set, so that bad data is refused before anything is written."""
+    """A config's trials. Every data set is read, so bad data are refused before any writing."""
     combinations = config.combinations()
     names = [combination.dataset.model_dump_json() for combination in combinations]
     distinct = dict(zip(names, combinations, strict=True))

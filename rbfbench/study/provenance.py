@@ -1,5 +1,6 @@
-"""Describing a study for its manifest."""
+"""What the manifest and the model files record of the study that made them."""
 
+import math
 import platform
 import re
 import sys
@@ -9,10 +10,13 @@ from typing import Any
 
 from rbfbench.config import Combination
 from rbfbench.config.resolved import to_yaml
+from rbfbench.core.metrics import HIGHER_IS_BETTER, LOWER_IS_BETTER
 from rbfbench.data import Dataset
+from rbfbench.model.origin import Origin
+from rbfbench.results import Results, folder
 from rbfbench.results.manifest import CombinationInfo, DataInfo, Manifest
 from rbfbench.study import identity
-from rbfbench.study.plan import Plan
+from rbfbench.study.plan import Plan, Slot
 
 
 def make_manifest(plan: Plan) -> Manifest:
@@ -56,13 +60,46 @@ def make_manifest(plan: Plan) -> Manifest:
     )
 
 
+def origin_of(plan: Plan, results: Results, trained: Slot, tested: Slot | None) -> Origin:
+    """`trained` made the model. The run of `tested` gives its test scores, over all folds."""
+    dataset, key = plan.data[trained.combination], trained.trial.key
+    run = {}
+    if tested is not None and dataset.settings.errors == "original":
+        run = plan.rows[tested.trial.key]
+        if dataset.folds > 1:
+            runs = results.runs
+            own = (runs["combination"] == tested.combination) & (runs["run"] == tested.trial.run)
+            run = runs[own].iloc[0].dropna().to_dict()
+    scores = {}
+    for target in dataset.targets:
+        suffix = f"_{target}" if len(dataset.targets) > 1 else ""
+        found = {
+            name: run.get(f"test_{name}{suffix}")
+            for name in (*LOWER_IS_BETTER, *HIGHER_IS_BETTER, "coverage")
+        }
+        scores[target] = {
+            n: float(v) for n, v in found.items() if v is not None and math.isfinite(v)
+        }
+    # The day on which the trial was stored, so that a rerun which reuses it writes the same file.
+    stored = folder.trial_path(results.directory, key).stat().st_mtime
+    return Origin(
+        date=datetime.fromtimestamp(stored, UTC).date().isoformat(),
+        data=Path(dataset.settings.path or dataset.name).name,
+        digest=dataset.digest,
+        rows=plan.rows[key]["train_rows"],
+        order=dataset.source.order_name,
+        test_rows=int(run.get("test_rows") or 0),
+        test_scores={target: found for target, found in scores.items() if found},
+    )
+
+
 def _found(dataset: Dataset) -> dict[tuple[str, ...], Any]:
     """The columns that the data are split by, whether the config or their rows named them."""
     return {("dataset", key): getattr(dataset.settings, key) for key in ("group", "order")}
 
 
 def _settings(combination: Combination, dataset: Dataset) -> dict[str, Any]:
-    """Those that training went by, with the split and scaling that the data settled."""
+    """The settings that were in force, including the split and scaling found from the data."""
     given = combination.settings() | _found(dataset)
     settings = {".".join(key): value for key, value in given.items()}
     settings["dataset.folds"] = folds = dataset.settings.folds

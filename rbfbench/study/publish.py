@@ -11,14 +11,14 @@ from rbfbench.core.files import write_atomic, write_csv
 from rbfbench.data import Dataset
 from rbfbench.model.file import write_model
 from rbfbench.results import Results, folder
+from rbfbench.results.gzip_json import read_gzip_json, to_gzip_json
 from rbfbench.results.manifest import Manifest, Refit, SavedTrial
-from rbfbench.results.packing import pack, unpack
 from rbfbench.results.record import Row
 from rbfbench.study import identity
-from rbfbench.study.origins import origin_of
+from rbfbench.study.model_choice import Chosen, ModelChoice
 from rbfbench.study.plan import Plan, Slot
+from rbfbench.study.provenance import origin_of
 from rbfbench.study.trial import Trial
-from rbfbench.study.winners import Contest, Winner
 
 # The copy of the data that figures are drawn from.
 _SAMPLE_ROWS = 10_000
@@ -28,15 +28,17 @@ _FIRST = ("run", "fold", "status", "error", "units", "parameters", "train_rows",
 _LAST = ("evaluations", "seconds", "combination", "trial")
 
 
-def publish(plan: Plan, contest: Contest, manifest: Manifest, out: Path) -> None:
-    """Write the files, and last the manifest, which this completes."""
+def publish(plan: Plan, choice: ModelChoice, manifest: Manifest, out: Path) -> None:
+    """Write the files. The manifest marks the folder as incomplete until they all are there."""
     Manifest(**manifest.model_dump(include={"fingerprint", "written", "config"})).write(out)
     write_atomic(out / folder.CONFIG, manifest.config)
     _write_table(plan, out / "trials.csv")
-    _write_models(plan, contest, out, manifest)
+    _write_models(plan, choice, out, manifest)
     if files := [source.model_dump() for source in plan.sources]:
         manifest.plugin_sources = identity.digest(files)
-        write_atomic(folder.sample_path(out, manifest.plugin_sources), pack({"files": files}))
+        write_atomic(
+            folder.sample_path(out, manifest.plugin_sources), to_gzip_json({"files": files})
+        )
     manifest.write(out)
 
 
@@ -67,14 +69,14 @@ def _whole(cell: object) -> object:
     return str(cell) if isinstance(cell, int) else cell
 
 
-def _write_models(plan: Plan, contest: Contest, out: Path, manifest: Manifest) -> None:
+def _write_models(plan: Plan, choice: ModelChoice, out: Path, manifest: Manifest) -> None:
     groups: list[list[Slot]] = [[] for _ in plan.combinations]
     for slot in plan.slots:
         groups[slot.combination].append(slot)
     samples, results = {}, Results(out, manifest)
     for index, (slots, info) in enumerate(zip(groups, manifest.combinations, strict=True)):
-        winner = contest.winner(index)
-        best, info.choice = winner.slot if winner else None, _saved(winner)
+        chosen = choice.best(index)
+        best, info.choice = chosen.slot if chosen else None, _saved(chosen)
         labels = plan.combinations[index].used_labels
         name = f"models/{_file_name(index + 1, len(groups), labels)}.json"
         _save_model(plan, results, name, best, best)
@@ -84,22 +86,23 @@ def _write_models(plan: Plan, contest: Contest, out: Path, manifest: Manifest) -
         samples[info.sample] = dataset, trial
     for name, (dataset, trial) in samples.items():
         _write_sample(dataset, trial, folder.sample_path(out, name))
-    winner = contest.winner()
-    best, manifest.choice = winner.slot if winner else None, _saved(winner)
+    chosen = choice.best()
+    tested, manifest.choice = chosen.slot if chosen else None, _saved(chosen)
+    trained = tested
     if plan.refit is not None:
         key = plan.refit.trial.key
         error = plan.rows[key]["error"] or None
         manifest.refit = Refit(combination=plan.refit.combination, trial=key, error=error)
-        best = None if error else plan.refit
-    _save_model(plan, results, "model.json", best, winner.slot if winner else None)
+        trained = None if error else plan.refit
+    _save_model(plan, results, "model.json", trained, tested)
 
 
-def _saved(winner: Winner | None) -> SavedTrial | None:
-    if winner is None:
+def _saved(chosen: Chosen | None) -> SavedTrial | None:
+    if chosen is None:
         return None
-    error = winner.error if math.isfinite(winner.error) else None
+    error = chosen.error if math.isfinite(chosen.error) else None
     return SavedTrial.model_validate(
-        {"trial": winner.slot.trial.key, "by": winner.by, "error": error}
+        {"trial": chosen.slot.trial.key, "by": chosen.by, "error": error}
     )
 
 
@@ -110,7 +113,7 @@ def _save_model(
     if slot is None:  # an earlier run's would be taken for this one's; its trial is still stored
         (out / name).unlink(missing_ok=True)
     else:
-        content = unpack(folder.trial_path(out, slot.trial.key))["model"]
+        content = read_gzip_json(folder.trial_path(out, slot.trial.key))["model"]
         write_model(content, origin_of(plan, results, slot, tested), out / name)
 
 
@@ -133,4 +136,4 @@ def _write_sample(dataset: Dataset, trial: Trial, path: Path) -> None:
     stored = {"rows": rows.tolist(), "columns": frame.to_dict("list"), "order": order}
     if (times := dataset.source.times) is not None:
         stored["order"] = times[rows].astype(str if times.dtype.kind == "M" else float).tolist()
-    write_atomic(path, pack(stored))
+    write_atomic(path, to_gzip_json(stored))

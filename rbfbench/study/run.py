@@ -13,12 +13,12 @@ from rbfbench.core.files import write_atomic
 from rbfbench.results import Manifest, Results, folder
 from rbfbench.results.keeping import keeping_edits, move_aside
 from rbfbench.study.archive import plugin_sources
+from rbfbench.study.model_choice import ModelChoice
 from rbfbench.study.observer import Observer
 from rbfbench.study.plan import Plan, make_plan
 from rbfbench.study.provenance import make_manifest
 from rbfbench.study.publish import publish
 from rbfbench.study.run_options import Options
-from rbfbench.study.winners import Contest
 from rbfbench.study.workers import LocalWorkers
 
 if TYPE_CHECKING:
@@ -93,14 +93,14 @@ def run_study(
         folder.initialize(out)
         plan.fresh = options.fresh
         set_aside = _set_aside(plan, out) if plan.fresh else None
-        contest = _train(plan, out, options, observer)
+        choice = _train(plan, out, options, observer)
         manifest = make_manifest(plan)
         moved_to = move_aside(out, manifest.fingerprint, []) or set_aside
 
         from rbfbench import report
 
         with keeping_edits(out, observer.note):
-            publish(plan, contest, manifest, out)
+            publish(plan, choice, manifest, out)
             results = Results.open(out)
             built = report.build(results, figures=options.figures, more_plots=options.more_plots)
     failed = sum(row["status"] != "ok" for row in plan.rows.values())
@@ -118,37 +118,37 @@ def _set_aside(plan: Plan, out: Path) -> Path | None:
     return target
 
 
-def _train(plan: Plan, out: Path, options: Options, observer: Observer) -> Contest:
+def _train(plan: Plan, out: Path, options: Options, observer: Observer) -> ModelChoice:
     plan.look_up(out)
     with contextlib.closing(_runner(plan, out, options, observer)) as runner:
         runner.start(len(plan.missing()))
         observer.planned(plan)
         _train_missing(plan, out, runner, observer)
-        contest = Contest(plan)
-        _fit_extras(contest, plan, out, runner, observer)
-        if plan.refits and plan.refit is None and (winner := contest.winner()) is not None:
-            plan.refit = plan.refit_slot(winner.slot.combination, winner.slot.trial.run)
+        choice = ModelChoice(plan)
+        _fit_extras(choice, plan, out, runner, observer)
+        if plan.refits and plan.refit is None and (chosen := choice.best()) is not None:
+            plan.refit = plan.refit_slot(chosen.slot.combination, chosen.slot.trial.run)
             plan.look_up(out)
             _train_missing(plan, out, runner, observer)
     observer.trained()
-    return contest
+    return choice
 
 
 def _fit_extras(
-    contest: Contest, plan: Plan, out: Path, runner: "Runner", observer: Observer
+    choice: ModelChoice, plan: Plan, out: Path, runner: "Runner", observer: Observer
 ) -> None:
     tell_once = functools.cache(observer.note)
-    for next_fits in (contest.first_fits, contest.final_fits):
+    for next_fits in (choice.first_fits, choice.final_fits):
         fits = next_fits()
         for fit in () if plan.fresh else fits:
             if (row := folder.stored_row(folder.extra_fit_path(out, fit.key))) is not None:
-                contest.rows[fit.key] = row
-        if missing := [fit for fit in fits if fit.key not in contest.rows]:
+                choice.rows[fit.key] = row
+        if missing := [fit for fit in fits if fit.key not in choice.rows]:
             tell_once("Choosing the model by extra fits on the training rows.")
         for fit, done in runner.run(missing):
             if done.record is not None:
                 write_atomic(folder.extra_fit_path(out, fit.key), done.record)
-            contest.rows[fit.key] = done.row
+            choice.rows[fit.key] = done.row
 
 
 def _train_missing(plan: Plan, out: Path, runner: "Runner", observer: Observer) -> None:

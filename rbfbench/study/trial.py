@@ -1,4 +1,4 @@
-"""One trial: what it is, and how a worker carries it out."""
+"""One trial: what it is, and how a worker runs it."""
 
 import functools
 import json
@@ -19,7 +19,7 @@ from rbfbench.data.dataset import Prepared
 from rbfbench.data.scaling import Shifts
 from rbfbench.data.scoring import Predictor
 from rbfbench.model.model import Model
-from rbfbench.results.packing import pack
+from rbfbench.results.gzip_json import to_gzip_json
 from rbfbench.results.record import Record, Row
 from rbfbench.study.warm_up import warm_up
 from rbfbench.training.baselines import BASELINES
@@ -31,7 +31,7 @@ _SMALL = 10_000  # cells of a data set whose splits are worth keeping
 
 
 class Trial(NamedTuple):
-    """All that a worker is told. Trials that are equal here give equal numbers."""
+    """One training run, as it is sent to a worker. Equal trials give equal numbers."""
 
     key: str
     data: str  # the data set's digest
@@ -45,27 +45,27 @@ class Trial(NamedTuple):
     inner: int | None = None  # for an extra fit: the fold of the training rows that it holds out
 
 
-class Done(NamedTuple):
+class TrialResult(NamedTuple):
     row: Row
     record: bytes | None = None  # a failure leaves nothing to store
 
 
-def failure(message: str) -> Done:
-    return Done({"status": "failed", "error": message})
+def failure(message: str) -> TrialResult:
+    return TrialResult({"status": "failed", "error": message})
 
 
-HUNG = failure("the plugin ran far past budget.seconds without asking for a cost, and was stopped")
+HUNG = failure("the plugin ran far past budget.seconds, and was stopped")
 
 
-def carry_out(trial: Trial, dataset: Dataset) -> Done:
-    """Whatever goes wrong in here fails this trial alone."""
+def run_trial(trial: Trial, dataset: Dataset) -> TrialResult:
+    """Train and score a trial. Any error becomes a failed result, so that the study goes on."""
     try:
         record = (_fit_baseline if trial.is_baseline else _train)(trial, dataset)
         if trial.inner is None:
-            return Done(record.row, record.to_bytes())
+            return TrialResult(record.row, record.to_bytes())
         row = {"status": "ok", "rows": len(record.test_rows), "loss": _loss(record.row, dataset)}
         row["seconds"] = record.row["seconds"]
-        return Done(row, pack({"row": row}))
+        return TrialResult(row, to_gzip_json({"row": row}))
     except (TrainingError, InputError) as error:
         return failure(str(error))
     except MemoryError:
@@ -107,8 +107,8 @@ def plugins_of(method: Recipe | Baseline) -> tuple[tuple[str, str], ...]:
 
 
 def _check_plugins(trial: Trial, method: Recipe | Baseline) -> None:
-    for name, _ in set(plugins_of(method)) ^ set(trial.plugins):
-        raise TrainingError(f"the plugin {name} has changed since the study began")
+    if changed := set(plugins_of(method)) ^ set(trial.plugins):
+        raise TrainingError(f"the plugin {min(changed)[0]} has changed since the study began")
 
 
 def _fit_baseline(trial: Trial, dataset: Dataset) -> Record:
@@ -170,9 +170,16 @@ def _as_saved(model: Model) -> Model:
 
 
 def _in_own_units(trained: Trained, dataset: Dataset, prepared: Prepared) -> Trained:
-    if dataset.classification or not validates_in_own_units(dataset):
+    """With its validation errors converted from scaled units to those of the target."""
+    converts = validates_in_own_units(dataset) and not dataset.classification
+    if trained.validation_error is None or not converts:
         return trained
-    return _validated_in(prepared.encoding.error_units(prepared.samples.y)[0], trained)
+    unit = prepared.encoding.error_units(prepared.samples.y)[0]
+    curves = {
+        curve: rows * (1, unit) if curve.is_error else rows
+        for curve, rows in trained.curves.items()
+    }
+    return replace(trained, validation_error=trained.validation_error * unit, curves=curves)
 
 
 def _costs(model: Model, trained: Trained) -> dict[str, Any]:
@@ -227,16 +234,6 @@ def _loss(row: Row, dataset: Dataset) -> float | None:
         return row["test_rmse"] and row["test_rmse"] ** 2
     errors = [(row[f"test_rmse_{t}"], row[f"constant_train_rmse_{t}"]) for t in dataset.targets]
     return sum((error / (spread or 1.0)) ** 2 for error, spread in errors) / len(errors)
-
-
-def _validated_in(unit: float, trained: Trained) -> Trained:
-    if trained.validation_error is None:
-        return trained
-    curves = {
-        curve: rows * (1, unit) if curve.is_error else rows
-        for curve, rows in trained.curves.items()
-    }
-    return replace(trained, validation_error=trained.validation_error * unit, curves=curves)
 
 
 def _cell(value: object) -> object:

@@ -1,4 +1,4 @@
-"""A short, untimed rehearsal, so that a trial's seconds hold no imports or first calls."""
+"""A short, untimed training run, so that a trial's seconds hold no imports or first calls."""
 
 import contextlib
 
@@ -15,7 +15,7 @@ from rbfbench.training.train import train
 _ROWS = 24
 _EVALUATIONS = 300  # a few generations of a population
 
-_rehearsed: set[tuple[object, ...]] = set()
+_warmed_up: set[tuple[object, ...]] = set()
 
 
 def warm_up(recipe: Recipe, samples: Samples) -> None:
@@ -24,10 +24,10 @@ def warm_up(recipe: Recipe, samples: Samples) -> None:
     methods = recipe.optimizer.name, placement and placement.name, recipe.strategy
     chosen = network.units == "auto", recipe.penalty == "auto"
     kind = *methods, *chosen, network.variant, network.basis
-    # On few rows a blend tries other candidates, so it would rehearse the wrong code.
-    if kind in _rehearsed or network.basis == "auto":
+    # On few rows a blend tries other candidates, so it would load the wrong code.
+    if kind in _warmed_up or network.basis == "auto":
         return
-    _rehearsed.add(kind)
+    _warmed_up.add(kind)
     brief = recipe if network.units == "auto" else recipe.with_units(2)
     brief = brief.model_copy(update={"budget": Budget(evaluations=_EVALUATIONS)})
     if plugins.digest(recipe.optimizer):  # a user's code may have effects of its own

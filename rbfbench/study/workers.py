@@ -22,11 +22,12 @@ from typing import Any
 from rbfbench.core import cores
 from rbfbench.core.progress import Stage
 from rbfbench.data import Dataset
-from rbfbench.study.serving import Order, serve
-from rbfbench.study.trial import HUNG, Done, Trial, failure
+from rbfbench.study.trial import HUNG, Trial, TrialResult, failure
+from rbfbench.study.worker_process import Assignment, serve
 
 _NEAR_THE_END = 10  # trials left for each worker
 _PIPES_PER_WAIT = 60  # Windows cannot wait on more than 63 at once
+_PIPE_BYTES = 8192  # on Windows and macOS
 
 _kept: list["_Worker"] | None = None  # idle workers, inside `keep_workers`
 
@@ -63,7 +64,7 @@ def _readable(pipes: list[Any]) -> list[Any]:
     return [pipe for batch in batches for pipe in wait(batch, timeout)]
 
 
-def _death(exit_code: int) -> Done:
+def _death(exit_code: int) -> TrialResult:
     if exit_code >= 0:
         return failure(f"the worker process died (exit status {exit_code})")
     killed = -exit_code == getattr(signal, "SIGKILL", None)
@@ -85,19 +86,23 @@ class _Worker:
         self.trials: deque[Trial] = deque()  # the first is running
         self.deadline = math.inf
 
+    def can_queue(self, trial: Trial) -> bool:
+        """Whether the trial fits in the pipe. If not, both ends could block while sending."""
+        return trial.data in self.datasets and len(trial.method) < _PIPE_BYTES // 2
+
     def give(self, trial: Trial, threads: int, dataset: Dataset, files: tuple[Path, ...]) -> None:
         new_data = None if trial.data in self.datasets else dataset
-        order = Order(trial, threads, new_data, None if files == self.plugins else files)
+        assignment = Assignment(trial, threads, new_data, None if files == self.plugins else files)
         self.plugins = files
         self.trials.append(trial)
         self.datasets.add(trial.data)
         with contextlib.suppress(ConnectionError):  # `take` finds that it died
-            self.pipe.send(order)
+            self.pipe.send(assignment)
 
     def take(
         self, readable: bool, on_compile: Callable[[], None], on_stage: Callable[[Stage], None]
-    ) -> Done | None:
-        """The end of its running trial, if that has come. Dying or hanging fails the trial."""
+    ) -> TrialResult | None:
+        """The result of its trial, or None while that runs. A death or a hang is a failure."""
         if not readable and self.process.is_alive():
             if time.monotonic() < self.deadline or self.pipe.poll():
                 return None
@@ -106,7 +111,7 @@ class _Worker:
         with contextlib.suppress(EOFError, OSError):
             if readable or self.pipe.poll():
                 message = self.pipe.recv()
-                if isinstance(message, Done):
+                if isinstance(message, TrialResult):
                     return message
                 if message is None:
                     on_compile()
@@ -160,9 +165,9 @@ class LocalWorkers:
         """Have enough workers for this many trials, replacing any that died while idle."""
         self._workers = [w for w in self._workers if w.trials or w.process.is_alive()]
         while len(self._workers) < min(self._jobs, trials):
-            self._workers.append(self._hire())
+            self._workers.append(self._idle_or_new())
 
-    def run(self, trials: Sequence[Trial]) -> Iterator[tuple[Trial, Done]]:
+    def run(self, trials: Sequence[Trial]) -> Iterator[tuple[Trial, TrialResult]]:
         waiting = deque(trials)
         self._hand_out(waiting)
         while busy := [worker for worker in self._workers if worker.trials]:
@@ -185,7 +190,7 @@ class LocalWorkers:
                 worker.stop()
         self._workers = []
 
-    def _hire(self) -> _Worker:
+    def _idle_or_new(self) -> _Worker:
         while _kept:
             if (worker := _kept.pop()).process.is_alive():
                 return worker
@@ -201,7 +206,7 @@ class LocalWorkers:
         depth = 2 if len(waiting) > _NEAR_THE_END * self._jobs else 1
         for worker in self._workers:
             while waiting and len(worker.trials) < depth:
-                if worker.trials and waiting[0].data not in worker.datasets:
-                    break  # a data set would not fit in the pipe
+                if worker.trials and not worker.can_queue(waiting[0]):
+                    break
                 trial = waiting.popleft()
                 worker.give(trial, threads, self._datasets[trial.data], self._plugin_files)

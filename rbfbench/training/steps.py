@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rbfbench.core import clock
 from rbfbench.core.errors import TrainingError
 from rbfbench.core.samples import Samples
 from rbfbench.model.network import Network, blank_network
@@ -22,10 +23,12 @@ class Tuned(NamedTuple):
 
 
 def place(recipe: Recipe, samples: Samples, rng: np.random.Generator) -> Placed | None:
-    placement = recipe.placement
+    if (placement := recipe.placement) is None:
+        return None
     if isinstance(placement, Exact) and isinstance(recipe.penalty, float):
         return placement.place(samples, recipe.network, rng, recipe.penalty)
-    return None if placement is None else placement.place(samples, recipe.network, rng)
+    with clock.watched(recipe.budget.seconds if placement.is_plugin else None):
+        return placement.place(samples, recipe.network, rng)
 
 
 def tune(

@@ -149,3 +149,16 @@ def test_a_plugin_that_hangs_past_its_seconds_fails_alone(lab, cue):
     trials = lab.hang_first_tag(cue=cue, first=hurry)
     assert list(trials["status"]) == ["failed"] * 2 + ["ok"] * 4
     assert "budget.seconds" in trials["error"][0]
+
+
+def test_so_does_a_placement_that_hangs(lab):
+    stuck = lab.root / "stuck.py"
+    stuck.write_text(
+        "import time\nfrom rbfbench.plugins import placement\n"
+        "@placement\ndef stuck(x): time.sleep(600)"
+    )
+    hurry = "from rbfbench.core import clock; clock._GRACE_SECONDS = 0.3"
+    keys = [f"--set={key}" for key in ("placement=stuck", "budget.seconds=0.1", "sweep=null")]
+    status, output = lab.finish(lab.command("--plugin", stuck, *keys, first=hurry))
+    assert status == 1
+    assert output.count("ran far past budget.seconds") >= 2

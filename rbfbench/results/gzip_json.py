@@ -11,9 +11,9 @@ import pydantic_core
 DAMAGED = (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError)
 
 
-def pack(document: dict[str, Any]) -> bytes:
+def to_gzip_json(document: dict[str, Any]) -> bytes:
     return gzip.compress(pydantic_core.to_json(document, inf_nan_mode="null"), 1, mtime=0)
 
 
-def unpack(path: Path) -> Any:
+def read_gzip_json(path: Path) -> Any:
     return pydantic_core.from_json(gzip.decompress(path.read_bytes()))

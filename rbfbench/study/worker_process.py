@@ -1,4 +1,4 @@
-"""The life of a local worker process."""
+"""What runs inside a local worker process."""
 
 import contextlib
 import ctypes
@@ -16,12 +16,12 @@ from rbfbench import plugins
 from rbfbench.core import clock, cores, progress
 from rbfbench.core.errors import InputError, hide_numerical_warnings
 from rbfbench.data import Dataset
-from rbfbench.study.trial import Done, Trial, carry_out, failure
+from rbfbench.study.trial import Trial, TrialResult, failure, run_trial
 
 _PR_SET_PDEATHSIG = 1
 
 
-class Order(NamedTuple):
+class Assignment(NamedTuple):
     trial: Trial
     threads: int
     dataset: Dataset | None  # None when the worker has it already
@@ -29,8 +29,11 @@ class Order(NamedTuple):
 
 
 def serve(pipe: Connection, datasets: dict[str, Dataset]) -> None:
-    """Answer each Order with a Done. Before that, send None whenever a kernel has to be compiled,
-    each Stage that begins, and the seconds left whenever a deadline changes."""
+    """Answer each `Assignment` with a `TrialResult`.
+
+    While a trial runs, this also sends None when a kernel has to be compiled, each `Stage` that
+    begins, and the seconds that are left when a plugin's deadline changes.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
@@ -46,14 +49,14 @@ def serve(pipe: Connection, datasets: dict[str, Dataset]) -> None:
             pipe.send(_answer(pipe.recv(), datasets))
 
 
-def _answer(order: Order, datasets: dict[str, Dataset]) -> Done:
-    if order.dataset is not None:
-        datasets[order.trial.data] = order.dataset
+def _answer(assignment: Assignment, datasets: dict[str, Dataset]) -> TrialResult:
+    if assignment.dataset is not None:
+        datasets[assignment.trial.data] = assignment.dataset
     try:
-        if order.plugins:
-            plugins.load(order.plugins)
-        with cores.use(order.threads):
-            return carry_out(order.trial, datasets[order.trial.data])
+        if assignment.plugins:
+            plugins.load(assignment.plugins)
+        with cores.use(assignment.threads):
+            return run_trial(assignment.trial, datasets[assignment.trial.data])
     except InputError as error:
         return failure(str(error))
     finally:

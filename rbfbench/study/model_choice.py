@@ -24,37 +24,37 @@ _MOST_FITS = 3  # for each candidate
 _LEAST_FINALISTS = 20
 _FINALIST_SHARE = 0.05  # of the candidates, where that is more
 
-_Candidate = tuple[str, str]  # the digest of the data set, and the recipe
+_Candidate = tuple[str, str]  # a set of settings: the digest of the data set, and the recipe
 
 
 @dataclass(frozen=True)
-class Winner:
+class Chosen:
     slot: Slot
     by: str  # a column of trials.csv, or "extra_fits"
     error: float  # its value there
 
 
-class Contest:
+class ModelChoice:
     """The choice among a plan's trials, once they have all ended.
 
     Attributes
     ----------
     rows : dict
         The rows of the extra fits, by key. The caller fills in those of `first_fits`, then those
-        of `final_fits`, and can then ask for a winner.
+        of `final_fits`, and can then ask for the `best`.
     """
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self.rows: dict[str, Row] = {}
-        self._entrants: dict[int | None, list[Slot]] = {None: []}
+        self._eligible: dict[int | None, list[Slot]] = {None: []}
         for slot in plan.slots:
             if self._row(slot)["status"] == "ok" and not slot.trial.is_baseline:
-                self._entrants.setdefault(slot.combination, []).append(slot)
-                self._entrants[None] += [slot] * plan.has_one_model
-        self._contested = {
+                self._eligible.setdefault(slot.combination, []).append(slot)
+                self._eligible[None] += [slot] * plan.has_one_model
+        self._undecided = {
             combination: self._with_most_rows(slots)
-            for combination, slots in self._entrants.items()
+            for combination, slots in self._eligible.items()
             if len(slots) > 1 and self._needs_fits(slots)
         }
         self._folds = functools.cache(self._count_folds)
@@ -62,27 +62,27 @@ class Contest:
 
     def first_fits(self) -> list[Trial]:
         """One extra fit for each candidate that the trials themselves cannot rank."""
-        slots = (slot for slots in self._contested.values() for slot in slots)
+        slots = (slot for slots in self._undecided.values() for slot in slots)
         return list(dict.fromkeys(fit for slot in slots for fit in self._fits(slot, 1)))
 
     def final_fits(self) -> list[Trial]:
         """The further extra fits of the candidates that did best in their first."""
-        slots = (slot for slots in self._contested.values() for slot in self._finalists(slots))
+        slots = (slot for slots in self._undecided.values() for slot in self._finalists(slots))
         return list(dict.fromkeys(fit for slot in slots for fit in self._fits(slot)[1:]))
 
-    def winner(self, combination: int | None = None) -> Winner | None:
+    def best(self, combination: int | None = None) -> Chosen | None:
         """The trial for a combination's model file, or for model.json."""
-        if not (entrants := self._entrants.get(combination)):
+        if not (eligible := self._eligible.get(combination)):
             return None
-        slots = self._with_most_rows(entrants)
-        if combination in self._contested:
+        slots = self._with_most_rows(eligible)
+        if combination in self._undecided:
             best = min(self._finalists(slots), key=self._rank)
             alike = [slot for slot in slots if _candidate(slot) == _candidate(best)]
-            return Winner(self._best_run(alike).slot, "extra_fits", self._error(best))
-        winner = self._best_run(slots)
-        if len(slots) < len(entrants) and len(set(map(_candidate, slots))) == 1:
-            return Winner(winner.slot, "train_rows", self._row(winner.slot)["train_rows"])
-        return winner
+            return Chosen(self._best_run(alike).slot, "extra_fits", self._error(best))
+        chosen = self._best_run(slots)
+        if len(slots) < len(eligible) and len(set(map(_candidate, slots))) == 1:
+            return Chosen(chosen.slot, "train_rows", self._row(chosen.slot)["train_rows"])
+        return chosen
 
     def _row(self, slot: Slot) -> Row:
         return self._plan.rows[slot.trial.key]
@@ -90,19 +90,19 @@ class Contest:
     def _has_rare_class(self, slots: Sequence[Slot]) -> bool:
         return self._plan.data[slots[0].combination].has_rare_class
 
-    def _lacks_validation(self, slots: Sequence[Slot], entrants: Sequence[Slot]) -> bool:
+    def _lacks_validation(self, slots: Sequence[Slot], eligible: Sequence[Slot]) -> bool:
         """Whether rows were held out, but the slots have no validation error that can decide."""
         if all(self._row(slot).get("validation_error") is not None for slot in slots):
             return self._has_rare_class(slots)
-        return any(self._row(slot)["test_rows"] for slot in entrants)
+        return any(self._row(slot)["test_rows"] for slot in eligible)
 
-    def _needs_fits(self, entrants: list[Slot]) -> bool:
-        slots = self._with_most_rows(entrants)
+    def _needs_fits(self, eligible: list[Slot]) -> bool:
+        slots = self._with_most_rows(eligible)
         differ = len(set(map(_candidate, slots))) > 1
-        return differ and self._lacks_validation(slots, entrants)
+        return differ and self._lacks_validation(slots, eligible)
 
     def _with_most_rows(self, slots: list[Slot]) -> list[Slot]:
-        """Without the splits that always train on fewer rows than another does."""
+        """The slots, less those of any data set whose trials all have fewer rows than another's."""
         counts: dict[str, list[int]] = {}
         for slot in slots:
             counts.setdefault(slot.trial.data, []).append(self._row(slot)["train_rows"])
@@ -110,7 +110,7 @@ class Contest:
         kept = {data for data, rows in counts.items() if max(rows) >= needed}
         return [slot for slot in slots if slot.trial.data in kept]
 
-    def _best_run(self, slots: list[Slot]) -> Winner:
+    def _best_run(self, slots: list[Slot]) -> Chosen:
         if self._lacks_validation(slots, slots):
             # Runs of a method that finds its own size: training error may rank equal sizes only.
             sizes = [self._row(slot)["parameters"] for slot in slots]
@@ -118,7 +118,7 @@ class Contest:
             slots = [slot for slot, size in zip(slots, sizes, strict=True) if size == usual]
         rows = [self._row(slot) for slot in slots]
         position, column = best_trial(rows, self._has_rare_class(slots)) or (0, "train_rows")
-        return Winner(slots[position], column, self._row(slots[position])[column])
+        return Chosen(slots[position], column, self._row(slots[position])[column])
 
     def _count_folds(self, dataset: Dataset) -> int:
         folds = dataset.inner_folds(self._plan.combinations[0].seed, 1)
