@@ -111,13 +111,14 @@ class Cluster:
         self._name = f"rbfbench-{identity.digest(platform.node(), out.resolve())}"
         self._note = note
         self._client: Any = None
-        self._log = logging.getLogger("distributed.client")
-        self._log_level = self._log.level
+        logs = map(logging.getLogger, ("distributed", "distributed.client"))
+        self._log_levels = {log: log.level for log in logs}
 
     def start(self, trials: int) -> None:
         if self._client is not None or not trials:
             return
-        self._log.setLevel(logging.CRITICAL)  # it logs a traceback for each error that it raises
+        for log in self._log_levels:
+            log.setLevel(logging.CRITICAL)  # Dask logs a traceback for each error that it raises
         with self._scheduler_errors():
             self._client = distributed.Client(
                 self._address, timeout=_CONNECT_SECONDS, set_as_default=False
@@ -164,7 +165,8 @@ class Cluster:
         if self._client is not None:
             with contextlib.suppress(Exception), self._client:  # the scheduler may be gone
                 self._client.unregister_worker_plugin(self._name)
-        self._log.setLevel(self._log_level)
+        for log, level in self._log_levels.items():
+            log.setLevel(level)
 
     def _results(self, futures: list[Any]) -> list[TrialResult]:
         if any(future.cancelled() for future in futures):

@@ -5,8 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from rbfbench.core.arrays import random_rows
 from rbfbench.core.files import write_atomic, write_csv
 from rbfbench.data import Dataset
 from rbfbench.model.file import write_model
@@ -129,8 +128,8 @@ def _file_name(number: int, count: int, labels: dict[str, Any]) -> str:
 
 def _write_sample(dataset: Dataset, trial: Trial, path: Path) -> None:
     width = len(dataset.inputs) + len(dataset.targets)
-    size = min(len(dataset), _SAMPLE_ROWS, max(1, _SAMPLE_CELLS // width))
-    rows = np.sort(np.random.default_rng(0).choice(len(dataset), size, replace=False))
+    most = min(_SAMPLE_ROWS, max(1, _SAMPLE_CELLS // width))
+    rows = random_rows(len(dataset), most)
     frame = dataset.frame(rows, trial.seed, trial.run)
     order = None if dataset.source.order is None else dataset.source.order[rows].tolist()
     stored = {"rows": rows.tolist(), "columns": frame.to_dict("list"), "order": order}

@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -17,7 +16,7 @@ import pytest
 )
 def test_options_that_settle_a_gap_mark(cli, clean, options, said):
     clean.loc[0, "strength"] = -999
-    Path("data.csv").write_text(clean.to_csv(index=False), "utf-8")
+    clean.to_csv("data.csv", index=False)
     assert "--missing none" in cli("fit", "data.csv", "--dry-run", status=2).err
     assert said in cli("fit", "data.csv", "--dry-run", *options.split()).out
 
