@@ -23,17 +23,20 @@ PATIENCE = 240  # seconds; a loaded machine with a cold kernel cache needs many
 SERVER = None if sys.platform == "win32" else multiprocessing.get_context("forkserver")
 if SERVER:
     SERVER.set_forkserver_preload(["pytest", "rbfbench.cli", "rbfbench.report", "rbfbench.study"])
-COMMAND = """
-import functools, os, signal, sys
-from rbfbench import cli, study
+DETACH = """
+import os, signal, sys
 os.setsid()
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
 for stream in (1, 2):
     os.dup2(output.fileno(), stream)
 sys.stdout, sys.stderr = open(1, "w"), open(2, "w", buffering=1)
+"""
+COMMAND = """
+import functools, sys
+from rbfbench import cli, study
 study.Options = functools.partial(study.Options, figures=False)
-exec(first)
-sys.argv = ["rbfbench", *arguments]
+{first}
+sys.argv = {arguments!r}
 cli.main()
 """
 
@@ -41,12 +44,9 @@ cli.main()
 class Command:
     """`rbfbench` in a process group of its own, with what the tests use of `Popen`."""
 
-    def __init__(self, arguments, first):
-        if SERVER is None:
-            pytest.skip("needs process groups and signals")
+    def __init__(self, program):
         ours, output = SERVER.Pipe(duplex=False)
-        names = {"output": output, "first": first, "arguments": list(map(str, arguments))}
-        self.process = SERVER.Process(target=exec, args=(COMMAND, names))
+        self.process = SERVER.Process(target=exec, args=(DETACH + program, {"output": output}))
         with ours, output:
             self.process.start()
             self.stdout = os.fdopen(os.dup(ours.fileno()))
@@ -114,7 +114,7 @@ class Lab:
             [sys.executable, *map(str, arguments)],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            text=True,
+            encoding="utf-8",
             start_new_session=True,
         )
         self.processes.append(process)
@@ -123,7 +123,11 @@ class Lab:
     def command(self, *arguments, first=""):
         """`rbfbench run`, after the Python statements `first`. It draws no figures."""
         common = [self.config, "--out", self.out, "--plugin", self.plugin]
-        self.processes.append(Command(["run", *common, *arguments], first))
+        words = ["rbfbench", "run", *map(str, [*common, *arguments])]
+        program = COMMAND.format(first=first, arguments=words)
+        if SERVER is None:
+            return self.spawn("-c", program)
+        self.processes.append(Command(program))
         return self.processes[-1]
 
     def finish(self, process):

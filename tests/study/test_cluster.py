@@ -5,10 +5,15 @@ Dask stays out of this process, where its threads would make later tests spawn t
 
 import json
 import socket
+import sys
 
 import pytest
 
 from rbfbench.results import Results
+
+pytestmark = pytest.mark.skipif(
+    sys.platform == "win32", reason="a worker's process id is hidden behind Python's launcher"
+)
 
 
 class Cluster:

@@ -12,6 +12,8 @@ import pytest
 from rbfbench.core.errors import InputError
 from rbfbench.results import Results
 
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals or its C library")
+
 
 def test_kill_leaves_no_worker_and_loses_no_finished_trial(lab):
     process = lab.hold_at_last_tag(cue="freeze" if sys.platform == "linux" else "wait")
@@ -29,6 +31,7 @@ def test_kill_leaves_no_worker_and_loses_no_finished_trial(lab):
     assert lab.tables() == lab.undisturbed()
 
 
+@posix
 def test_ctrl_c_does_not_wait_for_compiled_code(lab):
     process = lab.hold_at_last_tag("--fresh", cue="freeze")
     os.killpg(process.pid, signal.SIGINT)
@@ -143,7 +146,7 @@ def test_a_dead_worker_does_not_fail_the_trials_queued_behind_it(lab):
     assert len(lab.started()) == 30
 
 
-@pytest.mark.parametrize("cue", ["wait", "freeze"])
+@pytest.mark.parametrize("cue", ["wait", pytest.param("freeze", marks=posix)])
 def test_a_plugin_that_hangs_past_its_seconds_fails_alone(lab, cue):
     hurry = "from rbfbench.core import clock; clock._GRACE_SECONDS = 0.3"
     trials = lab.hang_first_tag(cue=cue, first=hurry)
