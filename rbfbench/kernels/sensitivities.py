@@ -4,6 +4,9 @@ The network has a width per unit and input, a linear term and a bias. A `point` 
 parameter vector with the widths inverted.
 """
 
+import math
+from typing import Any
+
 import numpy as np
 
 from rbfbench.core.arrays import Floats, Ints, Reals
@@ -13,6 +16,7 @@ from rbfbench.kernels.network import Shape
 from rbfbench.kernels.simulation import Simulator, Trace
 
 _TILE = 1024  # steps whose rows of the Jacobian are held at once
+_MOST_STRIDE = 4
 _NEGLIGIBLE = 1e-40  # a response whose products would be denormal, and slow
 
 
@@ -47,11 +51,12 @@ def _fill_jacobian(
     point: Floats,
     fed_back: Ints,
     run: tuple[Ints, Trace, Floats],
-    first: int,
+    span: tuple[int, int, int],
     recent: Floats,
     out: tuple[Floats, Reals, Floats],
 ) -> None:
-    """Fill one of two tiles, in double or single precision, from step `first` on, and add to J'r.
+    """Fill one of two tiles, in double or single precision, with the steps of `range(*span)`.
+    Add to J'r for those and the steps between.
 
     A row is the derivative of one step at fixed inputs, plus the rows of the outputs that were fed
     back, each times the step's slope along that input (real-time recurrent learning). `recent`
@@ -61,7 +66,8 @@ def _fill_jacobian(
     ring, outputs, blocks = len(recent) - 1, shape.outputs, recent.shape[2] // LANES
     along, factors = np.empty(shape.inputs), np.empty(len(fed_back))
     sources = np.empty(len(fed_back), np.int64)
-    for i in range(first, first + (len(double) + len(single)) // outputs):
+    (first, stop, stride), weight = span, math.sqrt(span[2])
+    for i in range(first, stop):
         for m in range(outputs):
             row, count = recent[i & ring, m], 0
             _one_step(shape, point, trace, i, m, row, along)
@@ -81,11 +87,13 @@ def _fill_jacobian(
                     whole = muladd(load(recent, item(sources, j) + block), item(factors, j), whole)
                 store(row, block, whole)
                 store(vector, block, muladd(whole, residuals[i, m], load(vector, block)))
-            at = (i - first) * outputs + m
+            if (i - first) % stride:
+                continue
+            at = (i - first) // stride * outputs + m
             for p in range(shape.size if len(double) else 0):
                 double[at, p] = row[p]
             for p in range(shape.size if len(single) else 0):
-                single[at, p] = row[p] + 1e-15  # so that no product is denormal
+                single[at, p] = row[p] * weight + 1e-15  # so that no product is denormal
 
 
 class NormalEquations:
@@ -109,16 +117,18 @@ class NormalEquations:
         self._tiles = np.empty((rows, shape.size)), np.empty((rows, shape.size), np.float32)
 
     def __call__(self, point: Floats, residuals: Floats, rough: bool) -> tuple[Reals, Floats]:
-        """A `rough` J'J is in single precision, which is twice as fast."""
+        """A `rough` J'J is in single precision. If there are many more residuals than parameters,
+        it is also estimated from only some of the steps. J'r is always exact."""
         simulator, shape = self._simulator, self._simulator.shape
         run, vector = (simulator.steps, simulator.trace, residuals), np.zeros(self._recent.shape[2])
-        matrix: Reals | None = None
+        stride = max(1, min(_MOST_STRIDE, residuals.size // (2 * shape.size))) if rough else 1
+        matrix: Any = None
         for first in range(0, len(residuals), _TILE):
-            rows = (len(residuals) - first) * shape.outputs
+            span = first, min(len(residuals), first + _TILE), stride
+            rows = len(range(*span)) * shape.outputs
             out = self._tiles[0][: rows * (not rough)], self._tiles[1][: rows * rough], vector
-            _fill_jacobian(shape, point, self._fed_back, run, first, self._recent, out)
-            jacobian = out[bool(rough)]
+            _fill_jacobian(shape, point, self._fed_back, run, span, self._recent, out)
             with np.errstate(over="ignore", invalid="ignore"):  # such a matrix gives no step
-                matrix = jacobian.T @ jacobian if matrix is None else matrix + jacobian.T @ jacobian
-        assert matrix is not None
+                product = out[bool(rough)].T @ out[bool(rough)]
+                matrix = product if matrix is None else matrix + product
         return matrix, vector[: shape.size]

@@ -56,3 +56,16 @@ def test_the_normal_equations_agree_with_finite_differences(monkeypatch, rough, 
     matrix, vector = sensitivities.NormalEquations(simulate)(point, residuals, rough)
     np.testing.assert_allclose(matrix, jacobian.T @ jacobian, atol=tolerance)
     np.testing.assert_allclose(vector, jacobian.T @ residuals.ravel(), atol=1e-6)
+
+
+def test_a_rough_matrix_of_a_long_run_is_near_the_exact_one():
+    signals, network = np.random.default_rng(1).normal(size=(4000, 3)), network_of(**LINEAR)
+    simulate = LAGS.simulator(network, signals, Runs.over(np.arange(3, 4000)), traced=True)
+    residuals = simulate(network.flatten()) - signals[3:, 1:]
+    equations, point = (
+        sensitivities.NormalEquations(simulate),
+        network.invert_widths(network.flatten()),
+    )
+    (exact, vector), (rough, same) = (equations(point, residuals, each) for each in (False, True))
+    assert 1e-4 < np.linalg.norm(rough - exact) / np.linalg.norm(exact) < 0.15
+    np.testing.assert_array_equal(same, vector)

@@ -127,13 +127,15 @@ class Identification:
             first = self._try(form(records, plain)).model.error
             if form is integrating and first > _HOPELESS * min(map(_HELD_OUT, self.tried.values())):
                 break
-            errors: list[float] = []
+            errors, size = list[float](), 0
             for order in () if self._given else (2, 4, 8, 16):
-                # On many rows the last order is costly, so it must look promising.
-                if 8 < order < self._longest and errors[-1] * _WORTHWHILE > min(errors[:-1]):
+                # A costly order must look promising: the last on many rows, or any on many signals.
+                costly = 8 < order < self._longest or size > _MOST_PARAMETERS
+                if costly and errors[-1] * _WORTHWHILE > min(errors[:-1], default=first):
                     break
                 orders = arx.Orders(*[min(order, self._longest)] * 2)
-                errors.append(self._try(thinned(form(records, orders.lags(records)))).model.error)
+                tried = self._try(thinned(form(records, orders.lags(records))))
+                errors, size = [*errors, tried.model.error], tried.members[0].network.parameters
 
     def _try_more_units(self) -> None:
         """Double those of the smallest good candidate for as long as that pays."""
