@@ -12,7 +12,7 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats, row_parts
 from rbfbench.core.errors import InputError
-from rbfbench.core.expression import Expression, exp, log, maximum, minimum, variable
+from rbfbench.core.expression import NUMPY, Expression, exp, log, maximum, minimum, variable
 from rbfbench.core.samples import Column
 
 _LOG_BELOW = 1e-6  # a smaller power is the logarithm; its own formula would cancel
@@ -204,7 +204,7 @@ _GENERAL = {logarithm: _forward(logarithm, *map(variable, _NAMES)) for logarithm
 
 
 def _apply(logarithm: bool, values: Floats, *numbers: Floats) -> Floats:
-    return _GENERAL[logarithm](values, **dict(zip(_NAMES, numbers, strict=True)))
+    return _GENERAL[logarithm](values, NUMPY, **dict(zip(_NAMES, numbers, strict=True)))
 
 
 def _together(formula: Any, transforms: Transforms, columns: Floats, others: Floats) -> Floats:

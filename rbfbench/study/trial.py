@@ -147,7 +147,7 @@ def _train(trial: Trial, dataset: Dataset) -> Record:
 
 def _train_dynamic(trial: Trial, dataset: Dataset, recipe: Recipe, prepared: Prepared) -> Record:
     from rbfbench.data.simulated import DynamicSplit  # imports pandas
-    from rbfbench.training.dynamic.training import arx_baseline, train_dynamic
+    from rbfbench.training.dynamic.narx import arx_baseline, train_dynamic
 
     split, shuffle = DynamicSplit(prepared, dataset.settings), dataset.settings.shuffle
     warm_up(recipe, replace(prepared.samples, x=split.records.signals, inputs=(), targets=()))

@@ -8,8 +8,8 @@ from rbfbench.core.samples import Samples
 from rbfbench.model.lags import Lags
 from rbfbench.training.dynamic.arx import Poles
 from rbfbench.training.dynamic.identification import Identification
+from rbfbench.training.dynamic.narx import arx_baseline
 from rbfbench.training.dynamic.stretches import Fold, Records
-from rbfbench.training.dynamic.training import arx_baseline
 
 
 def records_of(frame):
