@@ -56,7 +56,9 @@ def check(directory: Path) -> None:
         return
     if not directory.is_dir():
         raise InputError(f"{directory} is a file. Give a new or empty folder with --out.")
-    ours = Manifest.read(directory) is not None or (directory / _LOCK).exists()
+    # These outlast a damaged manifest that the user has deleted. Windows keeps no lock file.
+    traces = _LOCK, f"trials/{'[0-9a-f]' * 20}.json.gz"
+    ours = Manifest.read(directory) or any(any(directory.glob(trace)) for trace in traces)
     if not ours and any(directory.iterdir()):
         raise InputError(
             f"{directory} is not empty and holds no rbfbench results, so nothing was written. "

@@ -156,6 +156,7 @@ def test_a_damaged_manifest_says_how_to_recover_and_that_works(lab):
     with pytest.raises(InputError, match="Delete it"):
         lab.run()
     manifest.unlink()
+    (lab.out / ".rbfbench.lock").unlink(missing_ok=True)  # as on Windows
     assert lab.run().reused == 6
 
 
