@@ -83,7 +83,7 @@ def cholesky(matrix: Floats) -> Floats:
 
     matrix = np.asfortranarray(matrix.T)  # no copy
     diagonal = matrix.diagonal().copy()
-    for raised in 10.0 ** np.arange(-15, 1):
+    for raised in 10.0 ** np.arange(-15, 6):  # the last are for one that is all rounding error
         if not lapack.dpotrf(matrix, lower=True, overwrite_a=True, clean=False)[1]:
             return matrix
         for k in range(len(matrix)):  # the upper triangle is untouched
