@@ -15,6 +15,7 @@ from rbfbench.training.kriging.polynomial import Polynomial
 
 _CHUNK_CELLS = 2_000_000
 _JITTER = 1e-12
+_LITTLE_VARIANCE = 1e-7  # as a share of the whole, times the rows
 _NEGLIGIBLE = 1e-3  # a variance, as a share of the noise's
 
 
@@ -48,29 +49,48 @@ def on_some_rows(covariance: Covariance, samples: Samples, bias: bool, centers: 
     """Units on the first rows only, fitted to all rows: the subset of regressors of Rasmussen and
     Williams (2006), eq. 8.14.
 
-    It is ridge regression on the units' responses, whitened by the centers' own covariance.
-    Without that, the normal equations would lose all digits to wide units.
+    It is ridge regression on the units' responses, penalized by the centers' own covariance.
     """
     x, weights = covariance.seen(samples.x), samples.row_weights
     own = covariance.between(x[:centers], x[:centers])
     own[np.diag_indices(centers)] += _JITTER * covariance.variance
-    whitening = lapack.dtrtri(cholesky(own), lower=True, overwrite_c=True)[0]
+    if (whitening := _whitening(own, covariance, len(x))) is not None:
+        own = np.eye(centers)
     y_mean = weights @ samples.y / weights.sum() * bias
     targets = np.column_stack([samples.y - y_mean, np.ones(len(x))]) * np.sqrt(weights)[:, None]
-    gram, products = np.zeros((centers, centers), order="F"), np.zeros((centers, targets.shape[1]))
+    own *= covariance.noise
+    gram, products = own.T, np.zeros((centers, targets.shape[1]))
     for rows in row_parts(len(x), max(1, _CHUNK_CELLS // centers)):
-        design = covariance.between(x[rows], x[:centers])
-        design *= targets[rows, -1:]
-        features = blas.dtrmm(1.0, whitening, design.T, lower=True, overwrite_b=True)
+        features = covariance.between(x[rows], x[:centers]).T
+        features *= targets[rows, -1]
+        if whitening is not None:
+            features = blas.dtrmm(1.0, whitening, features, lower=True, overwrite_b=True)
         blas.dsyrk(1.0, features, beta=1.0, c=gram, overwrite_c=True)
         products += features @ targets[rows]
-    gram += np.triu(gram, 1).T
+    for k in range(centers):  # only the upper triangle was summed
+        gram[k + 1 :, k] = gram[k, k + 1 :]
     means = products[:, -1] / weights.sum() * bias
     blas.dger(-weights.sum(), means, means, a=gram, overwrite_a=True)
-    gram[np.diag_indices(centers)] += covariance.noise
     solved = cho_solve((cholesky(gram.T), True), products[:, :-1], check_finite=False)
-    units = blas.dtrmm(1.0, whitening, solved, lower=True, trans_a=True)
+    units = solved
+    if whitening is not None:
+        units = blas.dtrmm(1.0, whitening, solved, lower=True, trans_a=True)
     return _sum(covariance, x[:centers], units, None, y_mean - means @ solved if bias else None)
+
+
+def _whitening(own: Floats, covariance: Covariance, rows: int) -> Floats | None:
+    """The inverse of the centers' Cholesky factor, if the normal equations need it.
+
+    They lose the digits that matter when there is little noise and the units are much alike.
+    Whitening the responses keeps those digits, and doubles the work.
+    """
+    little = _LITTLE_VARIANCE * rows * covariance.variance
+    if covariance.noise > little:
+        return None
+    factor = cholesky(own.copy())
+    if np.median(factor.diagonal()) ** 2 > little:
+        return None
+    return lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
 
 
 def _sum(
