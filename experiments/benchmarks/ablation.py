@@ -11,14 +11,14 @@ from experiments.benchmarks.boosting import error_and_seconds, splits
 from experiments.benchmarks.functions import DEVELOPMENT, drawn
 from experiments.benchmarks.harness import Solo
 from rbfbench import RBFRegressor
-from rbfbench.training.auto import blend, kernel, pipeline, target
+from rbfbench.training.auto import blend, kernel_models, pipeline, target
 
 MOST_ROWS = 5000  # of a table, to keep the run short
 
 
 def without_forms(unwanted):
-    kept = {form: rows for form, rows in kernel.FORMS.items() if not unwanted(form)}
-    return patch.object(kernel, "FORMS", kept)
+    kept = {form: rows for form, rows in kernel_models.FORMS.items() if not unwanted(form)}
+    return patch.object(kernel_models, "FORMS", kept)
 
 
 def best_alone(outputs, held):
@@ -28,9 +28,9 @@ def best_alone(outputs, held):
 
 def with_forms(change):
     changed = {}
-    for form, rows in kernel.FORMS.items():
+    for form, rows in kernel_models.FORMS.items():
         changed[change(form)] = max(rows, changed.get(change(form), 0))
-    return patch.object(kernel, "FORMS", changed)
+    return patch.object(kernel_models, "FORMS", changed)
 
 
 def all_gaussian(form):

@@ -3,20 +3,28 @@
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
-Kind = Literal["kernel", "network", "distilled", "linear", "constant"]
+Kind = Literal["kernel", "logistic", "network", "distilled", "linear", "constant"]
 
 
 @dataclass(frozen=True)
 class Structure:
     """What a candidate is made of."""
 
-    kind: Kind  # units on rows; tuned networks; one taught by the blend; ridge; the mean
+    kind: Kind  # a kernel model has units on rows; a logistic one too, fitted by log loss
     bases: tuple[str, ...] = ()  # one for each scale
     additive: bool = False  # whether each input also has units of its own
     powers: bool = False  # whether it sees the inputs through learned power transforms
 
+    @property
+    def holds_inputs(self) -> bool:
+        return self.kind in ("kernel", "logistic")
+
     def __str__(self) -> str:
-        names = {"network": "tuned network", "distilled": "distilled network"}
+        names = {
+            "logistic": "logistic gaussian",
+            "network": "tuned network",
+            "distilled": "distilled network",
+        }
         parts = [*self.bases] if self.kind == "kernel" else [names.get(self.kind, self.kind)]
         return " + ".join(parts + ["additive"] * self.additive) + " with powers" * self.powers
 

@@ -13,11 +13,9 @@ from rbfbench.training.auto.candidate import Candidate
 from rbfbench.training.auto.folds import about_as_good, rmse
 from rbfbench.training.auto.probabilities import calibrate, stack
 
-_WEIGHTY = 0.15  # a member of less weight cannot gain enough from more units
 _WORTH_DOUBLING = 0.003  # the share of the error that twice the units must save
 _MARGIN = 0.005  # by which a smaller blend may be worse
 _SMALL_LEAD, _HANDFUL = 0.1, 20
-_TEMPERING = 0.75  # 0 is plain least squares; at 1, all hard rows count alike
 _LEAST_WEIGHT = 0.05  # a smaller one is more likely to be chance than to help
 
 
@@ -75,12 +73,8 @@ class Blend:
 
 
 def _least_squares(outputs: Floats, held: Samples) -> Floats:
-    """A multiple of the weights, non-negative with sum 1, that give the least tempered error."""
-    errors = outputs - held.y[:, :, None]
-    # Untempered, the few rows that all candidates miss by far would set the weights alone.
-    hardness = np.sqrt(np.median(np.square(errors), axis=(1, 2)))
-    says = np.sqrt(held.row_weights) / (hardness + np.median(hardness) + 1e-100) ** _TEMPERING
-    errors = (errors * says[:, None, None]).reshape(-1, errors.shape[2])
+    """A multiple of the weights, non-negative with sum 1, that give the least squared error."""
+    errors = (outputs[:, 0] - held.y) * np.sqrt(held.row_weights)[:, None]
     norms = np.linalg.norm(errors, axis=0) + 1e-100
     triangle, scales = np.linalg.qr(errors / norms, mode="r"), norms.min() / norms
     # This minimizes |E w|² + (sum(w) - 1)², with E's columns brought to one size.
@@ -88,32 +82,30 @@ def _least_squares(outputs: Floats, held: Samples) -> Floats:
 
 
 def grown(blend: Blend, most_units: int) -> Iterator[Blend]:
-    """This blend, then each that enlarges its weightiest member that can grow, while that gains."""
+    """This blend, then larger ones. Each candidate in turn, the weightiest first, is enlarged for
+    as long as that gains."""
     yield blend
-    while not blend.validation.exhausted:
-        weighty = ((w, c) for c, w in blend.members if w >= _WEIGHTY)
-        growing = [(w, c) for w, c in weighty if c.larger and c.larger.units <= most_units]
-        if not growing:
-            return
-        member = max(growing, key=lambda pair: pair[0])[1]
-        before, blend = blend.error, blend.swapped(member, member.larger)
-        yield blend
-        if blend.error > (1 - _WORTH_DOUBLING) * before:
-            return
+    for at in np.argsort(-blend.weights, kind="stable"):
+        while not blend.validation.exhausted:
+            member = blend.candidates[at]
+            if not member.larger or member.larger.units > most_units:
+                break
+            yield (larger := blend.swapped(member, member.larger))
+            if larger.error > (1 - _WORTH_DOUBLING) * blend.error:
+                break
+            blend = larger
 
 
 def shrunk(best: Blend, most_units: int) -> Iterator[Blend]:
     """Ever smaller blends, until one is within the limit and no longer about as good as `best`.
 
-    Each step drops a member or halves the largest, whichever costs least. Above the limit, it may
-    halve any.
+    Each step drops or halves a member, whichever costs least.
     """
     blend = best
     while blend.units > most_units or about_as_good(blend.squares, best.squares, _MARGIN):
         members = [member for member, _ in blend.members if member.units]
         forced = blend.units > most_units
         halved = [c for c in members if (forced or c.is_worth_halving) and c.smaller]
-        halved = halved if forced else sorted(halved, key=lambda c: c.units)[-1:]
         options = [blend.swapped(c, c.smaller) for c in halved]
         options += [blend.swapped(c, None) for c in members if len(blend.candidates) > 1]
         if not options:

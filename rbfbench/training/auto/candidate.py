@@ -24,9 +24,9 @@ class Candidate(ABC):
         return self.validation.held_out(self.on_folds())
 
     @property
-    @abstractmethod
     def units(self) -> int:
         """Of `on_all_rows`."""
+        return 0
 
     @abstractmethod
     def on_all_rows(self) -> GroupSum:

@@ -7,7 +7,7 @@ from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.samples import Column, Samples
 from rbfbench.model.covariance import Covariance, cholesky
 from rbfbench.training.auto.allowance import Allowance
-from rbfbench.training.auto.kernel import pilot
+from rbfbench.training.auto.kernel_models import pilot
 from rbfbench.training.kriging.estimation import BLOCK_ROWS, Estimate, neighborhoods
 
 _FEWEST_ROWS = 16

@@ -11,17 +11,17 @@ from rbfbench.core.samples import Samples
 from rbfbench.model.groups import GroupSum
 from rbfbench.model.transforms import Transform, applied
 from rbfbench.model.uncertainty import Uncertainty
-from rbfbench.training.auto import kernel, target
+from rbfbench.training.auto import kernel_models, target
 from rbfbench.training.auto.allowance import Allowance
 from rbfbench.training.auto.blend import Blend, grown, shrunk, smallest
 from rbfbench.training.auto.candidate import Candidate
 from rbfbench.training.auto.folds import Validation, reported_error, rmse
 from rbfbench.training.auto.intervals import calibrated
-from rbfbench.training.auto.kernel import Kernel
+from rbfbench.training.auto.kernel_models import Kernel
+from rbfbench.training.auto.linear_models import Constant, KernelLogistic, Logistic, Ridge
 from rbfbench.training.auto.networks import Distilled, TunedNetworks
 from rbfbench.training.auto.outliers import find_outliers
 from rbfbench.training.auto.probabilities import calibrate
-from rbfbench.training.auto.ridge import Constant, Ridge
 from rbfbench.training.auto.sizing import SIZES
 from rbfbench.training.kriging.estimation import Estimate
 from rbfbench.training.kriging.family import Form
@@ -56,25 +56,28 @@ class _Scale:
     ) -> "_Scale":
         if transform:
             validation = validation.changed(lambda s: replace(s, y=applied((transform,), s.y)))
-            first = kernel.estimate(
+            first = kernel_models.estimate(
                 first.family.form, validation.sample, first, validation.allowance
             )
         return cls(transform, Kernel(first, validation), forms)
 
     @cached_property
     def kernels(self) -> list[Kernel]:
-        return kernel.kernel_candidates(self.pilot, self.forms)
+        return kernel_models.kernel_candidates(self.pilot, self.forms)
 
     @cached_property
     def linear(self) -> list[Candidate]:
         """None without a bias, since a line through the middle of the data has a constant."""
         validation, bias = self.pilot.validation, self.pilot.estimate.family.form.bias
-        return [Ridge(validation), Constant(validation)] if bias else []
+        line = Logistic if validation.sample.classification else Ridge
+        return [line(validation), Constant(validation)] if bias else []
 
-    def trial_blend(self) -> Blend:
-        """Enough to compare two scales."""
-        few = len(self.pilot.validation.sample) <= kernel.FEW_ROWS
-        return Blend([*(self.kernels if few else [self.pilot]), *self.linear])
+    def trial_error(self, held: Samples) -> float:
+        """The mean absolute error of a quick blend, by which two scales are compared. Under a
+        heavy tail, squares would leave the choice to a few rows."""
+        few = len(self.pilot.validation.sample) <= kernel_models.FEW_ROWS
+        blend = Blend([*(self.kernels if few else [self.pilot]), *self.linear])
+        return float(held.row_weights @ abs(self.undone(blend) - held.y)[:, 0])
 
     def shift(self, blend: Blend) -> float:
         if not self.transform:
@@ -90,24 +93,26 @@ class _Scale:
 def deliver(samples: Samples, most_units: int, bias: bool, allowance: Allowance) -> Delivered:
     """The whole pipeline, for one target or for all classes."""
     announce(Stage.WIDTHS)
-    first_form, *other_forms = kernel.forms(samples, bias)
+    first_form, *other_forms = kernel_models.forms(samples, bias)
     validation = Validation.of(samples, allowance)
-    first = kernel.pilot(first_form, validation.sample, allowance)
-    outliers = _outliers(samples, first, allowance)
+    first = kernel_models.pilot(first_form, validation.sample, allowance)
+    outliers = _outliers(validation, first)
     if len(outliers):
         samples = samples.take(np.delete(np.arange(len(samples)), outliers))
         validation = Validation.of(samples, allowance)
-        first = kernel.pilot(first_form, validation.sample, allowance)
+        first = kernel_models.pilot(first_form, validation.sample, allowance)
 
     announce(Stage.CANDIDATES)
     scale = _Scale.of(None, first, other_forms, validation)
-    if transform := target.likeliest_transform(first, allowance):
+    if transform := target.likeliest_transform(validation.sample, first, allowance):
         both = scale, _Scale.of(transform, first, other_forms, validation)
-        scale = min(both, key=lambda s: rmse(validation.squares(s.undone(s.trial_blend()))))
+        scale = min(both, key=lambda s: s.trial_error(validation.held))
 
     candidates = [*scale.kernels, *scale.linear]
+    if samples.classification and bias and not validation.exhausted:
+        candidates.append(KernelLogistic(validation))
     if _suits_networks(validation.sample) and not validation.exhausted:
-        candidates.append(_tuned_networks(scale.pilot))
+        candidates.append(_tuned_networks(min(scale.kernels, key=lambda k: Blend([k]).error)))
     tried = _sizes(Blend(candidates), scale.pilot, most_units)
     blend = smallest([b for b in tried if b.units <= most_units])
 
@@ -131,13 +136,14 @@ def deliver(samples: Samples, most_units: int, bias: bool, allowance: Allowance)
     return Delivered(replace(model, transforms=(transform,)), selection, error, uncertainty)
 
 
-def _outliers(samples: Samples, first: Estimate, allowance: Allowance) -> Ints:
+def _outliers(validation: Validation, first: Estimate) -> Ints:
     """Of very many rows, all are examined only if the sample has some."""
-    if samples.classification:
+    if validation.sample.classification:
         return np.empty(0, np.int64)
-    found = find_outliers(first.family.samples, first, allowance)
-    rest = len(found) and len(samples) > len(first.family.samples)
-    return find_outliers(samples, first, allowance) if rest else found
+    found = find_outliers(validation.sample, first, validation.allowance)
+    if len(found) and len(validation.everything) > len(validation.sample):
+        return find_outliers(validation.everything, first, validation.allowance)
+    return found
 
 
 def _suits_networks(samples: Samples) -> bool:
@@ -196,5 +202,5 @@ def _selection(
         blend.units,
         error(blend),
         tuple(outliers.tolist()),
-        holds_inputs=any(isinstance(member, Kernel) for member in weights),
+        holds_inputs=any(member.structure.holds_inputs for member in weights),
     )

@@ -11,6 +11,11 @@ _PRIOR_DEVIATION = 2.0  # of the offsets, and of the gains' logarithms
 _MOST_ROWS = 20_000
 
 
+def log_loss(probabilities: Floats, one_hot: Floats, weights: Floats) -> float:
+    """The negative log likelihood of the rows' classes."""
+    return float(-weights @ np.log(np.vecdot(one_hot, probabilities) + 1e-12))
+
+
 def calibrate(outputs: Floats, samples: Samples, offsets: bool = True) -> tuple[float, Floats]:
     """The temperature, and an offset for each class, under which
     `softmax((outputs + offsets) / temperature)` makes the samples' classes likeliest.
@@ -36,8 +41,8 @@ def stack(outputs: Floats, samples: Samples, offsets: bool = True) -> tuple[Floa
         probabilities = softmax((flat @ gains).reshape(wanted.shape) + point[count:])
         by_logits = weights * (probabilities - wanted)
         gradient = np.append(by_logits.ravel() @ flat * gains, by_logits.sum(axis=0) * offsets)
-        surprise = -weights[:, 0] @ np.log(np.vecdot(wanted, probabilities) + 1e-12)
-        return float(surprise + pull @ point / 2), gradient + pull
+        prior = float(pull @ point / 2)
+        return log_loss(probabilities, wanted, weights[:, 0]) + prior, gradient + pull
 
     point = minimize(loss, Minimum(np.zeros(count + wanted.shape[1])), 0.01, 60).point
     return typical * np.exp(point[:count]), point[count:]

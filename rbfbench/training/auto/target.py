@@ -8,7 +8,7 @@ from rbfbench.core.arrays import Floats
 from rbfbench.core.samples import Samples
 from rbfbench.model.transforms import Transform
 from rbfbench.training.auto.allowance import Allowance
-from rbfbench.training.auto.kernel import estimate
+from rbfbench.training.auto.kernel_models import estimate, is_discrete
 from rbfbench.training.kriging.estimation import Estimate
 from rbfbench.training.kriging.family import origin
 
@@ -16,10 +16,12 @@ _EVIDENCE = 10.0  # the gain in log likelihood for which a power is worth valida
 _DECADES = 100.0
 
 
-def likeliest_transform(first: Estimate, allowance: Allowance) -> Transform | None:
+def likeliest_transform(
+    samples: Samples, first: Estimate, allowance: Allowance
+) -> Transform | None:
     """The Box-Cox transform that is found with the widths, if it is far likelier than none."""
-    samples, form = first.family.samples, first.family.form
-    if samples.classification or not samples.targets or not form.bias:
+    form = first.family.form
+    if is_discrete(samples) or not samples.targets or not form.bias:
         return None
     if (zero := origin(samples.y[:, 0], samples.targets[0])) is None:
         return None

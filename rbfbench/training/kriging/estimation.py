@@ -102,7 +102,7 @@ def start_like(family: Family, other: Estimate) -> Floats:
     for part, at in zip(family.form.parts, family.widths, strict=True):
         theta[at] = np.minimum(theta[at], widths) if part.additive else widths + np.log(part.width)
     theta[family.ridge] = found[theirs.ridge]
-    if np.array_equal(family.powered, theirs.powered):
+    if np.array_equal(family.powered, theirs.powered) and not family.form.normalizes:
         theta[family.powers] = found[theirs.powers]
     return theta
 

@@ -25,6 +25,8 @@ _LOG_WIDTHS = Prior(1.5, 2.0)
 _LOG_VARIANCES = Prior(1.0, 4.0)
 _LOG_RIDGE, _TYPICAL_LOG_RIDGE = Prior(8.0), -5.0
 _POWERS = Prior(1.0)  # around 1, which changes nothing
+_HELD_POWERS = Prior(0.1)
+_NORMALIZING = np.linspace(-1, 2, 13)
 
 
 class Part(NamedTuple):
@@ -42,6 +44,7 @@ class Form:
 
     parts: tuple[Part, ...]
     powers: bool = False  # a Box-Cox power for each input that may have one
+    normalizes: bool = False  # the powers stay near those that make the inputs normal
     target_power: bool = False
     noise_free: bool = False  # the ridge is 0, so it cannot call hard targets noise
     shared_width: bool = False  # one for all inputs, which then have no powers
@@ -112,7 +115,9 @@ class Family:
             variance = math.log(part.variance / terms)
             self.variances.append(add(terms if number else 0, variance, _LOG_VARIANCES))
         self.ridge = add(int(not self.form.noise_free), _TYPICAL_LOG_RIDGE, _LOG_RIDGE)
-        self.powers = add(len(self.powered), 1.0, _POWERS)
+        self.powers = add(len(self.powered), 1.0, _HELD_POWERS if self.form.normalizes else _POWERS)
+        if self.form.normalizes:
+            means[self.powers] = _normalizing_powers(self._log_x[:: 1 + len(self.samples) // 2000])
         self.target_power = add(int(self.form.target_power), 1.0, _POWERS)
         self.typical, covariance = np.array(means), np.zeros((len(means), len(means)))
         for at, (own, common) in priors:
@@ -197,6 +202,12 @@ def principal_components(x: Floats) -> tuple[Floats, Floats]:
 def _centered_logs(values: Floats) -> Floats:
     logs = np.log(values)
     return logs - logs.mean(axis=0)
+
+
+def _normalizing_powers(logs: Floats) -> Floats:
+    """For each column the likeliest under a normal distribution (Box and Cox 1964, eq. 8)."""
+    curves, _ = _box_cox(logs - logs.mean(axis=0), _NORMALIZING[:, None, None])
+    return _NORMALIZING[curves.var(axis=1).argmin(axis=0)]
 
 
 def _box_cox(logs: Floats, powers: Floats) -> tuple[Floats, Floats]:

@@ -173,14 +173,25 @@ def test_many_separate_classes_are_told_apart():
 
 def test_a_rare_class_gets_true_probabilities():
     rng = np.random.default_rng(0)
-    x = rng.normal(size=(6000, 3))
+    x = rng.normal(size=(9000, 3))
     chance = 1 / (1 + np.exp(6 - 2 * x[:, 0] - x[:, 1] ** 2 / 2))
-    fails = rng.random(6000) < chance
-    found = RBFClassifier().fit(x[:1200], fails[:1200]).predict_proba(x[1200:])
+    fails = rng.random(9000) < chance
+    found = RBFClassifier().fit(x[:3000], fails[:3000]).predict_proba(x[3000:])
     np.testing.assert_allclose(found.sum(axis=1), 1)
-    assert found[:, 1].mean() == pytest.approx(fails[:1200].mean(), rel=0.3)
-    best = average_precision_score(fails[1200:], chance[1200:])
-    assert average_precision_score(fails[1200:], found[:, 1]) > 0.65 * best > 5 * chance.mean()
+    assert found[:, 1].mean() == pytest.approx(chance[3000:].mean(), rel=0.3)
+    best = average_precision_score(fails[3000:], chance[3000:])
+    assert average_precision_score(fails[3000:], found[:, 1]) > 0.8 * best > 5 * chance.mean()
+
+
+def test_regions_of_one_class_do_not_mislead_the_likelihood():
+    rng = np.random.default_rng(0)
+    x = rng.gamma(2, size=(1500, 3))
+    labels = np.sin(2 * x[:, 0]) * (x[:, 1] < 2) + rng.normal(0, 0.1, 1500) > 0.4
+    errors = {
+        str(each.structure): each.error
+        for each in RBFClassifier().fit(x, labels).selections_[0].candidates
+    }
+    assert errors["matern52 with powers"] < 0.7 * errors["constant"]
 
 
 def test_groups_that_share_no_signal_get_no_units():

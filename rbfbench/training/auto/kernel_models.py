@@ -28,9 +28,8 @@ _ADDITIVE = Part("gaussian", additive=True, variance=0.1)
 FORMS = {
     Form((_SMOOTH,), powers=True): 256,
     Form((Part("matern52"),), powers=True): math.inf,
-    Form((_ROUGH,), powers=True): math.inf,
+    Form((_ROUGH,), powers=True, normalizes=True): math.inf,
     Form((_SMOOTH,), noise_free=True): 256,
-    Form(_TWO_SCALES, powers=True): 256,
     Form((*_TWO_SCALES, _ADDITIVE), powers=True): 400,
     Form((_ROUGH, _ADDITIVE), powers=True): 1000,
     Form((_SMOOTH, _ADDITIVE)): FEW_ROWS,
@@ -40,6 +39,7 @@ FORMS = {
 _ROWS_PER_WIDTH, _WIDTHS = 5, (8, 100)  # more inputs than these allow share one width
 _WIDE = 5  # inputs for each row
 _PLAUSIBLE = 20.0  # how far a form may trail in log likelihood, on few rows
+_DITHER = 0.08  # of the step between the values of a discrete target
 _FIRST_CENTERS, _FEWEST_CENTERS = 1024, 4
 _EXACT_IS_QUICKER = 4.6  # than twice the centers, up to this many rows for each center
 _LARGEST_WEIGHT = 1e8  # over the largest target; their sum then keeps about seven digits
@@ -160,7 +160,7 @@ def forms(samples: Samples, bias: bool) -> list[Form]:
 
 def pilot(form: Form, samples: Samples, allowance: Allowance) -> Estimate:
     """The first estimate. On many rows, its widths then say which rows are neighbors."""
-    family = Family(form, samples)
+    family = Family(form, _dithered(samples))
     blocks = likelihood_blocks(samples, family.at(family.typical).x)
     found = _search(family, blocks[:: 1 + len(blocks) // 8], None, allowance)
     if len(blocks) == 1:
@@ -172,7 +172,22 @@ def pilot(form: Form, samples: Samples, allowance: Allowance) -> Estimate:
 def estimate(form: Form, samples: Samples, like: Estimate, allowance: Allowance) -> Estimate:
     """On the same blocks. Few rows have many local optima, so there each form starts afresh."""
     start = like if len(like.blocks) > 1 and not form.noise_free else None
-    return _search(Family(form, samples), like.blocks, start, allowance)
+    return _search(Family(form, _dithered(samples)), like.blocks, start, allowance)
+
+
+def is_discrete(samples: Samples) -> bool:
+    """Whether the target takes only a few values, as classes and grades do."""
+    return samples.classification or 1 < len(np.unique(samples.y)) ** 2 <= len(samples)
+
+
+def _dithered(samples: Samples) -> Samples:
+    """A discrete target with a little noise added. Where neighbors have equal targets, the
+    likelihood would otherwise grow without bound as powers and widths squeeze them together."""
+    if not is_discrete(samples):
+        return samples
+    step = 1.0 if samples.classification else np.diff(np.unique(samples.y)).min()
+    noise = np.random.default_rng(0).normal(0, _DITHER * step, samples.y.shape)
+    return replace(samples, y=samples.y + noise)
 
 
 def _search(
@@ -185,13 +200,18 @@ def _search(
 
 
 def kernel_candidates(first: Kernel, others: list[Form]) -> list[Kernel]:
-    """The pilot and the other forms that are plausible, the likeliest first."""
+    """The forms that are plausible, the likeliest first.
+
+    Gaussian units take the target to be infinitely smooth. On measured data they then extrapolate
+    wildly, which few held-out rows reveal, so they must be likelier than all sharper ones.
+    """
     validation, found = first.validation, [first.estimate]
     for form in others:
         if not validation.exhausted:
             found.append(estimate(form, validation.sample, first.estimate, validation.allowance))
     found.sort(key=lambda each: each.minimum.loss)
-    few = len(validation.sample) <= FEW_ROWS  # more rows can judge for themselves
-    worst = found[0].minimum.loss + (_PLAUSIBLE if few else math.inf)
-    plausible = [each for each in found if not each.minimum.loss > worst]
-    return [first if each is first.estimate else Kernel(each, validation) for each in plausible]
+    smooth = [each.family.form.parts[0].basis == "gaussian" for each in found]
+    found = [each for at, each in enumerate(found) if not smooth[at] or all(smooth[:at])]
+    if len(validation.sample) <= FEW_ROWS:  # more rows can judge for themselves
+        found = [e for e in found if not e.minimum.loss > found[0].minimum.loss + _PLAUSIBLE]
+    return [first if each is first.estimate else Kernel(each, validation) for each in found]
