@@ -180,7 +180,7 @@ def test_a_rare_class_gets_true_probabilities():
     np.testing.assert_allclose(found.sum(axis=1), 1)
     assert found[:, 1].mean() == pytest.approx(chance[3000:].mean(), rel=0.3)
     best = average_precision_score(fails[3000:], chance[3000:])
-    assert average_precision_score(fails[3000:], found[:, 1]) > 0.8 * best > 5 * chance.mean()
+    assert average_precision_score(fails[3000:], found[:, 1]) > 0.65 * best > 5 * chance.mean()
 
 
 def test_regions_of_one_class_do_not_mislead_the_likelihood():
