@@ -7,6 +7,8 @@ import numpy as np
 from rbfbench.core import cores
 from rbfbench.core.arrays import Floats
 from rbfbench.model.basis import BASES
+from rbfbench.model.groups import Group, GroupSum
+from rbfbench.model.network import Network
 from rbfbench.model.transforms import Transforms, applied
 
 _ROWS_PER_CALL = 256
@@ -72,6 +74,16 @@ class Covariance:
         for term in self.terms:
             term.add_to(matrix, a, b)
         return matrix
+
+    def units(self, centers: Floats, weights: Floats) -> GroupSum:
+        """`between(seen(x), centers) @ weights` as a function of x, with a group for each term."""
+        groups = []
+        for term in self.terms:
+            own = centers.take(term.inputs, axis=1), term.widths[None], term.variance * weights
+            transforms = self.transforms and tuple(self.transforms[k] for k in term.inputs)
+            network = Network("classical", *own, basis=term.basis)
+            groups.append(Group(network, term.inputs, tuple(range(weights.shape[1])), transforms))
+        return GroupSum(tuple(groups))
 
 
 def cholesky(matrix: Floats) -> Floats:

@@ -74,6 +74,16 @@ class Uncertainty:
             explained[part] = np.einsum("ij,ij->j", whitened, whitened)
         return self.factor * np.sqrt(np.maximum(self.covariance.variance - explained, 0))
 
+    def noise_free_slopes(self, x: Floats) -> Floats:
+        """The derivative of `noise_free_deviation`, for a few rows: (rows, inputs)."""
+        from scipy.linalg import solve_triangular
+
+        (anchors, factor), whitened = self._factored, self._whitened(self.covariance.seen(x))
+        left = self.covariance.variance - np.einsum("ij,ij->j", whitened, whitened)
+        weights = solve_triangular(factor, whitened, "T", lower=True, check_finite=False)
+        weights *= -self.factor / np.sqrt(np.where(left > 0, left, np.inf))
+        return np.einsum("iik->ik", self.covariance.units(anchors, weights).summed_gradient(x))
+
     def noise_free_covariance(self, a: Floats, b: Floats) -> Floats:
         """Of the errors at two sets of rows: (len(a), len(b))."""
         a, b = self.covariance.seen(a), self.covariance.seen(b)

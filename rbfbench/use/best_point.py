@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from rbfbench.core.arrays import Floats
-from rbfbench.model.groups import GroupSum
 from rbfbench.use import global_search
 from rbfbench.use.goal import Goal, best_of, excess
 from rbfbench.use.region import Region
@@ -16,32 +15,31 @@ _ROUNDS = 10  # of the augmented Lagrangian method
 _MARGIN = 1e-5  # descents aim this far inside a limit, so that they end on its right side
 
 
-def best_point(model: GroupSum, goal: Goal, region: Region, candidates: Floats) -> Floats:
+def best_point(goal: Goal, region: Region, candidates: Floats) -> Floats:
     """The best point that descents from the best candidates find, with any level of a category."""
-    seeker = _Seeker(model, goal, region, np.ones(len(goal.outputs)))
-    spread = seeker.terms(candidates).std(axis=0)
-    seeker.spread = np.where(spread > 0, spread, 1.0)
-    best = seeker.improved(candidates)
+    search = _AugmentedLagrangian(goal, region, np.ones(len(goal.outputs)))
+    spread = search.terms(candidates).std(axis=0)
+    search.spread = np.where(spread > 0, spread, 1.0)
+    best = search.improved(candidates)
     while len(others := region.with_other_levels(best)):
-        both = np.array([best, seeker.improved(others)])
-        if best_of(seeker.terms(both)) == 0 or (both[0] == both[1])[~region.is_number].all():
+        both = np.array([best, search.improved(others)])
+        if best_of(search.terms(both)) == 0 or (both[0] == both[1])[~region.is_number].all():
             break
         best = both[1]
     return best
 
 
 @dataclass
-class _Seeker:
-    """Limits enter by the augmented Lagrangian method (Nocedal and Wright, 2006, section 17.4)."""
+class _AugmentedLagrangian:
+    """Descents that keep the limits (Nocedal and Wright, 2006, section 17.4)."""
 
-    model: GroupSum
     goal: Goal
     region: Region
     spread: Floats  # of each term over the region
 
     def terms(self, points: Floats) -> Floats:
         x = self.region.encoded(points.reshape(-1, points.shape[-1]))
-        terms = self.goal.terms(self.model.summed(x)) / self.spread
+        terms = self.goal.terms(x) / self.spread
         return terms.reshape(*points.shape[:-1], -1)
 
     def improved(self, candidates: Floats) -> Floats:
@@ -54,7 +52,10 @@ class _Seeker:
             cost, slope = (partial(f, multipliers, weight) for f in (self._cost, self._slope))
             points, _ = global_search.descend(cost, slope, points, self.region, 100, 1e-12)
             reached.append(points)
-            before, multipliers = multipliers, _forces(self.terms(points), multipliers, weight)
+            before, multipliers = (
+                multipliers,
+                _next_multipliers(self.terms(points), multipliers, weight),
+            )
             if (np.abs(multipliers - before) < weight * _MARGIN / 2).all():
                 break
             weight *= 4
@@ -63,18 +64,18 @@ class _Seeker:
 
     def _cost(self, multipliers: Floats, weight: float, points: Floats) -> Floats:
         terms = self.terms(points)
-        return terms[..., 0] + (_forces(terms, multipliers, weight) ** 2).sum(axis=-1) / 2 / weight
+        return (
+            terms[..., 0]
+            + (_next_multipliers(terms, multipliers, weight) ** 2).sum(axis=-1) / 2 / weight
+        )
 
     def _slope(self, multipliers: Floats, weight: float, points: Floats) -> Floats:
         x, shares = self.region.encoded(points), np.ones((len(points), len(self.spread)))
         if self.goal.limits:
-            shares[:, 1:] = _forces(self.terms(points), multipliers, weight)
-        shares *= self.goal.signs / self.spread
-        slopes = np.einsum(
-            "rt,rtk->rk", shares, self.model.summed_gradient(x)[:, self.goal.outputs]
-        )
+            shares[:, 1:] = _next_multipliers(self.terms(points), multipliers, weight)
+        slopes = np.einsum("rt,rtk->rk", shares / self.spread, self.goal.slopes(x))
         return self.region.along_coordinates(points, x, slopes)
 
 
-def _forces(terms: Floats, multipliers: Floats, weight: float) -> Floats:
+def _next_multipliers(terms: Floats, multipliers: Floats, weight: float) -> Floats:
     return np.maximum(multipliers + weight * (terms[..., 1:] + _MARGIN), 0)

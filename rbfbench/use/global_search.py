@@ -85,16 +85,3 @@ def _direction(gradient: Floats, history: deque[tuple[Floats, Floats]], free: np
     for (s, y, rho), alpha in zip(pairs, reversed(alphas), strict=True):
         direction = direction + (alpha - rho * dot(y, direction)) * s
     return direction
-
-
-def differences(cost: Cost, region: Region, step: float = 1e-5) -> Slope:
-    """The slope by forward differences, for a cost that has no derivative of its own."""
-    moves = step * np.eye(len(region.movable))[region.movable]
-
-    def slope(points: Floats) -> Floats:
-        costs = cost(np.concatenate([points[None], points + moves[:, None]]))
-        found = np.zeros_like(points)
-        found[:, region.movable] = (costs[1:] - costs[0]).T / step
-        return found
-
-    return slope

@@ -9,6 +9,7 @@ import numpy as np
 from rbfbench.core.arrays import Floats
 from rbfbench.core.errors import InputError
 from rbfbench.core.settings import suggest
+from rbfbench.model.groups import GroupSum
 from rbfbench.model.model import Model
 from rbfbench.model.transforms import applied
 
@@ -24,6 +25,7 @@ class Goal:
     the limits, which hold where they are at most 0.
     """
 
+    sum: GroupSum  # only the groups that add to these outputs
     outputs: tuple[int, ...]
     signs: Floats
     bounds: Floats
@@ -40,15 +42,20 @@ class Goal:
         name = maximize if minimize is None else minimize
         first = (0, 0, 0.0) if name is None else (_output(model, name), 1 if minimize else -1, 0.0)
         outputs, signs, bounds = zip(first, *(_limit(model, text) for text in where), strict=True)
-        return cls(outputs, np.array(signs, float), np.array(bounds), tuple(where))
+        needed = GroupSum(tuple(g for g in model.groups if {*g.outputs} & {*outputs}))
+        return cls(needed, outputs, np.array(signs, float), np.array(bounds), tuple(where))
 
     @property
     def has_target(self) -> bool:
         return bool(self.signs[0])
 
-    def terms(self, summed: Floats) -> Floats:
-        """(rows, 1 + limits), from the model's sums."""
-        return self.signs * (summed[:, self.outputs] - self.bounds)
+    def terms(self, x: Floats) -> Floats:
+        """(rows, 1 + limits), for encoded rows."""
+        return self.signs * (self.sum.summed(x)[:, self.outputs] - self.bounds)
+
+    def slopes(self, x: Floats) -> Floats:
+        """The derivative of `terms`: (rows, 1 + limits, inputs)."""
+        return self.signs[:, None] * self.sum.summed_gradient(x)[:, self.outputs]
 
 
 def best_of(terms: Floats) -> int:

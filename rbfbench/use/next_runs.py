@@ -16,6 +16,7 @@ from rbfbench.use.region import Region
 _STARTS = 8
 _COMPARED = 1500  # points, among which the most informative are chosen
 _REPEAT = 1e-3  # a point this near to a finished run repeats it
+_STEP = 1e-6  # relative, for differences
 _LAST_RESORT = 1e3  # added to the cost of a point that is too near to another
 
 
@@ -41,21 +42,23 @@ def promising(
     chosen = runs[:0]
     for _ in range(count):
         done = np.vstack([region.nearest_inside(runs), chosen])
-        terms = goal.terms(model.sum.summed(region.encoded(done)))
+        terms = goal.terms(region.encoded(done))
         best = terms[excess(terms) == 0, 0].min(initial=np.inf)
         shunned = [(runs, _REPEAT), (np.vstack([outliers, chosen]), spacing)]
-        promise = _Promise(model, goal, region, known, best, shunned)
-        starts = global_search.starts(region, candidates, promise.cost(candidates), _STARTS)
-        slope = global_search.differences(promise.smooth_cost, region)
-        points, costs = global_search.descend(promise.cost, slope, starts, region, 25, 1e-3)
+        acquisition = _Acquisition(goal, region, known, best, shunned)
+        starts = global_search.starts(region, candidates, acquisition.cost(candidates), _STARTS)
+        points, costs = global_search.descend(
+            acquisition.cost, acquisition.slope, starts, region, 25, 1e-3
+        )
         chosen = np.vstack([chosen, points[costs.argmin()]])
         known = [each.given(region.encoded(chosen[-1:])) for each in known]
     return chosen
 
 
 @dataclass(frozen=True)
-class _Promise:
-    model: Model
+class _Acquisition:
+    """The expected improvement times the chance of keeping the limits, as a cost."""
+
     goal: Goal
     region: Region
     uncertainty: Sequence[Uncertainty]  # for each term of the goal
@@ -63,21 +66,40 @@ class _Promise:
     shunned: Sequence[tuple[Floats, float]]  # points, and the distance to keep from them
 
     def cost(self, points: Floats) -> Floats:
-        flat, costs = points.reshape(-1, points.shape[-1]), self.smooth_cost(points)
+        flat = points.reshape(-1, points.shape[-1])
+        costs = self._cost_of(*self._gains_and_deviations(self.region.encoded(flat)))
         for others, distance in self.shunned:
-            near = (self.region.distances(flat, others) < distance).any(axis=1)
-            costs += _LAST_RESORT * near.reshape(costs.shape)
-        return costs
+            costs += _LAST_RESORT * (self.region.distances(flat, others) < distance).any(axis=1)
+        return costs.reshape(points.shape[:-1])
 
-    def smooth_cost(self, points: Floats) -> Floats:
-        x = self.region.encoded(points.reshape(-1, points.shape[-1]))
-        terms = self.goal.terms(self.model.sum.summed(x))
+    def slope(self, points: Floats) -> Floats:
+        """The chain rule, with differences for the cost's slopes along each gain and deviation."""
+        x = self.region.encoded(points)
+        gains, deviations = self._gains_and_deviations(x)
+        cost, slopes = self._cost_of(gains, deviations), np.zeros_like(x)
+        by_input = self.goal.slopes(x)
+        for k, (each, step) in enumerate(
+            zip(self.uncertainty, np.eye(gains.shape[1]), strict=True)
+        ):
+            up, wider = _STEP * (abs(gains[:, k]) + deviations[:, k]), _STEP * deviations[:, k]
+            by_gain = (self._cost_of(gains + np.outer(up, step), deviations) - cost) / up
+            by_deviation = (self._cost_of(gains, deviations + np.outer(wider, step)) - cost) / wider
+            slopes += by_deviation[:, None] * each.noise_free_slopes(x)
+            slopes -= by_gain[:, None] * by_input[:, k]
+        return self.region.along_coordinates(points, x, slopes)
+
+    def _gains_and_deviations(self, x: Floats) -> tuple[Floats, Floats]:
+        """By how much the target beats the best run, and each limit is kept; and how surely."""
+        gains = -self.goal.terms(x)
+        gains[:, 0] += self.best if np.isfinite(self.best) else 0.0
         deviations = np.column_stack([each.noise_free_deviation(x) for each in self.uncertainty])
-        deviations = np.maximum(deviations, 1e-12)
-        log_promise = log_ndtr(-terms[:, 1:] / deviations[:, 1:]).sum(axis=1)
+        return gains, np.maximum(deviations, 1e-12)
+
+    def _cost_of(self, gains: Floats, deviations: Floats) -> Floats:
+        logarithm = log_ndtr(gains[:, 1:] / deviations[:, 1:]).sum(axis=1)
         if np.isfinite(self.best):
-            log_promise += log_expected_improvement(self.best - terms[:, 0], deviations[:, 0])
-        return -np.arcsinh(log_promise).reshape(points.shape[:-1])  # tames its enormous range
+            logarithm += log_expected_improvement(gains[:, 0], deviations[:, 0])
+        return -np.arcsinh(logarithm)  # tames its enormous range
 
 
 def log_expected_improvement(gain: Floats, deviation: Floats) -> Floats:
@@ -96,7 +118,7 @@ def log_expected_improvement(gain: Floats, deviation: Floats) -> Floats:
 def informative(model: Model, goal: Goal, region: Region, candidates: Floats, count: int) -> Floats:
     """Points that each most reduce the targets' variance over the region, given those before
     (Cohn, 1996). With limits, it is the part of the region that is predicted to keep them."""
-    terms = goal.terms(model.sum.summed(region.encoded(candidates)))
+    terms = goal.terms(region.encoded(candidates))
     order = np.argsort(excess(terms), kind="stable")
     kept = max(np.count_nonzero(excess(terms) == 0), 2 * count)
     points = candidates[order[: min(kept, _COMPARED)]]

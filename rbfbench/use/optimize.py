@@ -14,6 +14,7 @@ from rbfbench.core.errors import InputError
 from rbfbench.core.files import replacing_output, write_csv
 from rbfbench.core.wording import listed
 from rbfbench.model.doubts import Doubts
+from rbfbench.model.groups import Group
 from rbfbench.model.model import Model
 from rbfbench.model.transforms import undone
 from rbfbench.model.uncertainty import LEVEL
@@ -108,7 +109,7 @@ def optimize(
             return Optimum(_table(outputs, region, points), _range_warnings(model, region, points))
         if not goal.has_target:
             raise InputError("Name a target with --minimize or --maximize, or give --suggest N.")
-        peaks = region.nearest_inside(np.vstack([runs, _centers(model, region, rng)]))
+        peaks = region.nearest_inside(np.vstack([runs, _centers(goal.sum.groups, region, rng)]))
         return _best(outputs, goal, region, np.vstack([peaks, candidates]))
 
 
@@ -125,7 +126,7 @@ def _suggested(
         return informative(model, goal, region, candidates, count)
     # Late in a search, the promise lies in a small patch around the best run.
     inside = region.nearest_inside(runs)
-    best = inside[best_of(goal.terms(model.sum.summed(region.encoded(inside))))]
+    best = inside[best_of(goal.terms(region.encoded(inside)))]
     shares = np.geomspace(0.01, 0.5, len(candidates) // 8)[:, None] * region.is_number
     around = best + shares * (candidates[: len(shares)] - best)
     outliers = _points(region, [each.set_aside for each in model.uncertainty])
@@ -135,12 +136,11 @@ def _suggested(
 
 def _best(outputs: Outputs, goal: Goal, region: Region, candidates: Floats) -> Optimum:
     model = outputs.model
-    point = best_point(model.sum, goal, region, candidates)[None]
+    point = best_point(goal, region, candidates)[None]
     table = _table(outputs, region, point)
     found = Optimum(table, _range_warnings(model, region, point))
-    summed = model.sum.summed(region.encoded(point))
-    if excess(goal.terms(summed))[0] > 0:
-        values = model.encoding.decode(undone(model.sum.transforms, summed))[0]
+    if excess(goal.terms(x := region.encoded(point)))[0] > 0:
+        values = model.encoding.decode(model.sum.predict(x))[0]
         nearest = dict.fromkeys(
             f"{model.encoding.target_names[m]} = {values[m]:.4g}" for m in goal.outputs[1:]
         )
@@ -166,7 +166,7 @@ def _best(outputs: Outputs, goal: Goal, region: Region, candidates: Floats) -> O
 def _nearer(outputs: Outputs, goal: Goal, region: Region, candidates: Floats) -> str:
     """A sentence on the best of the sampled points that the data support, if there is one."""
     model = outputs.model
-    terms = goal.terms(model.sum.summed(region.encoded(candidates)))
+    terms = goal.terms(region.encoded(candidates))
     fit = _supported(model, goal, region, candidates) & (excess(terms) == 0)
     if not fit.any():
         return ""
@@ -187,12 +187,12 @@ def _points(region: Region, parts: Sequence[Floats | None]) -> Floats:
     return region.points(region.encoding.decode_inputs(np.unique(x, axis=0)))
 
 
-def _centers(model: Model, region: Region, rng: np.random.Generator) -> Floats:
+def _centers(groups: Sequence[Group], region: Region, rng: np.random.Generator) -> Floats:
     """Points on the centers of units, where narrow peaks lie that random points would miss."""
     parts = []
-    for group in model.groups:
+    for group in groups:
         if group.network.units and group.network.basis_function.radial:
-            centers = rng.permutation(group.network.centers)[: 4000 // len(model.groups)]
+            centers = rng.permutation(group.network.centers)[: 4000 // len(groups)]
             parts.append(region.encoded(region.sample(len(centers), rng)))
             parts[-1][:, group.inputs] = undone(group.transforms, centers)
     return _points(region, parts)

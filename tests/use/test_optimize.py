@@ -12,9 +12,12 @@ from rbfbench.model.columns import Labels
 from rbfbench.model.covariance import Covariance, Term
 from rbfbench.model.model import Model
 from rbfbench.model.network import Network
+from rbfbench.model.transforms import Transform
 from rbfbench.model.uncertainty import Uncertainty
-from rbfbench.use.next_runs import log_expected_improvement
+from rbfbench.use.goal import Goal
+from rbfbench.use.next_runs import _Acquisition, log_expected_improvement
 from rbfbench.use.optimize import optimize
+from rbfbench.use.region import Region
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -30,6 +33,20 @@ def kriged(inputs, targets, width=3.0, transform="none"):
     return Model(
         encoding, whole, uncertainty=(Uncertainty(covariance, x).with_reach(x),) * len(targets)
     )
+
+
+def test_the_slopes_of_the_acquisition_match_differences():
+    rng = np.random.default_rng(0)
+    a, b = rng.uniform(1, 3, (2, 6))
+    model = kriged({"a": a, "b": b}, {"cost": np.sin(3 * a) * b, "mass": a + b}, 1.0, {"a": "log"})
+    logarithm = Transform.fitted(np.array([-2.0, 2.0]), 0.0, zero=-3.0)
+    terms = Term("matern52", (1, 0), np.array([1.0, 2.0]), 1.0), Term("gaussian", (1,), a[:1], 0.5)
+    known = Uncertainty(Covariance(terms, 1e-6, (None, logarithm)), model.network.centers, 2.0)
+    goal, region = Goal.of(model, None, "cost", ["mass <= 4"]), Region.of(model.encoding)
+    acquisition = _Acquisition(goal, region, [known, model.uncertainty[1]], -1.0, [])
+    points, steps = rng.uniform(0.1, 0.9, (5, 2)), 1e-6 * np.eye(2)[:, None]
+    expected = (acquisition.cost(points + steps) - acquisition.cost(points - steps)).T / 2e-6
+    np.testing.assert_allclose(acquisition.slope(points), expected, rtol=1e-3, atol=1e-4)
 
 
 def grid(side):
