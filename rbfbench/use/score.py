@@ -44,6 +44,8 @@ class Scored:
     remarks : Remarks
     simulated : array of shape (rows, targets), optional
         The free run of a dynamic model, which is scored in place of predictions.
+    one_step : array of shape (rows, targets), optional
+        Its predictions one step ahead; NaN where an earlier target is missing.
     """
 
     model: Model
@@ -53,6 +55,7 @@ class Scored:
     order: pd.Series | None
     remarks: Remarks
     simulated: Floats | None = None
+    one_step: Floats | None = None
 
     @cached_property
     def predicted(self) -> dict[str, np.ndarray]:
@@ -101,7 +104,16 @@ class Scored:
         if not self.model.why_no_intervals:
             lower, upper = (self.predicted[f"{end}_{name}"][rows] for end in ("lower", "upper"))
             scores["coverage"] = float(np.mean((lower <= actual) & (actual <= upper)))
-        return scores | relative
+        return scores | relative | self._one_step_scores(name)
+
+    def _one_step_scores(self, name: str) -> dict[str, float]:
+        if self.one_step is None:
+            return {}
+        predicted = self.one_step[:, self.model.encoding.target_names.index(name)]
+        both = np.column_stack([as_floats(self.targets[name]), predicted])
+        both = both[~np.isnan(both).any(axis=1)]
+        scores = metrics.regression(both[:, :1], both[:, 1:], [name]) if len(both) else {}
+        return {f"one_step_{key}": scores[key] for key in ("rmse", "nrmse") if key in scores}
 
 
 def score_file(
@@ -131,7 +143,7 @@ def score_file(
     """
     if not path.exists():
         raise InputError(f"There is no file {path}; correct the path.")
-    encoding, lines, simulated = model.encoding, None, None
+    encoding, lines, simulated, one_step = model.encoding, None, None, None
     if (shape := encoding.reading.image) and (images := list_images(path)):
         targets = images.target(None, regression=not encoding.classes).values()
         columns = pixel_columns(images.pixels((shape[1], shape[0]), shape[2] == 1)[0])
@@ -148,11 +160,12 @@ def score_file(
         simulated = encoding.decode(series.simulate(model.network, None, None, 0))
         rows = np.flatnonzero(~series.is_start(None))
         columns, simulated = {name: v[rows] for name, v in columns.items()}, simulated[rows]
+        one_step = encoding.decode(model.sum.predict(series.regressors()))[rows]
         remarks.notes.append("The scores are of a free run, after the rows that it starts from.")
     targets_found = _targets(model, columns, path.name, remarks)
     times = None if order is None else _times(order, columns[order], remarks)
     inputs = {name: columns[name] for name in encoding.input_names}
-    return Scored(model, path.name, inputs, targets_found, times, remarks, simulated)
+    return Scored(model, path.name, inputs, targets_found, times, remarks, simulated, one_step)
 
 
 def _read(

@@ -13,11 +13,12 @@ from rbfbench.data.dataset_settings import FileSettings
 from rbfbench.data.read import open_sheet
 from rbfbench.data.read.matching import Matched, sizes_of
 from rbfbench.data.read.sheet import Chunk, Sheet
-from rbfbench.model.columns import Values, as_floats, joined
+from rbfbench.model.columns import Labels, Values, as_floats, joined
 from rbfbench.model.doubts import Doubts
 from rbfbench.model.lags import Lags
 from rbfbench.model.model import Model
 from rbfbench.model.series import Series
+from rbfbench.model.timeline import times_of
 from rbfbench.use.writing import ASIDE, OutputRows, Predicted, check_paths, write_rows
 
 
@@ -94,6 +95,17 @@ def time_sizes(lags: Lags, sheet: Sheet) -> dict[str, float | None]:
     return {name: size for name, size in sizes.items() if name and sheet.find(name)}
 
 
+def _future_rows(sheet: Sheet, data: dict[str, Values], series: Series, steps: int) -> Chunk:
+    """Blank rows past the end, with their times if those are plain numbers."""
+    cells, clock = dict.fromkeys(sheet.names, np.full(steps, "", object)), series.lags.clock
+    if clock and clock.name in data and not isinstance(times := data[clock.name], Labels):
+        future = times[series.rows][-1] + clock.step * np.arange(1, steps + 1)
+        texts = [f"{time:.14g}".replace(".", sheet.decimal or ".") for time in future]
+        if np.array_equal(times_of(clock.name, times), times):  # not dates such as 20240131
+            cells[sheet.resolve(clock.name, "order")] = np.array(texts, object)
+    return Chunk(np.arange(steps), list(cells.values()))
+
+
 def _write(
     model: Model,
     path: Path,
@@ -107,6 +119,12 @@ def _write(
     sizes = sizes_of((*encoding.inputs, *encoding.targets))
     with open_sheet(path, settings, list(sizes)) as sheet:
         sheet.every_row = True
+        if sheet.named and (lacking := [n for n in encoding.target_names if not sheet.find(n)]):
+            raise InputError(
+                f"{sheet.where} has no column '{lacking[0]}'. A dynamic model starts from its "
+                f"measured values, so add or rename a column, and fill in at least its first "
+                f"{counted(lags.depth, 'row')}."
+            )
         sizes = time_sizes(lags, sheet) | sizes
         matched = Matched(sheet, sizes, encoding.reading, settings.decimal)
         read = [(chunk, matched.read(chunk)) for chunk in sheet.chunks]
@@ -120,10 +138,10 @@ def _write(
         name: joined([part[name] for _, part in read])[rows] for name in sizes
     }
     measured = np.column_stack([as_floats(data[name]) for name in encoding.target_names])
-    found = answer(model.series(data, lines[rows]), measured)
+    found = answer(series := model.series(data, lines[rows]), measured)
 
     if steps := len(found.targets) - len(rows):
-        chunks.append(Chunk(np.arange(steps), [np.full(steps, "", object)] * len(sheet.names)))
+        chunks.append(_future_rows(sheet, data, series, steps))
     places = np.append(rows, len(lines) + np.arange(steps))
     targets = np.full((len(lines) + steps, measured.shape[1]), np.nan)
     flags, doubts = np.full(len(targets), ASIDE, object), Doubts(encoding)

@@ -39,6 +39,11 @@ def test_fit_simulate_predict_and_score_agree(cli, tmp_path):
     cli("score", "o", "test.csv", "--out", "scored")
     error = rmse(pd.read_csv("new.csv"), slice(2, None))
     assert pd.read_csv("scored/scores.csv")["rmse"][0] == pytest.approx(error)
+    cli("predict", "o", "test.csv", "--out", "new.csv")
+    one_step = rmse(pd.read_csv("new.csv"), slice(2, None))
+    assert pd.read_csv("scored/scores.csv")["one_step_rmse"][0] == pytest.approx(one_step)
+    pd.read_csv("test.csv")[["u"]].to_csv("inputs.csv", index=False)
+    assert "first 2 rows" in cli("simulate", "o", "inputs.csv", "--out", "x.csv", status=2).err
     assert error < 0.2 * trial["linear_train_rmse"][0]
     assert "simulate" in cli("optimize", "o", "--minimize", "y", "--out", "b.csv", status=2).err
 
@@ -52,6 +57,15 @@ def test_a_plain_series_is_forecast_past_its_end(cli, no_figures):
     assert "later than those trained on" in said
     cli("simulate", "o", "wave.csv", "--steps", 5, "--out", "run.csv")
     np.testing.assert_allclose(pd.read_csv("run.csv")["predicted_y"], wave, atol=1e-6)
+
+
+def test_forecast_rows_get_their_times(cli, no_figures):
+    time = 5 + np.arange(63) / 10
+    frame = pd.DataFrame({"t": time, "y": np.sin(4 * time)}).round(9)
+    frame[:60].to_csv("wave.csv", index=False, sep=";", decimal=",")
+    cli("fit", "wave.csv", "--lags", 2, "--order", "t", "--jobs", 1, "--out", "o")
+    cli("simulate", "o", "wave.csv", "--steps", 3, "--out", "run.csv")
+    assert pd.read_csv("run.csv", sep=";", decimal=",")["t"].tolist() == frame["t"].tolist()
 
 
 def test_a_model_without_lags_is_not_simulated(cli, no_figures):
