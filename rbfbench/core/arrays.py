@@ -1,5 +1,6 @@
 """The array types that kernels take, and small operations on rows."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -33,3 +34,14 @@ def softmax(logits: Floats) -> Floats:
     """Of each row. SciPy has one too, but importing that would slow a short `predict`."""
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)
+
+
+def running_qr(parts: Iterable[Floats]) -> Floats:
+    """The triangle R of the QR factorization of these stacked rows, holding one part at a time.
+
+    It stands in for the rows in least squares. Unlike their Gram matrix, it keeps their condition.
+    """
+    triangle: list[Floats] = []
+    for part in parts:
+        triangle = [np.asarray(np.linalg.qr(np.vstack([*triangle, part]), mode="r"))]
+    return triangle[0]

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from rbfbench.core import metrics
-from rbfbench.core.arrays import Floats, row_parts
+from rbfbench.core.arrays import Floats, row_parts, running_qr
 from rbfbench.core.held_out import HeldOut
 from rbfbench.core.samples import Samples
 from rbfbench.data.table import Table
@@ -54,14 +54,11 @@ def linear(samples: Samples) -> Predictor:
     """Least squares with an intercept, on the same encoded columns."""
     x_mean, y_mean = samples.x.mean(axis=0), samples.y.mean(axis=0)
     spread = np.where(np.ptp(samples.x, axis=0) > 0, samples.x.std(axis=0), np.inf)
-    # A running QR factorization needs no second copy of a long table.
     inputs = len(spread)
-    factor, step = np.empty((0, inputs + len(y_mean))), max(_PART_ROWS, 4 * inputs)
-    for part in row_parts(len(samples), step):
-        if len(factor):
-            factor = np.asarray(np.linalg.qr(factor, mode="r"))
-        centered = np.hstack([(samples.x[part] - x_mean) / spread, samples.y[part] - y_mean])
-        factor = np.vstack([factor, centered])
+    parts = row_parts(len(samples), step := max(_PART_ROWS, 4 * inputs))
+    factor = running_qr(
+        np.hstack([(samples.x[part] - x_mean) / spread, samples.y[part] - y_mean]) for part in parts
+    )
     slopes = np.linalg.lstsq(factor[:, :inputs], factor[:, inputs:], rcond=1e-10)[0]
     return lambda x: np.vstack(
         [(x[part] - x_mean) / spread @ slopes + y_mean for part in row_parts(len(x), step)]

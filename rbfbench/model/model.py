@@ -12,12 +12,12 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from rbfbench.core.arrays import Floats, Ints, softmax
 from rbfbench.core.errors import InputError
 from rbfbench.model import file
-from rbfbench.model.basis import BASES
+from rbfbench.model.checks import check_parts
 from rbfbench.model.doubts import Doubts
-from rbfbench.model.encoding import Encoding, Number
+from rbfbench.model.encoding import Encoding
 from rbfbench.model.groups import Group, GroupSum
 from rbfbench.model.lags import Lags
-from rbfbench.model.network import Network, width_shape
+from rbfbench.model.network import Network
 from rbfbench.model.origin import Origin
 from rbfbench.model.series import Series
 from rbfbench.model.transforms import undone
@@ -289,13 +289,7 @@ class Model:
         """The model that `to_dict` described, in this or an earlier version of the format."""
         try:
             model = _adapter().validate_python(file.from_content(content))
-            _check_encoding(model.encoding, model.lags)
-            width = model.encoding.width
-            if model.lags is not None:
-                model.lags.check(width, len(model.encoding.targets), model.sum)
-                width = len(model.lags.regressors)
-            _check_sum(model.sum, width, model.encoding.outputs)
-            _check_uncertainty(model.uncertainty, model.encoding)
+            check_parts(model.encoding, model.sum, model.uncertainty, model.lags)
             return model
         except InputError:
             raise
@@ -324,68 +318,3 @@ class Model:
 @cache
 def _adapter() -> TypeAdapter[Model]:
     return TypeAdapter(Model)
-
-
-def _check_encoding(encoding: Encoding, lags: Lags | None) -> None:
-    if (
-        not (encoding.inputs or lags)
-        or not encoding.outputs
-        or (encoding.classes and encoding.targets)
-    ):
-        raise ValueError("it needs inputs, and either targets or classes")
-    for column in (*encoding.inputs, *encoding.targets):
-        if isinstance(column, Number):
-            valid = column.scale > 0
-        else:
-            valid = len(np.array([*column.vectors, column.fill])) == len(column.levels) + 1
-        if not valid:
-            raise ValueError(f"the encoding of '{column.name}' is invalid")
-
-
-def _check_sum(whole: GroupSum, width: int, count: int) -> None:
-    """Kernels trust the shapes, so a file's must fit together."""
-    outputs = {output for group in whole.groups for output in group.outputs}
-    if outputs != {*range(count)} or len(whole.transforms) not in (0, len(outputs)):
-        raise ValueError("its groups and transforms must match its outputs")
-    for group in whole.groups:
-        inputs = len(group.inputs)
-        known = {k for k in group.inputs if 0 <= k < width}
-        if len(known) != inputs or len(group.transforms) not in (0, inputs):
-            raise ValueError("a group's inputs and transforms must match the encoding")
-        if not 0 < len(set(group.outputs)) == len(group.outputs):
-            raise ValueError("a group needs distinct outputs")
-        _check_network(group.network, inputs, len(group.outputs))
-
-
-def _check_uncertainty(uncertainty: tuple[Uncertainty, ...], encoding: Encoding) -> None:
-    if len(uncertainty) not in (0, len(encoding.targets)):
-        raise ValueError("its uncertainty must match its targets")
-    for each in uncertainty:
-        if each.noisiness is not None:
-            _check_sum(each.noisiness, encoding.width + 1, 1)
-        known = all(
-            term.basis in BASES
-            and {*term.inputs} <= {*range(encoding.width)}
-            and term.widths.shape == (len(term.inputs),)
-            for term in each.covariance.terms
-        )
-        if not known or each.anchors.shape[1:] != (encoding.width,):
-            raise ValueError("its uncertainty must match its inputs")
-
-
-def _check_network(network: Network, inputs: int, outputs: int) -> None:
-    if network.basis not in BASES and network.variant != "sigmoid":
-        raise ValueError(f"there is no basis '{network.basis}'")
-    units = network.units
-    shapes = {
-        "centers": (units, inputs),
-        "widths": width_shape(network.variant, units, inputs),
-        "weights": (units, outputs),
-        "linear": (inputs, outputs),
-        "bias": (outputs,),
-    }
-    if network.variant == "classical" and len(network.widths) == 1:  # shared by all units
-        shapes["widths"] = (1, inputs)
-    for name, array in network.arrays.items():
-        if array.shape != shapes[name]:
-            raise ValueError(f"its {name} must have the shape {shapes[name]}")

@@ -191,10 +191,13 @@ class Network:
     def kernel_shape(self) -> "Shape":
         from rbfbench.kernels.network import Shape
 
-        token, normalized = self.basis_function.kernel_token, bool(self.normalized and self.units)
+        normalized = bool(self.normalized and self.units)
+        return Shape(self.basis_function.kernel_token, normalized, *self._sizes)
+
+    @cached_property
+    def _sizes(self) -> tuple[int, ...]:
         sizes = *self.centers.shape, self.weights.shape[1], *self.widths.shape
-        starts = (part.start for part in self.layout[1:])
-        return Shape(token, normalized, *sizes, *starts, self.layout.size)  # type: ignore[call-arg]
+        return *sizes, *(part.start for part in self.layout[1:]), self.layout.size
 
     def predict(self, x: Floats) -> Floats:
         """The outputs, in float64 and in memory that does not grow with rows times units.

@@ -103,7 +103,7 @@ def test_the_gradient_of_the_cost(basis, seed, penalty):
 @given(st.integers(0, 10**6))
 def test_the_gauss_newton_matrix(basis, seed):
     scaled = objective_of(*drawn(basis, seed)).scaled
-    q, samples = scaled.from_point(scaled.start), scaled.samples
+    q, samples = scaled.from_point(scaled.start), scaled.samples(np.arange(len(scaled.given)))
 
     def residuals(q):
         errors = references.predict(scaled.network_at(q), samples.x) - samples.y

@@ -15,7 +15,7 @@ def curvatures(scaled: ScaledObjective, q: Floats) -> Floats:
 
     Scaling L-BFGS by it saves most of the iterations: units differ widely in height and reach.
     """
-    network, rows = scaled.network_at(q), len(scaled.samples)
+    network, rows = scaled.network_at(q), len(scaled.given)
     sample = scaled.rows(np.float32, step=-(-rows // (_ROWS_PER_UNIT * max(16, network.units))))
     tile = make_tile(scaled.shape, np.float32, len(sample.x))
     run_tile(scaled.shape, q, sample, 0, tile)

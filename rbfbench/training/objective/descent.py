@@ -121,19 +121,19 @@ class QuasiNewton(Descent):
             # Huge weights that cancel would be a poor start, and beyond float32.
             self._solve_weights(q, self._ROWS_PER_UNIT * scaled.shape.units, least_ridge=1e-6)
         loss, left = self._iterate(q, effort, scaled.fast)
-        if left and loss < 1e-6 * scaled.samples.y.size:  # rounding, not the network, stopped it
+        if left and loss < 1e-6 * scaled.given.y.size:  # rounding, not the network, stopped it
             loss, _ = self._iterate(q, effort._replace(iterations=left), scaled.exact)
         return loss
 
     def solve_coefficients(self, q: Floats) -> float:
-        self._solve_weights(q, len(self.scaled.samples), least_ridge=0.0)
+        self._solve_weights(q, len(self.scaled.given), least_ridge=0.0)
         return self.scaled.exact(q)[0]
 
     def _solve_weights(self, q: Floats, most_rows: int, least_ridge: float) -> None:
         scaled, linear = self.scaled, self.scaled.layout.coefficients
-        rows = len(scaled.samples)
-        samples = scaled.samples.take(np.arange(0, rows, -(-rows // most_rows)))
-        ridge = np.maximum(scaled.ridge[linear] / scaled.samples.y.size, least_ridge)
+        rows = len(scaled.given)
+        samples = scaled.samples(np.arange(0, rows, -(-rows // most_rows)))
+        ridge = np.maximum(scaled.ridge[linear] / scaled.given.y.size, least_ridge)
         solved = solve_weights(scaled.network_at(q), samples, ridge, Box(*scaled.box[:, linear]))
         q[linear] = solved.flatten()[linear]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rbfbench.core.arrays import Floats, row_parts
+from rbfbench.core.arrays import Floats, row_parts, running_qr
 from rbfbench.core.samples import Samples
 from rbfbench.model.network import Network
 from rbfbench.training.objective.bounds import Box
@@ -12,17 +12,13 @@ _CHUNK_CELLS = 2_000_000
 
 def triangular_form(network: Network, samples: Samples) -> tuple[Floats, Floats]:
     """Small matrices A and B with `|A w - B|^2 = |H w - y|^2` for every w, where H is
-    `network.design(x)` and rows count by their weights. They come from a running QR factorization,
-    which needs no row-sized memory and, unlike the Gram matrix, does not square H's condition."""
-    terms = network.terms
+    `network.design(x)` and rows count by their weights."""
+    terms, roots = network.terms, np.sqrt(samples.row_weights)[:, None]
     columns = terms + samples.y.shape[1]
-    step = max(2 * columns, _CHUNK_CELLS // columns)
-    factor = np.empty((0, columns))
-    for rows in row_parts(len(samples), step):
-        chunk = np.hstack([network.design(samples.x[rows]), samples.y[rows]])
-        if samples.weights is not None:
-            chunk *= np.sqrt(samples.weights[rows, None])
-        factor = np.asarray(np.linalg.qr(np.vstack([factor, chunk]), mode="r"))
+    factor = running_qr(
+        np.hstack([network.design(samples.x[rows]), samples.y[rows]]) * roots[rows]
+        for rows in row_parts(len(samples), max(2 * columns, _CHUNK_CELLS // columns))
+    )
     return factor[:, :terms], factor[:, terms:]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rbfbench.core import cores
-from rbfbench.core.arrays import Floats, row_parts
+from rbfbench.core.arrays import Floats, Ints, row_parts
 from rbfbench.core.samples import Samples
 from rbfbench.kernels import derivatives
 from rbfbench.kernels.lanes import LANES, SPEEDUP
@@ -40,7 +40,7 @@ class ScaledObjective:
         self.network, self.layout, self.shape = network, network.layout, network.kernel_shape()
         self.limits, self.ledger, self.start = search.limits, search.ledger, search.start
         self.first = self.layout.size - len(self.limits.low)
-        self._flat, self._given = network.flatten(), samples
+        self._flat, self.given = network.flatten(), samples
         ends = np.array([self._flat, self._flat])
         ends[:, self.first :] = self.limits.low, self.limits.high
         self._frame = frame = NetworkFrame(network, samples, ridge, np.isinf(ends).all(axis=0))
@@ -50,10 +50,9 @@ class ScaledObjective:
         self._ends, self.box = ends, (ends - frame.offset) * (1 / frame.scale)
         self.box[:, inverted] = 1 / self.box[:, inverted]
 
-    @cached_property
-    def samples(self) -> Samples:
-        """The samples in the frame."""
-        return self._frame.data.samples(self._given)
+    def samples(self, rows: Ints) -> Samples:
+        """Some of the given samples, in the frame."""
+        return self._frame.data.samples(self.given.take(rows))
 
     def from_point(self, point: Floats) -> Floats:
         q = self._frame.to_frame(np.append(self._flat[: self.first], point))
@@ -81,14 +80,14 @@ class ScaledObjective:
         return math.sqrt(loss / self._frame.loss_per_square)
 
     def network_at(self, q: Floats) -> Network:
-        """The network that predicts `self.samples`."""
+        """The network that predicts samples in the frame."""
         return self.network.unflatten(self.network.invert_widths(q))
 
     @cached_property
     def goal(self) -> float:
         """The loss at which to stop: the budget's target, or else a fit exact but for rounding."""
         target = self.ledger.budget.target or 0.0
-        return max(target**2 * self._frame.loss_per_square, 1e-26 * self._given.y.size)
+        return max(target**2 * self._frame.loss_per_square, 1e-26 * self.given.y.size)
 
     def record(self, q: Floats, loss: float, evaluations: int) -> None:
         """Count evaluations whose lowest loss was at `q`."""
@@ -97,7 +96,7 @@ class ScaledObjective:
 
     def rows(self, dtype: Any, step: int = 1) -> Rows:
         """Every `step`-th of the samples in the frame, in blocks."""
-        given = self._given
+        given = self.given
         some = given if step == 1 else given.take(np.arange(0, len(given), step))
         return self._frame.data.rows(some, dtype)
 

@@ -25,8 +25,8 @@ def _with_units(scaled: ScaledObjective, q: Floats, units: Floats) -> Floats:
 
 def _draw(scaled: ScaledObjective, factors: Floats, rng: np.random.Generator) -> Floats:
     """Units on random rows, each sharper than is typical by its factor."""
-    shape, x, count = scaled.shape, scaled.samples.x, len(factors)
-    rows = x[rng.choice(len(x), count, replace=count > len(x))]
+    shape, size, count = scaled.shape, len(scaled.given), len(factors)
+    rows = scaled.samples(rng.choice(size, count, replace=count > size)).x
     # N units tile K dimensions N^(1/K) to a side, and distances grow as the root of K.
     typical = shape.units ** (1 / shape.inputs) / math.sqrt(shape.inputs)
     sharpness = typical * factors[:, None]

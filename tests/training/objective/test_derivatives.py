@@ -34,10 +34,10 @@ def differences(function, point, step=1e-6):
 
 
 def numpy_jacobian(scaled, q):
+    samples = scaled.samples(np.arange(len(scaled.given)))
+
     def residuals(q):
-        return (
-            references.predict(scaled.network_at(q), scaled.samples.x) - scaled.samples.y
-        ).ravel()
+        return (references.predict(scaled.network_at(q), samples.x) - samples.y).ravel()
 
     return differences(residuals, q), residuals(q)
 
