@@ -167,7 +167,7 @@ class Recipe(Settings):
         """Penalize `auto` on noisy data, unless a budget of evaluations makes it a comparison."""
         if self.penalty is not None:
             return self
-        penalized = noisy and self.optimizer.penalized_on_noise and self.budget.evaluations is None
+        penalized = noisy and self.optimizer.is_automatic and self.budget.evaluations is None
         exact = isinstance(self.placement, Exact) and not self.optimizer.tunes
         chosen = penalized or exact or self.network.basis == "auto"
         return self.model_copy(update={"penalty": "auto" if chosen else 0.0})

@@ -68,7 +68,7 @@ class Sizing:
         # A descent can go on from a network trained a little differently, saving most of its work.
         self.warm = recipe.strategy > 1 and recipe.optimizer.can_warm_start
         # A global search would find an optimum that validation never saw, so `auto` descends.
-        self.descends = self.warm and recipe.optimizer.name == "auto"
+        self.descends = self.warm and recipe.optimizer.is_automatic
         self.exact = _EXACT * float(np.sqrt(validation.sample.y.var(axis=0).mean()))
         self.curves: Curves = {}
         self._placed: dict[object, list[Network | None]] = {}

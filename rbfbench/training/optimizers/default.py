@@ -15,7 +15,7 @@ class Auto(Optimizer):
 
     can_warm_start: ClassVar[bool] = True
     solves_weights: ClassVar[bool] = True
-    penalized_on_noise: ClassVar[bool] = True
+    is_automatic: ClassVar[bool] = True
 
     name: Literal["auto"] = "auto"
 

@@ -20,7 +20,7 @@ class Optimizer(Method):
     can_warm_start: ClassVar[bool] = False
     tunes: ClassVar[bool] = True  # whether it changes the placed network at all
     solves_weights: ClassVar[bool] = False  # by least squares, under strategy 1
-    penalized_on_noise: ClassVar[bool] = False  # whether noisy data get `penalty: auto` by default
+    is_automatic: ClassVar[bool] = False  # whether the user left the method and the penalty to us
 
     def check(self, network: NetworkSettings, strategy: Strategy) -> None:
         """Raise ValueError, with the remedy, if this optimizer cannot tune that."""
