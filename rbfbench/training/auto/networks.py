@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from rbfbench.core.samples import Samples
 from rbfbench.model.groups import Group, GroupSum
 from rbfbench.model.network import Network, NetworkSettings
@@ -15,18 +17,24 @@ from rbfbench.training.auto.sizing import Sizing
 from rbfbench.training.recipe import Recipe
 from rbfbench.training.selection import Structure
 
+_MOST_ROWS = 400_000  # hundreds for each parameter; more would lower the error by about 0.1 %
+
 
 class TunedNetworks(Candidate):
     """Gaussian units with widths of their own, on inputs under the given transforms."""
 
     def __init__(self, validation: Validation, transforms: Transforms, bias: bool) -> None:
         self.transforms = transforms
-        seen = validation.changed(lambda rows: replace(rows, x=applied(transforms, rows.x)))
+        seen = validation.changed(self._seen)
         recipe = Recipe(network=NetworkSettings(variant="classical", bias=bias), penalty="auto")
         self.sizing = Sizing(recipe, seen)
         self.fits = self.sizing.best_penalty()
         structure = Structure("network", ("gaussian",), powers=any(transforms))
         super().__init__(structure, validation)
+
+    def _seen(self, samples: Samples) -> Samples:
+        rows = samples.at_most(_MOST_ROWS, np.random.default_rng(0))
+        return replace(rows, x=applied(self.transforms, rows.x))
 
     def on_folds(self) -> list[GroupSum]:
         return [*map(self.as_sum, self.fits.networks)]
