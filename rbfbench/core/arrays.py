@@ -23,6 +23,11 @@ def row_parts(rows: int, step: int) -> list[slice]:
     return [slice(first, first + step) for first in range(0, rows, step)]
 
 
+def take_columns(x: Floats, positions: tuple[int, ...]) -> Floats:
+    """With no copy, if they are all of them in order."""
+    return x if positions == tuple(range(x.shape[1])) else x.take(np.array(positions, int), axis=1)
+
+
 def random_rows(rows: int, most: int, rng: np.random.Generator | None = None) -> Ints:
     """The ascending positions of at most `most` of so many rows. With no `rng`, always the same."""
     if rows <= most:

@@ -20,11 +20,11 @@ def _argument(
     block: Floats, rows: Floats, row: int, inverse_widths: Floats, first: int, stop: int
 ) -> Vector:
     """GAIN r², from one row to each of a block, along the columns from `first` up to `stop`."""
-    square = splat(block, 0)
+    square, other = splat(block, 0), splat(block, 0)  # two sums, so that neither waits for itself
     for k in range(first, stop):
         step = (load(block, k) - item(rows, row * rows.shape[1] + k)) * item(inverse_widths, k)
-        square = muladd(step, step, square)
-    return square * GAIN
+        square, other = other, muladd(step, step, square)
+    return (square + other) * GAIN
 
 
 @kernel

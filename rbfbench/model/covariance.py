@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rbfbench.core import cores
-from rbfbench.core.arrays import Floats
+from rbfbench.core.arrays import Floats, take_columns
 from rbfbench.model.basis import BASES
 from rbfbench.model.groups import Group, GroupSum
 from rbfbench.model.network import Network
@@ -27,7 +27,7 @@ class Term:
         """Add its values for two sets of rows, which hold all inputs, to (len(a), len(b))."""
         from rbfbench.kernels.gram import add_terms
 
-        a, b = (rows.take(self.inputs, axis=1) for rows in (a, b))
+        a, b = (np.require(take_columns(rows, self.inputs), None, "CW") for rows in (a, b))
         basis, terms = BASES[self.basis].kernel_token, (1 / self.widths, np.array([self.variance]))
         cores.share(
             lambda rows: add_terms(basis, a[rows], b, *terms, matrix[rows]),
@@ -66,7 +66,7 @@ class Covariance:
 
     def coordinates(self, x: Floats) -> Floats:
         """The inputs in units of the first term's widths, so that near rows are alike."""
-        return self.seen(x)[:, self.terms[0].inputs] / self.terms[0].widths
+        return take_columns(self.seen(x), self.terms[0].inputs) / self.terms[0].widths
 
     def between(self, a: Floats, b: Floats) -> Floats:
         """The noise-free covariances of two sets of transformed rows: (len(a), len(b))."""

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rbfbench.core.arrays import Floats, row_parts
+from rbfbench.core.arrays import Floats, row_parts, take_columns
 from rbfbench.model.network import Network
 from rbfbench.model.transforms import Transform, Transforms, applied, slopes, undo_slopes, undone
 
@@ -40,7 +40,7 @@ class Group:
 
     def seen(self, x: Floats) -> Floats:
         """The network's own inputs, from all encoded ones."""
-        return applied(self.transforms, _columns(x, self.inputs))
+        return applied(self.transforms, take_columns(x, self.inputs))
 
     def times(self, factor: float | Floats) -> "Group":
         """This group with its outputs multiplied by a number, or by one for each, as in a blend."""
@@ -121,9 +121,9 @@ class GroupSum:
     ) -> Iterator[Floats]:
         """`function` of each group's transforms and inputs. What groups share is computed once."""
         inputs, transforms, places = self._transformed_inputs
-        shared = function(transforms, _columns(x, inputs))
+        shared = function(transforms, take_columns(x, inputs))
         for group, own in zip(self.groups, places, strict=True):
-            yield _columns(shared, own) if own else function((), _columns(x, group.inputs))
+            yield take_columns(shared, own) if own else function((), take_columns(x, group.inputs))
 
     @cached_property
     def _transformed_inputs(self) -> tuple[tuple[int, ...], Transforms, list[tuple[int, ...]]]:
@@ -134,7 +134,3 @@ class GroupSum:
             for g in self.groups
         ]
         return tuple(k for k, _ in pairs), tuple(transform for _, transform in pairs), places
-
-
-def _columns(x: Floats, positions: tuple[int, ...]) -> Floats:
-    return x if positions == tuple(range(x.shape[1])) else x.take(np.array(positions, int), axis=1)

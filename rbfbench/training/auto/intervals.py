@@ -1,19 +1,19 @@
 """Calibrating a target's intervals on the held-out rows."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from rbfbench.core.arrays import Floats
+from rbfbench.core.arrays import Floats, take_columns
 from rbfbench.core.samples import Samples
 from rbfbench.model.covariance import Covariance, Term
 from rbfbench.model.groups import Group, GroupSum
 from rbfbench.model.network import Network
 from rbfbench.model.uncertainty import Uncertainty
 from rbfbench.training.auto.folds import Validation
+from rbfbench.training.auto.kernel_models import Kernel
 from rbfbench.training.kriging.estimation import neighborhoods
 from rbfbench.training.kriging.solve import merged
 
@@ -29,9 +29,8 @@ _MOST_LEVELS = 200
 def calibrated(
     validation: Validation,
     held_out: Floats,
-    covariances: Sequence[Covariance] | None = None,
+    kernel: Kernel | None = None,
     holds_inputs: bool = False,
-    parameters: int = 0,
 ) -> Uncertainty:
     """Split conformal prediction (Lei et al. 2018), with errors in kriging standard deviations.
 
@@ -40,40 +39,38 @@ def calibrated(
     validation : Validation
         Of one target, on the scale on which the groups are summed.
     held_out : array of shape (held-out rows,)
-    covariances : sequence of Covariance, optional
-        One for each fold, then one for all rows. By default a plain one.
+    kernel : Kernel, optional
+        Gives the covariance, on each fold and on all rows. By default it is a plain one.
     holds_inputs : bool
         Whether the model may hold training inputs.
-    parameters : int
-        How many of the covariance were estimated. Kriging takes them as known, and so understates
-        the noise-free part of the error by about their number over that of the rows.
     """
-    errors, sets = held_out - validation.held.y[:, 0], [*validation.training, validation.sample]
-    distinct = len(merged(validation.sample))
+    sample, errors = validation.sample, held_out - validation.held.y[:, 0]
+    distinct = len(merged(sample))
     size = _rows_per_anchor(distinct, holds_inputs)  # alike in the folds, or they would mislead
-    if covariances is None or distinct < _FEWEST_FOR_LIKELIHOOD:
-        covariances = [_plain_covariance(validation.sample, errors)] * len(sets)
-    *folds, whole = (
-        Uncertainty(covariance, _anchors(covariance, rows, size))
-        for covariance, rows in zip(covariances, sets, strict=True)
-    )
-    deviations = [
-        fold.deviation(validation.sample.x[rows], held_out)
-        for fold, (_, rows) in zip(folds, validation.splits, strict=True)
-    ]
+    if kernel is None or distinct < _FEWEST_FOR_LIKELIHOOD:
+        covariance = _plain_covariance(sample, errors)
+        folds = [(covariance, sample.x)] * len(validation.splits)
+    else:
+        covariance = kernel.estimate.scaled_covariance()
+        folds = [each.family.standardized(each.theta, each.variance) for each in kernel.estimates]
+    deviations, noise_free = [], []
+    for (own, x), (train, held) in zip(folds, validation.splits, strict=True):
+        fold = Uncertainty(own, _anchors(own, replace(sample, x=x).take(train), size))
+        deviations.append(fold.deviation(x[held], held_out))
+        noise_free.append(np.mean(1 - own.noise / deviations[-1] ** 2))
+    whole = Uncertainty(covariance, _anchors(covariance, sample, size)).with_reach(sample.x)
     sizes, noisiness = abs(errors) / np.concatenate(deviations), None
     if len(sizes) >= _ROWS_PER_UNIT * _UNITS_ALONG_PREDICTION and sizes.any():
-        noisiness, sizes = _noisiness(whole.covariance, validation, held_out, sizes)
+        noisiness, sizes = _noisiness(covariance, validation, held_out, sizes)
     factor = float(np.quantile(sizes, 0.9)) / _NORMAL_90 or 1.0
     ranks = np.unique(np.linspace(0, len(sizes) - 1, _MOST_LEVELS).round().astype(int))
     clusters = validation.clusters.max() + 1  # the next is as likely as any to err most
     levels = (ranks + 1) / len(sizes) * clusters / (clusters + 1)
     quantiles = np.sort(sizes)[ranks] / factor
-    whole = whole.with_reach(validation.sample.x)
-    noise_free = np.mean(
-        [np.mean(1 - f.covariance.noise / d**2) for f, d in zip(folds, deviations, strict=True)]
-    )
-    factor *= 1 + noise_free * min(1.0, parameters / len(validation.sample))
+    if kernel:
+        # Kriging takes its estimated parameters as known, and so understates the noise-free part
+        # of the error by about their number over that of the rows.
+        factor *= 1 + float(np.mean(noise_free)) * min(1, len(kernel.estimate.theta) / len(sample))
     return replace(whole, factor=factor, noisiness=noisiness, levels=levels, quantiles=quantiles)
 
 
@@ -107,7 +104,7 @@ def _noisiness(
     """Gaussian units, on the inputs and on the prediction, that follow the logarithm of the errors'
     sizes, if that pays in cross-validation; and each size over what other rows expect of it."""
     x, term, transforms = validation.held.x, covariance.terms[0], covariance.transforms
-    seen = covariance.seen(x)[:, term.inputs]
+    seen = take_columns(covariance.seen(x), term.inputs)
     # An input may change the noise and not the mean, so its width counts only half.
     widths = np.sqrt(term.widths * np.where(np.ptp(seen, axis=0), seen.std(axis=0), term.widths))
     z = seen / widths

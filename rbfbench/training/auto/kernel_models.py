@@ -37,6 +37,7 @@ FORMS = {
     Form(_TWO_SCALES): FEW_ROWS,
 }
 _ROWS_PER_WIDTH, _WIDTHS = 5, (8, 100)  # more inputs than these allow share one width
+_ROWS_PER_PARAMETER = 50
 _WIDE = 5  # inputs for each row
 _PLAUSIBLE = 20.0  # how far a form may trail in log likelihood, on few rows
 _DITHER = 0.08  # of the step between the values of a discrete target
@@ -136,7 +137,9 @@ class Kernel(Candidate):
 
 
 def _refitted(estimate: Estimate, validation: Validation) -> list[Estimate]:
-    """On each fold's training rows."""
+    """On each fold's training rows, unless so few parameters cannot flatter the validation."""
+    if len(validation.sample) >= _ROWS_PER_PARAMETER * len(estimate.theta):
+        return [estimate] * len(validation.splits)
     estimates = []
     for train, _ in validation.splits:
         estimates.append(estimate.on(train, validation.allowance.gradients_left()))

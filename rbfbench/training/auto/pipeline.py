@@ -125,12 +125,9 @@ def deliver(samples: Samples, most_units: int, bias: bool, allowance: Allowance)
         return Delivered(
             _shifted(blend.on_all_rows(), offsets), selection, error, None, temperature
         )
-    shift, lead = scale.shift(blend), scale.kernels[0]
-    covariances = [each.scaled_covariance() for each in (*lead.estimates, lead.estimate)]
+    shift = scale.shift(blend)
     held_out = blend.held_out[:, 0] + shift
-    uncertainty = calibrated(
-        blend.validation, held_out, covariances, selection.holds_inputs, len(lead.estimate.theta)
-    )
+    uncertainty = calibrated(blend.validation, held_out, scale.kernels[0], selection.holds_inputs)
     transform = scale.transform or target.floor_above_zero(samples)
     model = _shifted(blend.on_all_rows(), shift)
     return Delivered(replace(model, transforms=(transform,)), selection, error, uncertainty)

@@ -44,9 +44,13 @@ class Estimate:
         """With a first variance of 1, which is enough to predict."""
         return self.family.covariance(self.theta)
 
+    @cached_property
+    def variance(self) -> float:
+        """The likeliest of the first part."""
+        return Likelihood(self.family, self.blocks).variance(self.theta)
+
     def scaled_covariance(self) -> Covariance:
-        variance = Likelihood(self.family, self.blocks).variance(self.theta)
-        return self.family.covariance(self.theta, variance)
+        return self.family.covariance(self.theta, self.variance)
 
     def on(self, rows: Ints, most_evaluations: float = math.inf) -> "Estimate":
         """As if it had seen only these rows, so that the others can validate it."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbfbench.core.arrays import Floats, Ints
+from rbfbench.core.arrays import Floats, Ints, take_columns
 from rbfbench.core.samples import Column, Samples
 from rbfbench.model.covariance import Covariance, Term
 from rbfbench.model.transforms import Transform
@@ -76,10 +76,12 @@ class Family:
         self.form, self.samples = form, samples
         spreads = samples.spreads()
         self.inputs = np.flatnonzero(spreads) if spreads.any() else np.arange(1)
-        x, self.scales = samples.x[:, self.inputs], np.where(spreads, spreads, 1.0)[self.inputs]
+        x = take_columns(samples.x, tuple(self.inputs.tolist()))
+        self.scales = np.where(spreads, spreads, 1.0)[self.inputs]
         if form.shared_width:
             self.scales[:] = math.sqrt(np.mean(self.scales**2))
-        self._x = (x - x.mean(axis=0)) / self.scales
+        self._x = x - x.mean(axis=0)
+        self._x /= self.scales
         if form.shared_width and x.shape[1] > len(x):  # the same distances, in fewer columns
             self._x = np.multiply(*principal_components(self._x))
 
@@ -147,11 +149,11 @@ class Family:
         ]
         return Point(x, x_slopes, y, y_slopes, power, parts, sizes[self.ridge].sum())
 
-    def standardized(self, theta: Floats) -> tuple[Covariance, Floats]:
+    def standardized(self, theta: Floats, variance: float = 1.0) -> tuple[Covariance, Floats]:
         """A member of the family as it sees the standardized inputs, and those inputs. That is all
         it takes to predict rows of the samples, and quicker to build than `covariance`."""
         point = self.at(theta)
-        return self._member(point, np.arange(point.x.shape[1]), 1.0, 1.0), point.x
+        return self._member(point, np.arange(point.x.shape[1]), 1.0, variance), point.x
 
     def covariance(self, theta: Floats, variance: float = 1.0) -> Covariance:
         """The member whose first part has this variance, on the inputs of the samples."""
