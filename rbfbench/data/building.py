@@ -10,7 +10,7 @@ from rbfbench.core.wording import counted, listed
 from rbfbench.data import advice
 from rbfbench.data.dataset_settings import DatasetSettings, option
 from rbfbench.data.dependence import is_timeline, repeat_columns
-from rbfbench.data.identifiers import is_identifier
+from rbfbench.data.identifiers import is_identifier, may_be_setting
 from rbfbench.data.read.cells import missing_marks
 from rbfbench.data.read.parsing import Kind, Parser
 from rbfbench.data.read.sheet import Sheet
@@ -158,6 +158,8 @@ class TableBuilder:
         found = repeat_columns(columns, inputs, self._targets())
         if (group := self.roles.group) is None:
             self._assign("group", found, "marks repeats of one specimen", "no split divides them")
+            if any(name in inputs and may_be_setting(name, inputs[name]) for name in found):
+                self._keep_group_as_input(found[0], list(inputs))
         else:
             groups = group_numbers(self.columns[group])
             divided = (advice.divided_repeats(name, columns[name], groups) for name in found)
@@ -168,7 +170,8 @@ class TableBuilder:
         if len(found) > 1:
             raise InputError(
                 f"{self.sheet.where}: each of the columns {listed(found)} {sign}, so a random "
-                f"split would flatter the model. Set {option(key)} to one of them, or to none."
+                f"split would flatter the model. Set {option(key)} to one of them, or to none. "
+                f"That column is then no input, unless you list it under {option('inputs')}."
             )
         for name in found:
             self.roles = replace(self.roles, **{key: name})  # type: ignore[arg-type]
@@ -178,6 +181,16 @@ class TableBuilder:
             self.notes.append(
                 f"The {key} column is '{name}': it {sign}, so {effect}. To do without, set "
                 f"{option(key)} to none."
+            )
+
+    def _keep_group_as_input(self, group: str, inputs: list[str]) -> None:
+        """As if the user had listed all the `inputs`, so that the resolved config does the same."""
+        if self.settings.inputs is None:
+            self.reasons = dict.fromkeys(inputs) | self.reasons
+            self.sheet.remarks.found["inputs"] = inputs
+            self.notes.append(
+                f"'{group}' stays an input too, since it may be a setting. If it is only an id, "
+                f"set {option('group', group)}."
             )
 
     def _targets(self) -> dict[str, Values]:

@@ -59,18 +59,22 @@ def repeat_columns(
     names = list(inputs)[:: 1 + len(inputs) // _COMPARED]
     space = _RowDistances({name: inputs[name] for name in names}, sample)
     outputs = _RowDistances(targets, sample)
-    spreads = {
-        name: _spread_if_repeats(name, values, pairs, space)
+    found = {
+        name: pairs
         for name, values in discrete.items()
         if len((pairs := _pairs(values, sample))[0])
         and any(outputs.squares(key, *pairs).mean() < _UNRELATED for key in outputs.columns)
+        and _are_repeats(name, values, pairs, space)
     }
-    found = {name: spread for name, spread in spreads.items() if spread is not None}
     if ids := [name for name in found if _is_numbering(columns[name])]:
         return ids
     # Other whole numbers may be measured once per specimen, like an age. Those are inputs beside
     # a finer column, and among exact copies, which every split keeps together anyway.
-    counts = {name: len(distinct(columns[name])[0]) for name in found if found[name] > 0}
+    counts = {
+        name: len(distinct(columns[name])[0])
+        for name, pairs in found.items()
+        if any(space.squares(key, *pairs).any() for key in space.columns)
+    }
     return [name for name in counts if counts[name] == max(counts.values())]
 
 
@@ -97,30 +101,28 @@ def _pairs(values: Values, sample: Ints) -> tuple[Ints, Ints]:
     return rows[later], rows[later - 1]
 
 
-def _spread_if_repeats(
-    name: str, values: Values, pairs: tuple[Ints, Ints], space: _RowDistances
-) -> float | None:
-    """The spread within the groups of one value over that of all rows, if they are repeats."""
+def _are_repeats(name: str, values: Values, pairs: tuple[Ints, Ints], space: _RowDistances) -> bool:
+    """Whether the rows of each value lie close together, and apart from the other rows."""
     within = {key: space.squares(key, *pairs).mean() for key in space.columns if key != name}
     # A few inputs may vary freely, such as the operator or the number of the repeat.
     free = [key for key in within if within[key] > _FREE]
     if len(free) > len(within) // 4 + 1 or len(free) == len(within):
-        return None
+        return False
     rows, starts = _grouped(values, np.arange(len(values)))
     sizes = np.diff(starts, append=len(rows))
     if len(repeated := sizes[sizes > 1]) < _FEWEST or 3 * repeated.sum() < len(values):
-        return None
+        return False
     compared = [key for key in within if not _counts_repeats(space.columns[key], rows, starts)]
     tight = [key for key in compared if key not in free]
     # Exact constants beside a free input are the properties of a category.
     if 4 * len(tight) >= 3 * len(compared) and any(within[key] for key in tight):
         compared = tight
     if all(_tracks(values, space.columns[key], pairs[0]) for key in compared):
-        return None
+        return False
     spread = math.sqrt(sum(within[key] for key in compared) / len(compared))
     if spread > min(_LOOSEST, _LOOSENESS_PER_GROUP * len(repeated)):
-        return None
-    return spread if _neighbor_share(space, compared, rows, sizes) >= _NEIGHBORS else None
+        return False
+    return _neighbor_share(space, compared, rows, sizes) >= _NEIGHBORS
 
 
 def _tracks(setting: Values, other: Values, rows: Ints) -> bool:

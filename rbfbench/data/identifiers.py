@@ -26,6 +26,17 @@ def is_identifier(name: str, values: Values) -> bool:
     return names_rows(name) and counts_rows(values[~np.isnan(values)])
 
 
+def may_be_setting(name: str, groups: Values) -> bool:
+    """Whether a column that marks repeats may be a quantity too, such as a speed or a gear.
+
+    Numbers are plainly ids if their name says so, or if they count many groups from the start.
+    """
+    if isinstance(groups, Labels) or names_rows(name):
+        return False
+    found = distinct(groups)[0]
+    return not (len(found) >= 10 and found.min() in (0, 1) and counts_rows(found))
+
+
 def names_ids(name: str) -> bool:
     """Whether the name is one like `SampleID` or `specimen`."""
     return bool(_ID.fullmatch(_words(name)))

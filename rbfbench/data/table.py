@@ -131,7 +131,7 @@ class Remarks:
 
     notes: list[str] = field(default_factory=list)  # what was read, dropped and filled
     warnings: list[str] = field(default_factory=list)  # signs of solving the wrong problem
-    found: dict[str, str] = field(default_factory=dict)  # `dataset` keys that the rows settled
+    found: dict[str, object] = field(default_factory=dict)  # `dataset` keys that the rows settled
 
 
 def group_numbers(ids: Values) -> Ints:

@@ -19,7 +19,7 @@ _DAYS = (
     r"\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d{8}(?=t)",
     rf"{_SMALL}(?P<mark>[-/.]){_SMALL}(?P=mark)(?:\d{{4}}|\d\d)",
     rf"(?:\d\d?\.?[- /]?)?{_MONTH}[- /]?(?:\d\d?,? )?\d{{1,4}}|{_YEAR}[- ]{_MONTH}(?:[- ]\d\d?)?",
-    rf"{_YEAR}[-/m](?:0\d|1[0-2])|[01]?\d/{_YEAR}|{_YEAR}[- ]?q[1-4]|q[1-4][- ]{_YEAR}",
+    rf"{_YEAR}[-/m](?:0\d|1[0-2])|[01]?\d[-/]{_YEAR}|{_YEAR}[- ]?q[1-4]|q[1-4][- ]{_YEAR}",
     r"(?=\d\d?:[\d:.]+ ?[ap]m)",  # a time of day alone
 )
 _TIME = re.compile(
@@ -30,6 +30,7 @@ _DATE = re.compile(
     rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<day>{'|'.join(_DAYS)})"
     rf"(?:(?:^|,? +|[t_:])(?P<time>{_TIME.pattern}))?"
 )
+_YEAR_LAST = re.compile(rf" (\d\d:\d\d:\d\d(?: [a-z]{{3,4}})?) ({_YEAR})$")  # as C's ctime writes
 _FIELD = re.compile(r"q[1-4]|\d+|(?<![a-z])[a-z]{3}")
 _QUARTERS = {"q1": "jan", "q2": "apr", "q3": "jul", "q4": "oct"}
 # The orders that a date's fields can have, in strptime's codes.
@@ -39,20 +40,40 @@ _LAYOUTS += ["dbY", "dby", "bdY", "bdy", "Ybd", "Yb", "bY", "by", "bd"]
 
 def is_date(text: str) -> bool:
     """Whether the text is written like a date, with or without a time."""
-    return _DATE.fullmatch(text.strip().lower()) is not None
+    return _match(text) is not None
+
+
+def _match(text: str) -> re.Match[str] | None:
+    return _DATE.fullmatch(_YEAR_LAST.sub(r" \2 \1", " ".join(text.lower().split())))
 
 
 def holds_dates(values: Values) -> bool:
-    """Whether a column is mostly dates as text, or all numbers that read like 20240131."""
+    """Whether a column is mostly dates as text, or all numbers that can only be dates."""
     if isinstance(values, Labels):
         sample = values.levels[:: 1 + len(values.levels) // 200]
         return 2 * sum(map(is_date, sample)) > len(sample)
-    if not 1900_00_00 < np.fmin.reduce(values[:100], initial=np.inf) < 2100_00_00:
+    days = _as_days(values)
+    if not 1900_00_00 < np.fmin.reduce(days[:100], initial=np.inf) < 2100_00_00:
         return False
     import pandas as pd
 
-    days = [label(day) for day in np.unique(values[~np.isnan(values)])]
-    return len(days) > 4 and not pd.to_datetime(days, format="%Y%m%d", errors="coerce").hasnans
+    texts = [label(day) for day in np.unique(days[~np.isnan(days)])]
+    return len(texts) > 4 and not pd.to_datetime(texts, format="%Y%m%d", errors="coerce").hasnans
+
+
+def _as_days(values: Floats) -> Floats:
+    """Months written 202401 or 01.2024 as 20240101; other numbers as they are.
+
+    Counts and measurements can look like these, but they do not step from December to January.
+    """
+    first = np.fmin.reduce(values[:100], initial=np.inf)
+    if 1 < first < 13 and 0.19 <= first % 1 < 0.21:
+        months = np.round(values % 1 * 1e6, 3) + np.floor(values)
+    elif 1900_00 < first < 2100_00:
+        months = values
+    else:
+        return values
+    return months * 100 + 1 if np.isin(months[months % 100 == 12] + 89, months).any() else values
 
 
 def dates_or_numbers(name: str, values: Values) -> np.ndarray:
@@ -60,7 +81,7 @@ def dates_or_numbers(name: str, values: Values) -> np.ndarray:
     if not isinstance(values, Labels):
         if not holds_dates(values):
             return values
-        values = Labels.of(values)
+        values = Labels.of(_as_days(values))
     readings = date_readings(values.pruned())
     if len(readings) != 1:
         problem = "could be read in several ways" if readings else "are not all dates of one form"
@@ -91,7 +112,7 @@ def _parsed(texts: tuple[str, ...]) -> Iterator[np.ndarray]:
     if not standard.hasnans:
         yield standard.tz_localize(None).to_numpy()
         return
-    found = [m.group("day", "time") for text in texts if (m := _DATE.fullmatch(text.lower()))]
+    found = [m.group("day", "time") for text in texts if (m := _match(text))]
     if len(found) < len(texts):
         return
     (day_of, days), (time_of, times) = (

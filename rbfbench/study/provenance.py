@@ -94,8 +94,9 @@ def origin_of(plan: Plan, results: Results, trained: Slot, tested: Slot | None) 
 
 
 def _found(dataset: Dataset) -> dict[tuple[str, ...], Any]:
-    """The columns that the data are split by, whether the config or their rows named them."""
-    return {("dataset", key): getattr(dataset.settings, key) for key in ("group", "order")}
+    """The columns' roles, whether the config or the rows settled them."""
+    keys = ("inputs", "group", "order")
+    return {("dataset", key): getattr(dataset.settings, key) for key in keys}
 
 
 def _settings(combination: Combination, dataset: Dataset) -> dict[str, Any]:

@@ -36,6 +36,16 @@ def test_the_latest_dates_are_held_out(read, clean, name, keys):
     assert read(frame, target="strength", order=name, **keys).digest == dataset.digest
 
 
+@pytest.mark.parametrize("form", ["%Y%m", "%m.%Y", "%a %b %e %H:%M:%S %Y"])
+@pytest.mark.parametrize("style", [{}, {"sep": ";", "decimal": ","}])
+def test_months_and_ctime_dates_are_an_order(read, clean, form, style):
+    months = pd.date_range("2019-06", periods=40, freq="MS").strftime(form)
+    frame = shuffled(clean.assign(when=months))
+    dataset = read(frame.to_csv(index=False, **style), target="strength")
+    assert set(frame["when"].iloc[dataset.split(0, 1)[1]]) == set(months[32:])
+    assert "when" not in dataset.inputs
+
+
 def test_repeating_dates_are_an_order_only_when_sorted(read, clean):
     frame = clean.assign(day=DAYS[:8].repeat(5))
     assert read(frame, target="strength").settings.order == "day"
@@ -78,10 +88,39 @@ def test_repeats_of_a_specimen_stay_together(read, shape, numbered):
     if numbered:
         frame["rod"] = frame["rod"].str[1:].str.zfill(4)
     dataset = read(frame)
-    assert dataset.settings.group == "rod" and "rod" not in dataset.inputs
+    assert dataset.settings.group == "rod"
+    assert ("rod" in dataset.inputs) == (numbered and frame["rod"].nunique() < 10)
     train, test = dataset.split(0, 1)
     assert not set(frame["rod"].iloc[train]) & set(frame["rod"].iloc[test])
-    assert read(frame, group="rod").digest == dataset.digest
+    assert read(frame, group="rod", inputs=dataset.settings.inputs).digest == dataset.digest
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "is_input"),
+    [
+        ("rpm", 500 + 250 * np.arange(6), True),
+        ("gear", np.arange(1, 7), True),
+        ("celsius", np.arange(20, 40), True),
+        ("rod", np.arange(1, 21), False),
+        ("serial", 500 + 250 * np.arange(6), False),
+    ],
+)
+def test_a_numeric_group_stays_an_input_unless_it_is_plainly_an_id(read, name, values, is_input):
+    frame = specimens(len(values)).drop(columns="rod")
+    frame.insert(1, name, values.repeat(6))
+    dataset = read(frame)
+    assert dataset.settings.group == name
+    assert dataset.inputs == ["x0", *[name] * is_input, "x1", "x2"]
+    assert any("stays an input" in note for note in dataset.notes) == is_input
+    assert name not in read(frame, group=name).inputs + read(frame, ignore=[name]).inputs
+
+
+@pytest.mark.parametrize("counted", [False, True])
+def test_exact_copies_with_sparse_ids_stay_together(read, counted):
+    frame = specimens(noise=0).assign(rod=(37 * np.arange(20) ** 2).repeat(6))
+    dataset = read(frame.assign(repeat=np.arange(120) % 6) if counted else frame, target="y")
+    train, test = dataset.split(0, 1)
+    assert not set(frame["rod"].iloc[train]) & set(frame["rod"].iloc[test])
 
 
 @pytest.mark.parametrize("keys", [{}, {"ignore": ["rod"]}, {"categorical": ["rod"]}])

@@ -26,10 +26,12 @@ def parsed(texts):
     [
         *((DAYS, form) for form in ("%d.%m.%y", "%m/%d/%y", "%d-%b-%y", "%d%b%Y", "%Y.%m.%d")),
         *((DAYS, form) for form in ("%A, %B %d, %Y", "%a %d/%m/%Y", "%d. %b %Y", "%Y年%m月%d日")),
-        *((MONTHS, form) for form in ("%B %Y", "%m/%Y", "%Y-%m", "%YM%m", "%Y %b")),
+        *((MONTHS, form) for form in ("%B %Y", "%m/%Y", "%m-%Y", "%Y-%m", "%YM%m", "%Y %b")),
         (HOURS, "%m/%d/%Y %I:%M:%S %p"),
         (HOURS, "%d.%m.%Y %H:%M:%S,%f"),
         (HOURS, "%Y%m%dT%H%M%S"),
+        (HOURS, "%a %b %e %H:%M:%S %Y"),
+        (HOURS, "%a %b %d %H:%M:%S UTC %Y"),
         (HOURS, "%Y-%m-%d_%H-%M-%S"),
         (HOURS, "%Y-%m-%d %H:%M:%S EST"),
         (HOURS, "%d%b%Y:%H:%M:%S"),
@@ -73,6 +75,26 @@ def test_midnight_may_be_written_without_its_time():
 
 def test_times_of_day_are_ordered():
     assert parsed(["1:05 PM", "12:30 AM", "9:00 AM"]).argsort().tolist() == [1, 2, 0]
+
+
+@pytest.mark.parametrize("form", ["%Y%m%d", "%Y%m", "%m.%Y"])
+def test_dates_that_were_read_as_numbers(form):
+    numbers = MONTHS.strftime(form).astype(float).to_numpy()[SHUFFLED]
+    np.testing.assert_array_equal(dates_or_numbers("t", numbers), MONTHS[SHUFFLED])
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    [
+        np.arange(200001, 200013),
+        np.arange(202401, 202600),
+        np.arange(200010, 201000, 100),
+        np.arange(1, 13) + 0.2,
+        np.random.default_rng(0).uniform(1.2, 12.3, 50_000).round(4),
+    ],
+)
+def test_numbers_that_only_resemble_months_are_none(numbers):
+    assert not holds_dates(numbers.astype(float))
 
 
 @pytest.mark.parametrize("text", ["Marker 12", "Junction 10", "70/20/10", "2024-T3", "2018-19"])
