@@ -33,6 +33,7 @@ class Size(NamedTuple):
 PAIRS = [
     (Size(20_000), "rows"),
     (Size(1000, inputs=10), "inputs"),
+    (Size(200, inputs=100), "inputs"),
     (Size(500), "targets"),
     (Size(2000, classes=5), "classes"),
     (Size(5000, inputs=1, dynamic=True), "rows"),

@@ -218,7 +218,7 @@ class Encoding:
         ends = zip(self.inputs, accumulate(column.width for column in self.inputs), strict=True)
         return [slice(end - column.width, end) for column, end in ends]
 
-    @property
+    @cached_property
     def number_positions(self) -> list[int]:
         """Where each of `numbers` lies among the network inputs."""
         pairs = zip(self.inputs, self.input_slices, strict=True)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,36 +14,34 @@ from rbfbench.model.columns import Labels, Values, label
 from rbfbench.model.encoding import Category, Encoding, Number
 
 
-@dataclass(frozen=True)
-class _Span:
-    """A number's range, as a coordinate from 0 to 1."""
+class _Span(NamedTuple):
+    """A number's range, as a coordinate from 0 to 1. With arrays for fields, that of several."""
 
-    low: float
-    high: float
-    logarithmic: bool
+    low: Any
+    high: Any
+    log_ratio: Any  # of its ends if the coordinate is logarithmic, and otherwise 0
 
     @classmethod
     def of(cls, column: Number, low: float, high: float) -> "_Span":
         """It is logarithmic if the training rows were spread evenly over decades."""
         middles = np.sqrt(max(0.0, column.low * column.high)), (column.low + column.high) / 2
         skewed = column.fill - middles[0] < (middles[1] - middles[0]) / 4
-        return cls(low, high, bool(skewed and 0 < 100 * low < high))
+        return cls(low, high, np.log(high / low) if skewed and 0 < 100 * low < high else 0.0)
 
     def values(self, shares: Floats) -> Floats:
-        if self.logarithmic:
-            inside = self.low * (self.high / self.low) ** shares
-        else:
-            inside = self.low + (self.high - self.low) * shares
-        return np.where(shares == 1, self.high, inside)  # rounding must not leave the range
+        """For several ranges, and a column of `shares` for each."""
+        found, logs = shares * (self.high - self.low), self.log_ratio > 0
+        found += self.low
+        found[:, logs] = self.low[logs] * np.exp(self.log_ratio[logs] * shares[:, logs])
+        np.copyto(found, self.high, where=shares == 1)  # rounding must not leave the range
+        return found
 
     def slopes(self, shares: Floats) -> Floats:
-        if self.logarithmic:
-            return self.values(shares) * np.log(self.high / self.low)
-        return np.full_like(shares, self.high - self.low)
+        return np.where(self.log_ratio, self.values(shares) * self.log_ratio, self.high - self.low)
 
     def shares(self, values: Floats) -> Floats:
-        if self.logarithmic:
-            return np.log(np.maximum(values / self.low, 1e-300)) / np.log(self.high / self.low)
+        if self.log_ratio:
+            return np.log(np.maximum(values / self.low, 1e-300)) / self.log_ratio
         return (values - self.low) / (self.high - self.low or np.inf)
 
 
@@ -56,7 +54,7 @@ class Region:
     """
 
     encoding: Encoding
-    choices: tuple[_Span | tuple[int, ...], ...]
+    choices: tuple[_Span | list[int], ...]
 
     @classmethod
     def of(
@@ -90,6 +88,15 @@ class Region:
         """Which coordinates are numbers that are not fixed."""
         return np.array([isinstance(c, _Span) and c.low < c.high for c in self.choices])
 
+    @cached_property
+    def _spans(self) -> _Span:
+        return _Span(*np.reshape([c for c in self.choices if isinstance(c, _Span)], (-1, 3)).T)
+
+    @cached_property
+    def _levels(self) -> dict[int, list[int]]:
+        """Of each category, by its coordinate."""
+        return {k: choice for k, choice in enumerate(self.choices) if isinstance(choice, list)}
+
     def sample(self, count: int, rng: np.random.Generator) -> Floats:
         """A Latin hypercube."""
         shares = (
@@ -103,17 +110,17 @@ class Region:
 
     def rows(self, points: Floats) -> dict[str, Values]:
         """The points in the inputs' own units."""
+        numbers = iter(self._spans.values(points[:, self.is_number]).T)
         return {
-            column.name: choice.values(cells)
-            if isinstance(choice, _Span)
-            else Labels(cells.astype(np.int64), getattr(column, "levels", ()))
-            for column, choice, cells in zip(
-                self.encoding.inputs, self.choices, points.T, strict=True
-            )
+            column.name: next(numbers)
+            if isinstance(column, Number)
+            else Labels(cells.astype(np.int64), column.levels)
+            for column, cells in zip(self.encoding.inputs, points.T, strict=True)
         }
 
     def encoded(self, points: Floats) -> Floats:
-        return self.encoding.encode(self.rows(points))
+        rows = self.rows(points) if self._levels else self._spans.values(points)
+        return self.encoding.encode(rows)
 
     def points(self, rows: Mapping[str, Values]) -> Floats:
         """The inverse of `rows`. They may lie outside the region."""
@@ -125,17 +132,15 @@ class Region:
 
     def nearest_inside(self, points: Floats) -> Floats:
         inside = np.clip(points, 0, 1) * self.movable
-        for k, levels in enumerate(self.choices):
-            if isinstance(levels, tuple):
-                inside[:, k] = np.where(np.isin(points[:, k], levels), points[:, k], levels[0])
+        for k, levels in self._levels.items():
+            inside[:, k] = np.where(np.isin(points[:, k], levels), points[:, k], levels[0])
         return inside
 
     def with_other_levels(self, point: Floats) -> Floats:
         """The points that differ from this one in one category."""
         changes = [
             (k, level)
-            for k, levels in enumerate(self.choices)
-            if isinstance(levels, tuple)
+            for k, levels in self._levels.items()
             for level in levels
             if level != point[k]
         ]
@@ -146,11 +151,9 @@ class Region:
 
     def along_coordinates(self, points: Floats, x: Floats, slopes: Floats) -> Floats:
         """Slopes along the encoded inputs `x`, as slopes along the coordinates of the points."""
-        spans = [choice for choice in self.choices if isinstance(choice, _Span)]
         chained = slopes[:, self.encoding.number_positions] * self.encoding.input_slopes(x)
         found = np.zeros_like(points)
-        for k, span, column in zip(np.flatnonzero(self.is_number), spans, chained.T, strict=True):
-            found[:, k] = column * span.slopes(points[:, k])
+        found[:, self.is_number] = chained * self._spans.slopes(points[:, self.is_number])
         return found
 
     def distances(self, a: Floats, b: Floats) -> Floats:
@@ -178,9 +181,9 @@ def _span(column: Number, given: Sequence[Any] | None) -> _Span:
     return _Span.of(column, low, high)
 
 
-def _levels(column: Category, given: Sequence[Any] | None) -> tuple[int, ...]:
+def _levels(column: Category, given: Sequence[Any] | None) -> list[int]:
     if given is None:
-        return tuple(range(len(column.levels))) or (-1,)
+        return list(range(len(column.levels))) or [-1]
     texts = [label(level) for level in given]
     positions = column.values(np.array(texts, object)).positions(column.levels)
     if (positions < 0).any() or not texts:
@@ -189,4 +192,4 @@ def _levels(column: Category, given: Sequence[Any] | None) -> tuple[int, ...]:
             f"The model never saw '{unknown}' in '{column.name}'; "
             f"{suggest(unknown, column.levels[:50])}"
         )
-    return tuple(np.unique(positions).tolist())
+    return np.unique(positions).tolist()
