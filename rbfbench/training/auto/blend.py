@@ -83,11 +83,14 @@ def _least_squares(outputs: Floats, held: Samples) -> Floats:
 
 def grown(blend: Blend, most_units: int) -> Iterator[Blend]:
     """This blend, then larger ones. Each candidate in turn, the weightiest first, is enlarged for
-    as long as that gains."""
+    as long as that gains, unless it has no weight and trails by far."""
     yield blend
     for at in np.argsort(-blend.weights, kind="stable"):
         while not blend.validation.exhausted:
             member = blend.candidates[at]
+            trails = Blend([member]).error > (1 + _SMALL_LEAD) * blend.error
+            if trails and not blend.weights[at]:
+                break
             if not member.larger or member.larger.units > most_units:
                 break
             yield (larger := blend.swapped(member, member.larger))
