@@ -196,7 +196,7 @@ def principal_components(x: Floats) -> tuple[Floats, Floats]:
     """
     wide = x.shape[1] > len(x)
     squares, vectors = np.linalg.eigh(x @ x.T if wide else x.T @ x)
-    kept = squares > 1e-13 * squares[-1]
+    kept = squares > 1e-13 * squares.max(initial=0)
     sizes = np.sqrt(squares[kept])
     return (vectors[:, kept] if wide else x @ (vectors[:, kept] / sizes)), sizes
 

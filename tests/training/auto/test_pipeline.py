@@ -92,6 +92,11 @@ def test_four_rows_give_their_two_means():
     np.testing.assert_allclose(model.predict([[30], [150]]), [495, 980], atol=15)
 
 
+def test_inputs_that_never_vary_give_the_mean():
+    model = RBFRegressor().fit([[30], [30], [30]], [520, 470, 480], groups=[0, 1, 2])
+    assert model.predict([[30]]) == pytest.approx(490, abs=1)
+
+
 @pytest.mark.parametrize(("rows", "count", "mark"), [(24, 6, -1), (600, 6, 0), (100, 1, 500)])
 def test_gross_outliers_are_named_and_do_not_drag_the_fit(rows, count, mark):
     x, y, _ = noisy_surface(rows)
