@@ -50,9 +50,14 @@ class Table:
         def taken(values: np.ndarray | None) -> np.ndarray | None:
             return None if values is None else values[rows]
 
+        # One block goes back to the system when freed, where single columns stay in the heap.
+        block = np.empty((len(self.inputs), len(rows)))
         return replace(
             self,
-            inputs={name: values[rows] for name, values in self.inputs.items()},
+            inputs={
+                name: values[rows] if isinstance(values, Labels) else values.take(rows, 0, out)
+                for (name, values), out in zip(self.inputs.items(), block, strict=True)
+            },
             targets={name: values[rows] for name, values in self.targets.items()},
             ids={name: values[rows] for name, values in self.ids.items()},
             groups=taken(self.groups),
