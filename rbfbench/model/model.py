@@ -20,7 +20,7 @@ from rbfbench.model.lags import Lags
 from rbfbench.model.network import Network
 from rbfbench.model.origin import Origin
 from rbfbench.model.series import Series
-from rbfbench.model.transforms import undone
+from rbfbench.model.transforms import applied, undone
 from rbfbench.model.uncertainty import LEVEL, Uncertainty
 
 
@@ -231,8 +231,8 @@ class Model:
         if self.lags is not None:
             return "A dynamic model has no intervals; its report gives the errors to expect."
         return (
-            "This model has no intervals, since it was not calibrated on held-out rows. Train it "
-            "with `rbfbench fit`, or with `penalty: auto`."
+            "This model has no intervals, since it was not calibrated on held-out rows. That takes "
+            "`rbfbench fit` with its default method, or an optimizer with `penalty: auto`."
         )
 
     def _summed_and_deviations(
@@ -242,7 +242,10 @@ class Model:
             raise InputError(reason)
         summed = self.sum.summed(x) if summed is None else summed
         pairs = zip(self.uncertainty, summed.T, strict=True)
-        return summed, np.column_stack([each.deviation(x, column) for each, column in pairs])
+        deviations = np.column_stack([each.deviation(x, column) for each, column in pairs])
+        # From far below a transform's floor, both ends of an interval would land on the floor.
+        transforms = self.sum.transforms
+        return np.maximum(summed, applied(transforms, undone(transforms, summed))), deviations
 
     def gradient(self, data: Any, *, warn: bool = True) -> Floats:
         """The slope of each target along each numeric input, in their own units.

@@ -49,6 +49,14 @@ def test_under_groups_they_cover_new_groups():
     assert 0.8 < np.mean([covered(model, *specimens(seed)[:2]) for seed in range(1, 9)]) < 0.98
 
 
+@pytest.mark.filterwarnings("ignore:.*outside the training range")
+def test_they_keep_a_width_where_a_positive_prediction_is_at_its_floor():
+    x = np.linspace(1, 10, 40)[:, None]
+    model = RBFRegressor().fit(x, np.exp(x[:, 0] + np.random.default_rng(0).normal(0, 0.05, 40)))
+    lower, upper = model.model_.interval([[-300.0]])
+    assert 0 < 1.1 * lower < upper
+
+
 def test_the_file_grows_only_as_the_rows_do():
     def size(rows):
         x = np.random.default_rng(0).random((rows, 2))
