@@ -28,7 +28,7 @@ def likeliest_transform(
     found = estimate(replace(form, target_power=True), samples, first, allowance)
     if not found.minimum.loss < first.minimum.loss - _EVIDENCE:
         return None
-    power = round(float(found.theta[found.family.target_power][0]), 2)
+    power = round(20 * found.theta[found.family.target_power][0]) / 20  # so 0.01 is a logarithm
     return Transform.fitted(samples.y[:, 0], power, zero, target=True)
 
 
