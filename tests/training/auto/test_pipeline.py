@@ -188,15 +188,12 @@ def test_a_rare_class_gets_true_probabilities():
     assert average_precision_score(fails[3000:], found[:, 1]) > 0.65 * best > 5 * chance.mean()
 
 
-def test_regions_of_one_class_do_not_mislead_the_likelihood():
-    rng = np.random.default_rng(0)
-    x = rng.gamma(2, size=(1500, 3))
-    labels = np.sin(2 * x[:, 0]) * (x[:, 1] < 2) + rng.normal(0, 0.1, 1500) > 0.4
-    errors = {
-        str(each.structure): each.error
-        for each in RBFClassifier().fit(x, labels).selections_[0].candidates
-    }
-    assert errors["matern52 with powers"] < 0.7 * errors["constant"]
+def test_a_tight_cluster_of_one_class_does_not_mislead_the_likelihood():
+    labels = np.arange(180) % 6 // 4 * (1 + np.arange(180) % 2)
+    means, spreads = np.array([[0, 0.9, -0.9], [0.15, 0.5, 0.5]])[:, labels, None]
+    x = np.exp(np.random.default_rng(1).normal(size=(180, 4)) * spreads + means)
+    tried = RBFClassifier().fit(x, labels).selections_[0].candidates
+    assert max(each.error for each in tried if each.structure.kind == "kernel") < 0.25
 
 
 def test_groups_that_share_no_signal_get_no_units():
