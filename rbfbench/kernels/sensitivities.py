@@ -117,11 +117,12 @@ class NormalEquations:
         self._tiles = np.empty((rows, shape.size)), np.empty((rows, shape.size), np.float32)
 
     def __call__(self, point: Floats, residuals: Floats, rough: bool) -> tuple[Reals, Floats]:
-        """A `rough` J'J is in single precision. If there are many more residuals than parameters,
-        it is also estimated from only some of the steps. J'r is always exact."""
+        """A `rough` J'J is in single precision. For several outputs, whose residuals far outnumber
+        the parameters, it is also estimated from only some of the steps. J'r is always exact."""
         simulator, shape = self._simulator, self._simulator.shape
         run, vector = (simulator.steps, simulator.trace, residuals), np.zeros(self._recent.shape[2])
-        stride = max(1, min(_MOST_STRIDE, residuals.size // (2 * shape.size))) if rough else 1
+        spare = residuals.size // (2 * shape.size)
+        stride = max(1, min(_MOST_STRIDE, shape.outputs, spare)) if rough else 1
         matrix: Any = None
         for first in range(0, len(residuals), _TILE):
             span = first, min(len(residuals), first + _TILE), stride

@@ -27,7 +27,7 @@ class Term:
         """Add its values for two sets of rows, which hold all inputs, to (len(a), len(b))."""
         from rbfbench.kernels.gram import add_terms
 
-        a, b = (np.require(take_columns(rows, self.inputs), None, "CW") for rows in (a, b))
+        a, b = (np.require(take_columns(rows, self.inputs), None, ["C", "W"]) for rows in (a, b))
         basis, terms = BASES[self.basis].kernel_token, (1 / self.widths, np.array([self.variance]))
         cores.share(
             lambda rows: add_terms(basis, a[rows], b, *terms, matrix[rows]),

@@ -49,7 +49,7 @@ class Records:
 
         With no input to follow, any simulation drifts from the series, so its runs stay short.
         """
-        return (1, None) if self.inputs else (1, 4, 16)
+        return (1, 16, None) if self.inputs else (1, 4, 16)
 
     def rows_after(self, depth: int) -> Ints:
         """The rows that have `depth` earlier rows in their record."""
