@@ -40,6 +40,7 @@ class Samples:
     inputs: tuple[Column, ...] = ()  # one for each column of x; if empty, none is free
     targets: tuple[Column, ...] = ()  # likewise for y
     weights: Floats | None = None  # positive, with mean 1: how much each row's squared error counts
+    inputs_recur: bool = False  # whether new rows mostly have the inputs of a training row
 
     def __len__(self) -> int:
         return len(self.x)

@@ -140,13 +140,18 @@ class Blocks:
 
 
 def find_blocks(
-    inputs: Iterable[Floats], classes: Ints | None, groups: Ints | None, order: Ints | None
+    inputs: Iterable[Floats],
+    classes: Ints | None,
+    groups: Ints | None,
+    order: Ints | None,
+    inputs_recur: bool,
 ) -> Blocks:
-    """Groups stay together; else rows of one date; else rows with identical inputs."""
+    """Groups stay together; else rows of one date; else rows with identical inputs, unless new
+    rows will have those inputs too."""
     together = groups if groups is not None else order
     if together is None:
         together = identical_rows(inputs)
-        if not together.any():
+        if inputs_recur or not together.any():
             together = np.arange(len(together))
     return Blocks.of(together, classes, order)
 
@@ -174,7 +179,7 @@ def validation_splits(samples: Samples, held_rows: int, rng: np.random.Generator
 
 def _blocks(samples: Samples) -> Blocks:
     classes = samples.y.argmax(axis=1) if samples.classification else None
-    blocks = find_blocks(samples.x.T, classes, samples.groups, samples.order)
+    blocks = find_blocks(samples.x.T, classes, samples.groups, samples.order, samples.inputs_recur)
     if len(blocks.sizes) < 2:
         raise InputError(
             "Nothing can be held out for validation: the training part is one sample, group or "

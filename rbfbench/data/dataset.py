@@ -240,13 +240,14 @@ class Dataset:
                 folds = max(1, min(FOLDS, blocks if table.order is None else blocks // 3 - 1))
         update = {"test": test, "folds": None if folds == 1 else folds}
         dataset = replace(self, settings=settings.model_copy(update=update))
-        dataset._check_split()
+        # Under `folds: auto`, as in `fit`, training needs two blocks to validate on one.
+        dataset._check_split(3 if settings.folds == "auto" else 2)
         if settings.train_rows:
             dataset.split(0, 1, dataset.folds - 1)
         check_transforms(table, settings.transform)
         return dataset
 
-    def _check_split(self) -> None:
+    def _check_split(self, fewest_blocks: int) -> None:
         """Refuse, before any training, a split that these rows cannot give."""
         settings, test, rows = self.settings, self.settings.held_out, len(self.source)
         if isinstance(test, str):
@@ -259,8 +260,9 @@ class Dataset:
             raise InputError(f"dataset.test is {test}, but {self.name} has only {rows} rows.")
         elif test or settings.folds:
             blocks = self._blocks
-            if len(blocks.sizes) < 2 or blocks.most_folds < self.folds:
-                remedy = "lower dataset.folds" if settings.folds else "set dataset.test to 0"
+            too_few = len(blocks.sizes) < fewest_blocks
+            if too_few or blocks.most_folds < self.folds:
+                remedy = "set dataset.test (--test) to 0" if too_few else "lower dataset.folds"
                 kind = "distinct rows"
                 if self.source.groups is not None:
                     kind, remedy = "groups", f"{remedy}, or set dataset.group to none"
@@ -303,7 +305,8 @@ class Dataset:
 
 def _blocks(table: Table) -> Blocks:
     classes = None if table.classes is None else table.classes.codes
-    return find_blocks(map(as_floats, table.inputs.values()), classes, table.groups, table.order)
+    inputs = map(as_floats, table.inputs.values())
+    return find_blocks(inputs, classes, table.groups, table.order, table.inputs_recur)
 
 
 def _noisy(table: Table, rows: Ints, deviation: float, rng: np.random.Generator) -> Table:

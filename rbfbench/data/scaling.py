@@ -113,6 +113,7 @@ def encoded_samples(
         inputs=described(encoding.inputs, transform if shifts.inputs else "none"),
         targets=described(encoding.targets, transform if shifts.targets else "none"),
         weights=None if table.weights is None else table.weights / table.weights.mean(),
+        inputs_recur=table.inputs_recur,
     )
 
 

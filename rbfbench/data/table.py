@@ -1,6 +1,7 @@
 """Typed columns with their roles, whatever their source."""
 
 import hashlib
+import math
 import re
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
@@ -45,6 +46,12 @@ class Table:
     def classes(self) -> Labels | None:
         target = next(iter(self.targets.values()))
         return target if isinstance(target, Labels) else None
+
+    @property
+    def inputs_recur(self) -> bool:
+        """Whether all inputs are categories, with no more combinations than there are rows."""
+        counts = [len(v.levels) for v in self.inputs.values() if isinstance(v, Labels)]
+        return len(counts) == len(self.inputs) and math.prod(counts) <= len(self)
 
     def take(self, rows: Ints) -> "Table":
         def taken(values: np.ndarray | None) -> np.ndarray | None:

@@ -43,6 +43,25 @@ def test_identical_inputs_stay_together_in_testing_and_validation(read, clean):
     assert not set(prepared.samples.x[train, 0]) & set(prepared.samples.x[held, 0])
 
 
+@pytest.mark.parametrize(("levels", "divided"), [(3, True), (12, False)])
+def test_categories_are_tested_on_combinations_that_recur(read, levels, divided):
+    rng = np.random.default_rng(0)
+    codes = rng.integers(levels, size=(40, 2)).repeat(3, axis=0)
+    frame = pd.DataFrame(np.array([*"ABCDEFGHIJKL"])[codes], columns=["alloy", "die"])
+    prepared = read(frame.assign(y=rng.random(120))).prepare(0, 1)
+    cells = codes @ [levels, 1]
+    trained = cells[prepared.train_rows]
+    ((train, held),) = splitting.validation_splits(prepared.samples, 1, rng)
+    assert bool(set(trained) & set(cells[prepared.test_rows])) == divided
+    assert bool(set(trained[train]) & set(trained[held])) == divided
+
+
+def test_two_rows_are_too_few_to_test_on_and_validate(read, clean):
+    with pytest.raises(InputError, match=r"only 2 distinct rows.*--test\) to 0"):
+        read(clean[:2], folds="auto")
+    assert len(read(clean[:2], folds="auto", test=0)) == 2
+
+
 def test_group_and_order_reach_the_training_samples(read, clean):
     frame = clean.assign(key=np.arange(40)[::-1] // 4)
     grouped = read(frame, group="key").prepare(0, 1)
