@@ -81,7 +81,9 @@ def dates_or_numbers(name: str, values: Values) -> np.ndarray:
     if not isinstance(values, Labels):
         if not holds_dates(values):
             return values
-        values = Labels.of(_as_days(values))
+        if (days := _as_days(values)) is not values:
+            return dates_or_numbers(name, days).astype("datetime64[M]")
+        values = Labels.of(values)
     readings = date_readings(values.pruned())
     if len(readings) != 1:
         problem = "could be read in several ways" if readings else "are not all dates of one form"

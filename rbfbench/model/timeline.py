@@ -91,6 +91,11 @@ class Timeline(NamedTuple):
 
 
 def times_of(name: str, values: Values) -> Floats:
-    """An order column as numbers. Dates, also those written like 20240131, become seconds."""
+    """An order column as numbers. Dates, also those written like 20240131, become seconds.
+
+    Months written as numbers are counted, since within one year they are read as plain numbers.
+    """
     times = dates_or_numbers(name, values)
+    if times.dtype == "datetime64[M]":
+        return times.astype(np.float64)
     return seconds(times) if times.dtype.kind == "M" else times

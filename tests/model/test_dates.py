@@ -7,6 +7,7 @@ import pytest
 from rbfbench.core.errors import InputError
 from rbfbench.model.columns import Labels
 from rbfbench.model.dates import dates_or_numbers, holds_dates
+from rbfbench.model.timeline import times_of
 
 DAYS = pd.date_range("2021-01-05", periods=60, freq="5D")
 MONTHS = pd.date_range("2018-01", periods=60, freq="MS")
@@ -81,6 +82,13 @@ def test_times_of_day_are_ordered():
 def test_dates_that_were_read_as_numbers(form):
     numbers = MONTHS.strftime(form).astype(float).to_numpy()[SHUFFLED]
     np.testing.assert_array_equal(dates_or_numbers("t", numbers), MONTHS[SHUFFLED])
+
+
+@pytest.mark.parametrize("form", ["%Y%m", "%m.%Y"])
+@pytest.mark.parametrize("count", [6, 60])
+def test_numbered_months_are_one_step_apart_within_a_year_and_across_years(form, count):
+    numbers = MONTHS[:count].strftime(form).astype(float).to_numpy()
+    np.testing.assert_allclose(np.diff(times_of("t", numbers)), 1)
 
 
 @pytest.mark.parametrize(
