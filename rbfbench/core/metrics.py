@@ -83,23 +83,26 @@ def rare_class(counts: Ints) -> int | None:
     return rarest if counts[rarest] < _RARE * counts[present].mean() else None
 
 
-def precision_recall(positive: np.ndarray, score: Floats) -> tuple[Floats, Floats, Floats]:
+def precision_recall(
+    positive: np.ndarray, score: Floats, weights: Floats | None = None
+) -> tuple[Floats, Floats, Floats]:
     """Each distinct score as a threshold, from the highest down, with the precision and the recall
     of calling the rows from that score on positive."""
     order = np.argsort(-score)
     last = np.append(np.flatnonzero(np.diff(score[order])), len(score) - 1)
-    found = np.cumsum(positive[order])[last]
-    return score[order[last]], found / (last + 1), found / found[-1]
+    weights = np.ones(len(score)) if weights is None else weights[order]
+    found, called = np.cumsum(positive[order] * weights)[last], np.cumsum(weights)[last]
+    return score[order[last]], found / called, found / found[-1]
 
 
-def average_precision(actual: Ints, scores: Floats) -> float:
+def average_precision(actual: Ints, scores: Floats, weights: Floats | None = None) -> float:
     """The area under precision against recall: for the rarer of two classes, or the mean over more.
 
     Guessing scores the class's share of the rows.
     """
-    counts = np.bincount(actual, minlength=scores.shape[1])[: scores.shape[1]]
+    counts = np.bincount(actual, weights, scores.shape[1])[: scores.shape[1]]
     classes = [counts.argmin()] if len(counts) == 2 else range(len(counts))
-    curves = [precision_recall(actual == c, scores[:, c]) for c in classes if counts[c]]
+    curves = [precision_recall(actual == c, scores[:, c], weights) for c in classes if counts[c]]
     areas = [precision @ np.diff(recall, prepend=0) for _, precision, recall in curves]
     return float(np.mean(areas)) if areas else math.nan
 

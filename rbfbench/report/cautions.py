@@ -83,7 +83,9 @@ def _beaten(view: View) -> Iterator[str]:
 
 def _loses(view: View, combination: int, metric: str, baseline: str) -> bool:
     own, other = (view.mean(combination, f"{p}{metric}") for p in ("", f"{baseline}_"))
-    if math.isclose(own, other, rel_tol=_LINEAR_MARGIN if baseline == "linear" else 1e-6):
+    margin = _LINEAR_MARGIN if baseline == "linear" else 1e-6
+    rounding = 1e-5 * view.mean(combination, f"constant_{metric}")  # where both are all but exact
+    if math.isclose(own, other, rel_tol=margin) or abs(own - other) < rounding:
         return baseline == "constant"
     return own < other if higher_is_better(metric) else own > other
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from rbfbench.core.wording import counted, listed, plural
+from rbfbench.model.columns import label
 from rbfbench.model.groups import Group
 from rbfbench.model.model import Model
 from rbfbench.model.transforms import Transform
@@ -21,13 +22,13 @@ def sentences(record: Record | None) -> Iterator[str]:
     names = model.encoding.target_names
     for output, selection in enumerate(record.selections[:MOST_TARGETS]):
         groups = [group for group in model.groups if output in group.outputs]
-        parts = [_units(groups), _transforms(model, groups, output)]
+        parts = [_units(model, groups), _transforms(model, groups, output)]
         holds = "the inputs of training rows" if selection.holds_inputs else "no training inputs"
         whose = f" for {names[output]}" * (len(names) > 1)
         yield f"Chosen{whose}: {'; '.join(parts)}. The model holds {holds}."
 
 
-def _units(groups: list[Group]) -> str:
+def _units(model: Model, groups: list[Group]) -> str:
     by_basis: Counter[str] = Counter()
     for group in groups:
         by_basis[group.network.basis] += group.network.units
@@ -35,7 +36,8 @@ def _units(groups: list[Group]) -> str:
     counts = listed(f"{count:,} {basis}" for basis, count in by_basis.most_common())
     units = f"{counts} {plural('unit', by_basis.total())}" if by_basis else ""
     if any(group.network.linear is not None for group in groups):
-        return f"{units} with a linear term" if units else "a linear model with no units"
+        line = "logistic regression" if model.encoding.classes else "a linear model"
+        return f"{units} with a linear term" if units else f"{line} with no units"
     return units or "a constant"
 
 
@@ -69,7 +71,7 @@ def _outliers(name: str, selection: Selection) -> str:
     span = f"{commonest:g}" if len(set(values)) == 1 else f"{min(values):g} to {max(values):g}"
     return (
         f"'{name}' has {counted(len(rows), 'gross outlier')} ({span}) that the inputs do not "
-        f"explain, in the data's {named}. Training left them "
-        "out, but those among the test rows are scored. If a value marks a missing result, give "
-        f"it as in `--missing {commonest:g}` (dataset.missing); otherwise check those rows."
+        f"explain, in {named} of those that have a target. Outliers are left out of training, but "
+        "scored among the test rows. If a value marks a missing result, give it as in "
+        f"`--missing {label(commonest)}` (dataset.missing); otherwise check those rows."
     )

@@ -29,12 +29,15 @@ def sentences(view: View, run: BestRun | None) -> list[str]:
         text.append(f"The table of targets has the other {len(targets) - MOST_TARGETS}.")
     if (asked := view.metric([0])) != view.usual_metric([0]):
         text.insert(0, f"The {score_words(asked)} is {view.mean_and_sd(0, asked)}.")
-    return [*text, *(_limits(run) if run else ()), _evidence(view)]
+    evidence = _evidence(view)
+    if weight := view.entries[0].settings.get("dataset.weight"):
+        evidence += f" The weights in {weight} count in training, but not in the scores."
+    return [*text, *(_limits(run) if run else ()), evidence]
 
 
 def baseline_scores(view: View, combination: int, metric: str) -> str:
-    """Such as `a linear model scores 0.8 and a constant scores 0.5`; empty if neither has one."""
-    names = {"linear": "a linear model", "constant": "a constant"}
+    """Such as `linear least squares scores 0.8 and a constant scores 0.5`; may be empty."""
+    names = {"linear": "linear least squares", "constant": "a constant"}
     scores = {name: view.mean(combination, f"{key}_{metric}") for key, name in names.items()}
     return listed(f"{name} scores {cell(v)}" for name, v in scores.items() if not math.isnan(v))
 

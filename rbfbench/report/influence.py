@@ -127,7 +127,9 @@ def _loss(
     if isinstance(target, ClassPredictions):
         codes = target.codes[rows]
         if target.rare is not None:
-            return "fall in average precision", lambda scores: -average_precision(codes, scores)
+            # These rows favor the rare class, which would flatter its precision.
+            weights = np.bincount(target.codes)[codes] / np.bincount(codes)[codes]
+            return "fall in average precision", lambda p: -average_precision(codes, p, weights)
         return "rise in error rate", lambda scores: np.mean(scores.argmax(axis=1) != codes)
     actual = target.actual[rows]
     if not target.relative:

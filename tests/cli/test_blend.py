@@ -26,6 +26,15 @@ def test_it_names_outliers_and_says_what_it_chose_and_how_far_it_is(cli, monkeyp
     assert pd.read_csv("out/trials.csv")["test_rows"].tolist() == [6]
 
 
+def test_an_exact_line_draws_no_warning_and_weights_are_said_to_be_unscored(cli):
+    table = pd.DataFrame(np.random.default_rng(0).uniform(1, 9, (20, 3)), columns=["a", "b", "w"])
+    table.assign(y=2 * table["a"] + table["b"]).to_csv("line.csv", index=False)
+    ran = cli("fit", "line.csv", "--weight", "w", "--test", "0.2", "--jobs", "1")
+    said = " ".join((ran.out + ran.err).split())
+    assert "does better" not in said
+    assert "The weights in w count in training, but not in the scores." in said
+
+
 def test_max_units_limits_a_built_in_design(cli):
     cli("fit", "branin", "--max-units", "12", "--jobs", "1", "--out", "out")
     assert 0 < rbfbench.load("out").units <= 12

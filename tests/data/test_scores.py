@@ -48,6 +48,15 @@ def test_each_target_is_scored_in_its_own_units(read, clean, model_of):
         assert {key: scores[f"{key}_{name}"] for key in expected} == pytest.approx(expected)
 
 
+def test_weights_restore_the_precision_of_rows_that_favor_a_rare_class():
+    rng = np.random.default_rng(0)
+    actual, score = np.arange(100) // 60, rng.random(100).round(1)
+    weights = np.where(actual == 0, 1.0, 30.0)
+    ours = metrics.average_precision(actual, np.column_stack([score, -score]), weights)
+    expected = reference.average_precision_score(actual == 0, score, sample_weight=weights)
+    assert ours == pytest.approx(expected)
+
+
 def test_two_classes_get_the_average_precision_of_the_rarer():
     rng = np.random.default_rng(0)
     actual = (rng.random(300) < 0.95).astype(int)
