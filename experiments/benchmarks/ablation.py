@@ -7,13 +7,13 @@ from unittest.mock import patch
 import numpy as np
 from scipy.stats import gmean
 
-from experiments.benchmarks.boosting import error_and_seconds, splits
+from experiments.benchmarks.boosting import brier_score, error_and_seconds, splits
 from experiments.benchmarks.functions import DEVELOPMENT, drawn
 from experiments.benchmarks.harness import Solo
-from rbfbench import RBFRegressor
+from rbfbench import RBFClassifier, RBFRegressor
 from rbfbench.training.auto import blend, kernel_models, pipeline, target
 
-MOST_ROWS = 5000  # of a table, to keep the run short
+MOST_ROWS = 2500  # of a table, on which to train; it keeps the run short
 
 
 def without_forms(unwanted):
@@ -44,6 +44,7 @@ def removals():
     return {
         "the target's transform": patch.object(target, "likeliest_transform", lambda *_: None),
         "the inputs' powers": with_forms(lambda form: replace(form, powers=False)),
+        "the normalizing powers": with_forms(lambda form: replace(form, normalizes=False)),
         "the additive part": without_forms(lambda form: len(form.parts) > scales(form)),
         "two scales": without_forms(lambda form: scales(form) > 1),
         "the sharp bases": with_forms(all_gaussian),
@@ -56,26 +57,42 @@ def removals():
     }
 
 
-def results(problems):
-    """For each problem the RMSE, the seconds and the units."""
-    models = [RBFRegressor() for _ in problems]
-    pairs = zip(models, problems, strict=True)
-    return np.array([(*error_and_seconds(m, *p), m.model_.units + 1) for m, p in pairs])
+def class_removals():
+    return {
+        "dithering": patch.object(kernel_models, "_DITHER", 0.0),
+        "logistic regression": patch.object(pipeline, "Logistic", pipeline.Constant),
+        "the logistic units": patch.object(pipeline, "KernelLogistic", pipeline.Constant),
+        "the tuned networks": removals()["the tuned networks"],
+    }
+
+
+def rmse_and_units(x, y, new, truth):
+    model = RBFRegressor()
+    return error_and_seconds(model, x, y, new, truth)[0], model.model_.units + 1
+
+
+def brier_and_units(x, y, new, truth):
+    model = RBFClassifier().fit(x, y)
+    return brier_score(model, new, truth), model.model_.units + 1
+
+
+def shortened(kind):
+    return [(x[:MOST_ROWS], y[:MOST_ROWS], *test) for _, (x, y, *test) in splits(kind)]
 
 
 def measure() -> Iterator[Solo]:
-    kinds = {
-        "designs": [drawn(design, 0) for design in DEVELOPMENT.values()],
-        "tables": [problem for _, problem in splits("tables", MOST_ROWS)],
-    }
-    for kind, problems in kinds.items():
+    designs = [drawn(design, 0) for design in DEVELOPMENT.values()]
+    for kind, problems, judge, stages in (
+        ("designs", designs, rmse_and_units, removals),
+        ("tables", shortened("tables"), rmse_and_units, removals),
+        ("classes", shortened("classes"), brier_and_units, class_removals),
+    ):
         if not problems:
             continue
-        results(problems[:2])  # to compile
-        whole = results(problems)
-        for stage, removed in removals().items():
+        whole = np.array([judge(*problem) for problem in problems])
+        for stage, removed in stages().items():
             with removed:
-                errors, _, units = (results(problems) / whole).T
+                errors, units = ([judge(*problem) for problem in problems] / whole).T
             note = f"worst {errors.max():.3g}; units x {gmean(units):.2f}"
             mean = gmean(np.clip(errors, 0.1, 10))
-            yield Solo(f"{kind} without {stage}", mean, "x the RMSE with it", note=note)
+            yield Solo(f"{kind} without {stage}", mean, "x the error with it", note=note)

@@ -26,7 +26,7 @@ y = x[:, :50].sum(axis=1)
 """
 
 
-def splits(kind, most_rows=np.inf):
+def splits(kind):
     """Each table of a folder under RBFBENCH_DATA, with a random fifth held out."""
     if not (root := os.environ.get("RBFBENCH_DATA")):
         print(f"Set RBFBENCH_DATA to a folder that holds {kind}/*.csv for the rows on real data.")
@@ -35,8 +35,7 @@ def splits(kind, most_rows=np.inf):
         table = pd.read_csv(path)
         x, y = table.iloc[:, :-1].to_numpy(float), table.iloc[:, -1].to_numpy()
         test, train = np.split(np.random.default_rng(0).permutation(len(y)), [len(y) // 5])
-        if len(y) <= most_rows:
-            yield path.stem, (x[train], y[train], x[test], y[test])
+        yield path.stem, (x[train], y[train], x[test], y[test])
 
 
 def ridge():
@@ -48,6 +47,11 @@ def error_and_seconds(model, x, y, new, truth):
     model.fit(x, y)
     seconds = time.perf_counter() - started
     return np.sqrt(np.mean((model.predict(new) - truth) ** 2)), seconds
+
+
+def brier_score(model, new, truth):
+    misses = model.predict_proba(new) - (truth[:, None] == model.classes_)
+    return np.square(misses).sum(axis=1).mean()
 
 
 def interval_score(lower, upper, truth):
@@ -102,14 +106,12 @@ def classification():
     ratios = []
     for name, (x, y, new, truth) in splits("classes"):
         fitted = (model.fit(x, y) for model in (RBFClassifier(), CatBoostClassifier(**QUIET)))
-        ours, theirs = (
-            np.square(m.predict_proba(new) - (truth[:, None] == m.classes_)).sum(axis=1).mean()
-            for m in fitted
-        )
+        ours, theirs = (brier_score(model, new, truth) for model in fitted)
         ratios.append(ours / theirs)
         yield Row(f"{name}, {len(y):,} rows", ours, PEER, theirs, "Brier score")
     if ratios:
-        yield Row("Brier score, geometric mean", gmean(ratios), PEER, 1, "x the peer's", 1 / 0.95)
+        mean, wins = gmean(np.maximum(ratios, 1 / 3)), f"{sum(r < 1 for r in ratios)} wins"
+        yield Row("Brier score, geometric mean", mean, PEER, 1, "x the peer's", 1 / 0.95, wins)
 
 
 def wide():

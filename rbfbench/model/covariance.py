@@ -79,9 +79,10 @@ class Covariance:
         """`between(seen(x), centers) @ weights` as a function of x, with a group for each term."""
         groups = []
         for term in self.terms:
-            own = centers.take(term.inputs, axis=1), term.widths[None], term.variance * weights
+            own = centers.take(term.inputs, axis=1), term.widths[None]
+            scaled = np.multiply(term.variance, weights, order="C")
             transforms = self.transforms and tuple(self.transforms[k] for k in term.inputs)
-            network = Network("classical", *own, basis=term.basis)
+            network = Network("classical", *own, scaled, basis=term.basis)
             groups.append(Group(network, term.inputs, tuple(range(weights.shape[1])), transforms))
         return GroupSum(tuple(groups))
 

@@ -130,6 +130,11 @@ class Transform:
 Transforms = tuple[Transform | None, ...]  # one per column; or empty, if no column has one
 
 
+def spans_decades(values: Floats) -> bool:
+    """Whether they are positive, and differ at least thirtyfold."""
+    return bool(0 < 30 * values.min() <= values.max())
+
+
 def logarithms(values: Floats, columns: tuple[Column, ...], target: bool = False) -> Transforms:
     """What `transform: auto` means where no powers are learned.
 

@@ -5,11 +5,12 @@ import math
 import numpy as np
 
 from rbfbench.core.wording import counted, listed, percent
+from rbfbench.model.transforms import spans_decades
 from rbfbench.model.uncertainty import LEVEL
 from rbfbench.report import dynamics, trust
 from rbfbench.report.best_run import BestRun
 from rbfbench.report.formatting import cell, rounded
-from rbfbench.report.predictions import ClassPredictions, Predictions, spans_decades
+from rbfbench.report.predictions import ClassPredictions, Predictions
 from rbfbench.report.summary import parse_score
 from rbfbench.report.view import View
 from rbfbench.report.vocabulary import MOST_TARGETS, score_words

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from rbfbench.core.wording import percent
+from rbfbench.model.transforms import spans_decades
 from rbfbench.model.uncertainty import LEVEL
 from rbfbench.report.dynamics import is_dynamic
 from rbfbench.report.formatting import label_cell, rounded, same_precision
-from rbfbench.report.predictions import ClassPredictions, Predictions, spans_decades
+from rbfbench.report.predictions import ClassPredictions, Predictions
 from rbfbench.report.summary import parse_score
 from rbfbench.report.tables import ReportTable
 from rbfbench.report.view import View

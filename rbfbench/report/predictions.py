@@ -10,6 +10,7 @@ import pandas as pd
 from rbfbench.core.arrays import Floats, Ints, random_rows
 from rbfbench.core.metrics import rare_class
 from rbfbench.model.columns import Labels
+from rbfbench.model.transforms import spans_decades
 
 Rows = TypeVar("Rows", pd.DataFrame, np.ndarray)
 
@@ -99,11 +100,6 @@ class ClassPredictions:
         """The position of the label that is rare, if one is."""
         counts = np.bincount(self.codes, minlength=len(self.labels))[: len(self.labels)]
         return rare_class(counts) if counts.any() else None
-
-
-def spans_decades(values: Floats) -> bool:
-    """Whether they are positive, and differ at least thirtyfold."""
-    return bool(0 < 30 * values.min() <= values.max())
 
 
 def suits_logarithms(values: Floats) -> bool:

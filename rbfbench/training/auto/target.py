@@ -6,14 +6,13 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats
 from rbfbench.core.samples import Samples
-from rbfbench.model.transforms import Transform
+from rbfbench.model.transforms import Transform, spans_decades
 from rbfbench.training.auto.allowance import Allowance
 from rbfbench.training.auto.kernel_models import estimate, is_discrete
 from rbfbench.training.kriging.estimation import Estimate
 from rbfbench.training.kriging.family import origin
 
 _EVIDENCE = 10.0  # the gain in log likelihood for which a power is worth validating
-_DECADES = 100.0
 
 
 def likeliest_transform(
@@ -37,7 +36,7 @@ def floor_above_zero(samples: Samples) -> Transform | None:
     if samples.classification or not (samples.targets and samples.targets[0].free):
         return None
     y, zero = samples.y[:, 0], samples.targets[0].zero
-    if not (y.max() - zero) / _DECADES > y.min() - zero > 0:
+    if not spans_decades(y - zero):
         return None
     line = Transform.fitted(y, 1.0, zero, target=True)
     return replace(line, offset=-1 - zero / line.unit, scale=1 / line.unit)

@@ -10,7 +10,6 @@ from rbfbench.core.samples import Samples
 from rbfbench.core.splitting import identical_rows
 from rbfbench.model.covariance import Covariance, Term, cholesky
 from rbfbench.model.groups import Group, GroupSum
-from rbfbench.model.network import Network
 from rbfbench.training.kriging.polynomial import Polynomial
 
 _CHUNK_CELLS = 2_000_000
@@ -98,22 +97,15 @@ def _sum(
 ) -> GroupSum:
     """A group for each term. The first holds the polynomial."""
     groups: list[Group] = []
-    outputs = tuple(range(weights.shape[1]))
     for term in covariance.terms:
-        centers, own = x, weights
+        units = x, weights
         if groups and len(term.inputs) == 1:
-            centers, own = _without_redundant(term, x, weights, covariance.noise)
-        centers = np.ascontiguousarray(centers[:, term.inputs])
-        own = np.ascontiguousarray(own)
-        network = Network(
-            "classical", centers, term.widths[None], term.variance * own, basis=term.basis
-        )
-        if not groups:
-            slopes = None if linear is None else linear[list(term.inputs)]
-            network = replace(network, linear=slopes, bias=bias)
-        transforms = covariance.transforms and tuple(covariance.transforms[k] for k in term.inputs)
-        groups.append(Group(network, term.inputs, outputs, transforms))
-    return GroupSum(tuple(groups))
+            units = _without_redundant(term, x, weights, covariance.noise)
+        groups += replace(covariance, terms=(term,)).units(*units).groups
+    first, *others = groups
+    slopes = None if linear is None else linear[list(first.inputs)]
+    network = replace(first.network, linear=slopes, bias=bias)
+    return GroupSum((replace(first, network=network), *others))
 
 
 def _without_redundant(
