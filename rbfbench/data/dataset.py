@@ -15,6 +15,7 @@ from rbfbench.core.metrics import rare_class
 from rbfbench.core.samples import Samples
 from rbfbench.core.seeds import Stream, spawned
 from rbfbench.core.splitting import FOLDS, Blocks, Split, find_blocks
+from rbfbench.core.wording import counted
 from rbfbench.data import scoring
 from rbfbench.data.builtin.catalog import BUILT_IN, Scale
 from rbfbench.data.dataset_settings import DatasetSettings
@@ -263,13 +264,15 @@ class Dataset:
             too_few = len(blocks.sizes) < fewest_blocks
             if too_few or blocks.most_folds < self.folds:
                 remedy = "set dataset.test (--test) to 0" if too_few else "lower dataset.folds"
-                kind = "distinct rows"
+                count, kind = len(blocks.sizes), "distinct row"
                 if self.source.groups is not None:
-                    kind, remedy = "groups", f"{remedy}, or set dataset.group to none"
+                    kind, remedy = (
+                        "group",
+                        f"{remedy}, or " * (count > 1) + "set dataset.group to none",
+                    )
                 elif self.source.order is not None:
-                    kind = "values of its order column"
-                    remedy += ", or set dataset.order to none"
-                raise InputError(f"{self.name} has only {len(blocks.sizes)} {kind}; {remedy}.")
+                    kind, remedy = "order value", f"{remedy}, or set dataset.order to none"
+                raise InputError(f"{self.name} has only {counted(count, kind)}; {remedy}.")
 
     @cached_property
     def _blocks(self) -> Blocks:
