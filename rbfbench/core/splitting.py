@@ -14,6 +14,7 @@ from rbfbench.core.samples import Samples
 Split = tuple[Ints, Ints]  # training rows and held-out rows, each ascending
 
 FOLDS = 5
+HANDFUL = 20  # fewer points than this can prove little about each other
 _HALF, _GOLDEN = np.array(32, np.uint64), np.array(0x9E3779B97F4A7C15, np.uint64)
 
 

@@ -8,11 +8,13 @@ from sklearn.utils.validation import check_array
 
 from rbfbench.core.arrays import Ints
 from rbfbench.core.errors import InputError
-from rbfbench.core.splitting import row_hashes
+from rbfbench.core.splitting import HANDFUL, row_hashes
 from rbfbench.data.dataset_settings import MAX_ROWS
 from rbfbench.data.table import Table
 from rbfbench.model.columns import as_floats
 from rbfbench.training.recipe import Recipe
+
+_MOST_COPIES = 10
 
 
 def weighted(table: Table, sample_weight: Any, recipe: Recipe) -> tuple[Table, Ints]:
@@ -37,7 +39,7 @@ def weighted(table: Table, sample_weight: Any, recipe: Recipe) -> tuple[Table, I
 
 def in_canonical_order(table: Table, merge: bool) -> tuple[Table, Ints]:
     """The rows in an order that depends on their content alone, and where they stood. To `merge`
-    is to keep one of a row's copies, with the weights of all."""
+    is to keep one of a row's copies, with the weights of all; in a very short table, several."""
     columns = [*map(as_floats, (table.inputs | table.targets).values())]
     hashes = row_hashes(columns if table.groups is None else [*columns, table.groups.astype(float)])
     order = np.argsort(hashes, kind="stable")
@@ -46,4 +48,10 @@ def in_canonical_order(table: Table, merge: bool) -> tuple[Table, Ints]:
         return table.take(order), order
     weights = np.ones(len(table)) if table.weights is None else table.weights
     sums = np.add.reduceat(weights[order], starts)
-    return replace(table.take(order[starts]), weights=sums if np.ptp(sums) else None), order[starts]
+    kept = order[starts]
+    if (
+        len(kept) < 2 * HANDFUL and not (sums % 1).any()
+    ):  # validation then needs some of the repeats
+        copies = np.minimum(sums, _MOST_COPIES).astype(np.int64)
+        kept, sums = kept.repeat(copies), (sums / copies).repeat(copies)
+    return replace(table.take(kept), weights=sums if np.ptp(sums) else None), kept

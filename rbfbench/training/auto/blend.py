@@ -8,6 +8,7 @@ from scipy.optimize import nnls
 
 from rbfbench.core.arrays import Floats, softmax
 from rbfbench.core.samples import Samples
+from rbfbench.core.splitting import HANDFUL
 from rbfbench.model.groups import GroupSum
 from rbfbench.training.auto.candidate import Candidate
 from rbfbench.training.auto.folds import about_as_good, rmse
@@ -15,7 +16,7 @@ from rbfbench.training.auto.probabilities import calibrate, stack
 
 _WORTH_DOUBLING = 0.003  # the share of the error that twice the units must save
 _MARGIN = 0.005  # by which a smaller blend may be worse
-_SMALL_LEAD, _HANDFUL = 0.1, 20
+_SMALL_LEAD = 0.1
 _LEAST_WEIGHT = 0.05  # a smaller one is more likely to be chance than to help
 
 
@@ -134,7 +135,7 @@ def _leads_by_chance(best: Blend, other: Blend) -> bool:
     """Among a few groups or stretches any lead can be luck. Independent rows leave only a small one
     in doubt, and a handful of runs, which can prove nothing, keep their units."""
     held = best.validation.held
-    doubtful = len(held) >= _HANDFUL and other.error < (1 + _SMALL_LEAD) * best.error
+    doubtful = len(held) >= HANDFUL and other.error < (1 + _SMALL_LEAD) * best.error
     if not (held.is_dependent or doubtful):
         return False
     return not best.validation.is_clearly_better(best.squares, other.squares)

@@ -39,6 +39,8 @@ class Validation:
     @classmethod
     def of(cls, everything: Samples, allowance: Allowance) -> Self:
         sample = everything.at_most(_MOST_ROWS, allowance.rng)
+        if _is_repeated_handful(sample):
+            sample = replace(sample, inputs_recur=True)
         splits = splitting.validation_splits(sample, _held_rows(sample), allowance.rng)
         return cls(lambda: everything, sample, splits, allowance)
 
@@ -106,6 +108,12 @@ class Validation:
         gains = np.bincount(self.clusters, np.sqrt(other) - np.sqrt(squares))
         freedom = max(1, len(gains) - 1)
         return bool(gains.mean() > stdtrit(freedom, _CONFIDENCE) * gains.std() / freedom**0.5)
+
+
+def _is_repeated_handful(samples: Samples) -> bool:
+    """So few points cannot predict each other, while their repeats show what is more than noise."""
+    points = len(np.unique(splitting.identical_rows(samples.x.T)))
+    return points < splitting.HANDFUL and len(samples) >= 2 * points and not samples.is_dependent
 
 
 def _held_rows(samples: Samples) -> int:

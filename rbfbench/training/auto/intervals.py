@@ -67,10 +67,12 @@ def calibrated(
     clusters = validation.clusters.max() + 1  # the next is as likely as any to err most
     levels = (ranks + 1) / len(sizes) * clusters / (clusters + 1)
     quantiles = np.sort(sizes)[ranks] / factor
+    if sample.inputs_recur:  # repeats say nothing of the errors between the points
+        factor = max(factor, 1.0)
     if kernel:
         # Kriging takes its estimated parameters as known, and so understates the noise-free part
         # of the error by about their number over that of the rows.
-        factor *= 1 + float(np.mean(noise_free)) * min(1, len(kernel.estimate.theta) / len(sample))
+        factor *= 1 + float(np.mean(noise_free)) * min(1, len(kernel.estimate.theta) / distinct)
     return replace(whole, factor=factor, noisiness=noisiness, levels=levels, quantiles=quantiles)
 
 

@@ -92,6 +92,20 @@ def test_four_rows_give_their_two_means():
     np.testing.assert_allclose(model.predict([[30], [150]]), [495, 980], atol=15)
 
 
+@pytest.mark.parametrize("noise", [0, 0.02])
+def test_a_few_repeated_points_show_their_curve(noise):
+    x = np.repeat([-1.0, 0, 1], 8)[:, None]
+    model = RBFRegressor().fit(x, x[:, 0] ** 2 + np.random.default_rng(0).normal(0, noise, 24))
+    np.testing.assert_allclose(model.predict([[-1], [0], [1]]), [1, 0, 1], atol=0.03)
+    at_a_point, between = model.predict([[0], [0.5]], return_std=True)[1]
+    assert between > max(0.03, 1.5 * at_a_point)
+
+
+def test_two_switches_whose_interaction_sets_the_class():
+    x = np.random.default_rng(0).integers(2, size=(80, 2))
+    assert RBFClassifier().fit(x, x.sum(axis=1) % 2).score(x, x.sum(axis=1) % 2) == 1
+
+
 def test_inputs_that_never_vary_give_the_mean():
     model = RBFRegressor().fit([[30], [30], [30]], [520, 470, 480], groups=[0, 1, 2])
     assert model.predict([[30]]) == pytest.approx(490, abs=1)
