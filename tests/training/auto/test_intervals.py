@@ -11,7 +11,7 @@ from rbfbench import InputError, RBFRegressor
 def uneven_noise(rows, seed):
     rng = np.random.default_rng(seed)
     x = rng.random((rows, 2))
-    return x, np.sin(4 * x[:, 1]) + (0.02 + 0.3 * x[:, 0]) * rng.standard_normal(rows)
+    return x, np.sin(4 * x[:, 1]) + (0.02 + 0.3 * x[:, 0] ** 3) * rng.standard_normal(rows)
 
 
 def covered(model, x, y, level=0.9):
