@@ -72,12 +72,10 @@ class _Scale:
         line = Logistic if validation.sample.classification else Ridge
         return [line(validation), Constant(validation)] if bias else []
 
-    def trial_error(self, held: Samples) -> float:
-        """The mean absolute error of a quick blend, by which two scales are compared. Under a
-        heavy tail, squares would leave the choice to a few rows."""
+    def trial_blend(self) -> Blend:
+        """Enough to compare two scales."""
         few = len(self.pilot.validation.sample) <= kernel_models.FEW_ROWS
-        blend = Blend([*(self.kernels if few else [self.pilot]), *self.linear])
-        return float(held.row_weights @ abs(self.undone(blend) - held.y)[:, 0])
+        return Blend([*(self.kernels if few else [self.pilot]), *self.linear])
 
     def shift(self, blend: Blend) -> float:
         if not self.transform:
@@ -106,7 +104,7 @@ def deliver(samples: Samples, most_units: int, bias: bool, allowance: Allowance)
     scale = _Scale.of(None, first, other_forms, validation)
     if transform := target.likeliest_transform(validation.sample, first, allowance):
         both = scale, _Scale.of(transform, first, other_forms, validation)
-        scale = min(both, key=lambda s: s.trial_error(validation.held))
+        scale = min(both, key=lambda s: rmse(validation.squares(s.undone(s.trial_blend()))))
 
     candidates = [*scale.kernels, *scale.linear]
     if samples.classification and bias and not validation.exhausted:
