@@ -23,6 +23,7 @@ _MOST_ANCHORS = 512
 _MEANS, _FEWEST_IN_A_MEAN = 64, 4  # anchors and their rows, in a model that holds no row
 _ROWS_PER_UNIT, _MOST_UNITS, _UNITS_ALONG_PREDICTION = 25, 32, 6  # of the local factor
 _PRIOR_DEVIATION = 0.35  # of those units' weights
+_WIDEST = 4.0  # in standard deviations of an input
 _MOST_LEVELS = 200
 
 
@@ -107,8 +108,9 @@ def _noisiness(
     sizes, if that pays in cross-validation; and each size over what other rows expect of it."""
     x, term, transforms = validation.held.x, covariance.terms[0], covariance.transforms
     seen = take_columns(covariance.seen(x), term.inputs)
-    # An input may change the noise and not the mean, so its width counts only half.
-    widths = np.sqrt(term.widths * np.where(np.ptp(seen, axis=0), seen.std(axis=0), term.widths))
+    # An input may change the noise and not the mean, so its width counts only half, up to a limit.
+    spreads = np.where(np.ptp(seen, axis=0), seen.std(axis=0), term.widths)
+    widths = spreads * np.sqrt(np.minimum(term.widths / spreads, _WIDEST))
     z = seen / widths
     centers = _local_means(z, z, max(_ROWS_PER_UNIT, -(-len(x) // _MOST_UNITS)))
     reach = math.sqrt(np.median(cdist(z, centers, "sqeuclidean").min(axis=1))) or 1.0
