@@ -72,10 +72,19 @@ class _Scale:
         line = Logistic if validation.sample.classification else Ridge
         return [line(validation), Constant(validation)] if bias else []
 
+    @property
+    def _has_few_rows(self) -> bool:
+        return len(self.pilot.validation.sample) <= kernel_models.FEW_ROWS
+
+    def with_linear(self, kernels: list[Kernel]) -> list[Candidate]:
+        """On a small design the linear candidates only compete on their own. Its folds lack a
+        fifth of the few runs, and so would mix them into a model that needs no shrinking."""
+        is_design = self._has_few_rows and not _misleads_likelihood(self.pilot.validation.sample)
+        return [*kernels] if is_design else [*kernels, *self.linear]
+
     def trial_blend(self) -> Blend:
         """Enough to compare two scales."""
-        few = len(self.pilot.validation.sample) <= kernel_models.FEW_ROWS
-        return Blend([*(self.kernels if few else [self.pilot]), *self.linear])
+        return Blend(self.with_linear(self.kernels if self._has_few_rows else [self.pilot]))
 
     def shift(self, blend: Blend) -> float:
         if not self.transform:
@@ -106,12 +115,12 @@ def deliver(samples: Samples, most_units: int, bias: bool, allowance: Allowance)
         both = scale, _Scale.of(transform, first, other_forms, validation)
         scale = min(both, key=lambda s: rmse(validation.squares(s.undone(s.trial_blend()))))
 
-    candidates = [*scale.kernels, *scale.linear]
+    candidates = scale.with_linear(scale.kernels)
     if samples.classification and bias and not validation.exhausted:
         candidates.append(KernelLogistic(validation))
     if _suits_networks(validation.sample) and not validation.exhausted:
         candidates.append(_tuned_networks(min(scale.kernels, key=lambda k: Blend([k]).error)))
-    tried = _sizes(Blend(candidates), scale.pilot, most_units)
+    tried = _sizes(Blend(candidates), scale, most_units)
     blend = smallest([b for b in tried if b.units <= most_units])
 
     announce(Stage.ALL_ROWS)
@@ -141,12 +150,16 @@ def _outliers(validation: Validation, first: Estimate) -> Ints:
     return found
 
 
+def _misleads_likelihood(samples: Samples) -> bool:
+    return samples.is_dependent or samples.classification
+
+
 def _suits_networks(samples: Samples) -> bool:
-    """Each unit has two parameters for each input, and those need rows. Classes, groups or an
-    order mislead the likelihood, while a network takes its penalty from the folds."""
+    """Each unit has two parameters for each input, and those need rows. A network takes its penalty
+    from the folds, so it is also tried on few rows where the likelihood is misled."""
     rows, inputs = samples.x.shape
-    misled = samples.is_dependent or samples.classification
-    return rows >= _NETWORK_ROWS_PER_INPUT * inputs and (misled or rows >= _NETWORK_ROWS)
+    is_wanted = rows >= _NETWORK_ROWS or _misleads_likelihood(samples)
+    return is_wanted and rows >= _NETWORK_ROWS_PER_INPUT * inputs
 
 
 def _tuned_networks(pilot: Kernel) -> TunedNetworks:
@@ -157,19 +170,20 @@ def _tuned_networks(pilot: Kernel) -> TunedNetworks:
     )
 
 
-def _sizes(start: Blend, pilot: Kernel, most_units: int) -> list[Blend]:
+def _sizes(start: Blend, scale: _Scale, most_units: int) -> list[Blend]:
     """Blends of many sizes, at least one of them within the limit."""
     announce(Stage.SIZE)
     tried = list(grown(start, max(most_units, DEFAULT_MOST_UNITS)))
     best = min(tried, key=lambda blend: blend.error)
     tried += shrunk(best, most_units)
-    if without_units := [c for c in start.candidates if not c.units]:
-        tried.append(Blend(without_units))
+    if scale.linear:
+        tried.append(Blend(scale.linear))
         if start.validation.sample.is_dependent:  # ridge's own choice of a penalty is misled
-            tried.append(Blend(without_units[-1:]))
+            tried.append(Blend(scale.linear[-1:]))
     if smallest(tried).units > most_units and most_units < DEFAULT_MOST_UNITS:
         tuned = next((c for c in best.candidates if isinstance(c, TunedNetworks)), None)
-        student = Distilled(best, tuned or _tuned_networks(pilot), min(most_units, SIZES[-1]))
+        tuned = tuned or _tuned_networks(scale.pilot)
+        student = Distilled(best, tuned, min(most_units, SIZES[-1]))
         others = [c for c in best.candidates if c is not tuned]
         tried += [Blend([student]), *shrunk(Blend([student, *others]), most_units)]
     return tried
@@ -190,7 +204,7 @@ def _selection(
         return rmse(validation.squares(scale.undone(each))) if scale.transform else each.error
 
     weights = dict(blend.members)
-    latest = {c.structure: c for each in (tried[0], blend) for c in each.candidates}
+    latest = {c.structure: c for c in (*tried[0].candidates, *scale.linear, *blend.candidates)}
     return Selection(
         tuple(Tried(s, c.units, error(Blend([c])), weights.get(c, 0.0)) for s, c in latest.items()),
         tuple(sorted({each.units: error(each) for each in tried}.items())),
