@@ -95,8 +95,7 @@ class Kernel(Candidate):
         excess = largest / (_LARGEST_WEIGHT * abs(samples.y).max() or math.inf)
         if excess <= 1:
             return model
-        # Weights fall about as the root of the ridge rises.
-        raised = replace(covariance, noise=covariance.noise * excess**2)
+        raised = replace(covariance, noise=covariance.noise * excess)
         return on_every_row(raised, samples, form.bias)
 
     @cached_property
