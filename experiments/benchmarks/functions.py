@@ -82,7 +82,7 @@ DEVELOPMENT = DESIGNS | {
     "Sobol's g": on(sobol_g, *[UNIT] * 6),
     "robot arm": on(robot_arm, *[(0, 2 * pi)] * 4, *[UNIT] * 4),
 }
-UNSEEN = {
+FURTHER = {
     "damped cosine": on(lambda x: exp(-1.4 * x[0]) * cos(3.5 * pi * x[0]), UNIT),
     "Currin": on(currin, UNIT, UNIT),
     "Lim": on(

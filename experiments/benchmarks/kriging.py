@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.stats import gmean
 
-from experiments.benchmarks.functions import DEVELOPMENT, UNSEEN, drawn
+from experiments.benchmarks.functions import DEVELOPMENT, FURTHER, drawn
 from experiments.benchmarks.harness import Row, Solo
 from rbfbench import RBFRegressor
 
@@ -58,7 +58,7 @@ def measure() -> Iterator[Row | Solo]:
     for name in "branin", "Sobol's g":  # to compile
         ours(*drawn(DEVELOPMENT[name], 1)[:3], False)
     everything = []
-    for title, designs in ("development", DEVELOPMENT), ("unseen", UNSEEN):
+    for title, designs in ("development", DEVELOPMENT), ("further", FURTHER):
         results = {name: compared(design) for name, design in designs.items()}
         yield from summary(f"{len(results)} {title} functions", results, 0.45)
         everything += results.values()

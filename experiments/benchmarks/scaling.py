@@ -53,16 +53,18 @@ def variants(inputs):
 
 @kernel
 def multiply_adds(values, rounds):
-    """Independent chains of fused multiply-adds, all in registers."""
+    """Fused multiply-adds in registers, in enough independent chains to hide their latency."""
     a, b, c = load(values, 0), load(values, 1), load(values, 2)
+    d, e, f = load(values, 3), load(values, 4), load(values, 5)
     for _ in range(rounds):
         a, b, c = muladd(a, 0.5, 1), muladd(b, 0.5, 1), muladd(c, 0.5, 1)
-    return total(a + b + c)
+        d, e, f = muladd(d, 0.5, 1), muladd(e, 0.5, 1), muladd(f, 0.5, 1)
+    return total(a + b + c + d + e + f)
 
 
 def share_of_peak(inputs):
-    values, rounds = aligned((3,), np.float32), 1_000_000
-    each = 1e9 * timed(lambda: multiply_adds(values, rounds), repeats=20) / (3 * LANES * rounds)
+    values, rounds = aligned((6,), np.float32), 1_000_000
+    each = 1e9 * timed(lambda: multiply_adds(values, rounds), repeats=20) / (6 * LANES * rounds)
     multiplies = inputs + 7  # the exponent takes inputs + 1, the power 5, the weight 1
     ours = nanoseconds(inputs)
     note = f"its {multiplies} multiplications use {multiplies * each / ours:.0%} of the core's peak"
