@@ -42,6 +42,11 @@ def identical_rows(columns: Iterable[Floats]) -> Ints:
     return first[of_row]
 
 
+def count_distinct(columns: Iterable[Floats]) -> int:
+    """How many different rows there are."""
+    return len(np.unique(identical_rows(columns)))
+
+
 @dataclass(frozen=True)
 class Blocks:
     """Rows gathered in blocks that no split divides."""

@@ -49,9 +49,8 @@ def in_canonical_order(table: Table, merge: bool) -> tuple[Table, Ints]:
     weights = np.ones(len(table)) if table.weights is None else table.weights
     sums = np.add.reduceat(weights[order], starts)
     kept = order[starts]
-    if (
-        len(kept) < 2 * HANDFUL and not (sums % 1).any()
-    ):  # validation then needs some of the repeats
+    if len(kept) < 2 * HANDFUL and not (sums % 1).any():
+        # Validation on so few points needs some of their repeats.
         copies = np.minimum(sums, _MOST_COPIES).astype(np.int64)
         kept, sums = kept.repeat(copies), (sums / copies).repeat(copies)
     return replace(table.take(kept), weights=sums if np.ptp(sums) else None), kept

@@ -5,12 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from rbfbench import data
 from rbfbench.config import Combination, Config
 from rbfbench.core.errors import InputError, TrainingError
-from rbfbench.core.splitting import identical_rows
+from rbfbench.core.splitting import count_distinct
 from rbfbench.data import Dataset
 from rbfbench.model.columns import as_floats
 from rbfbench.results import folder
@@ -161,7 +159,7 @@ def _distinct_rows(dataset: Dataset, refit: bool) -> int:
     """The different rows of inputs in the largest fit."""
     train, _ = dataset.split(0, 1, None if refit else dataset.folds - 1)
     columns = (as_floats(values)[train] for values in dataset.source.inputs.values())
-    return len(np.unique(identical_rows(columns))) if dataset.source.inputs else 0
+    return count_distinct(columns) if dataset.source.inputs else 0
 
 
 def make_plan(config: Config) -> Plan:

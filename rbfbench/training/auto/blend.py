@@ -89,10 +89,9 @@ def grown(blend: Blend, most_units: int) -> Iterator[Blend]:
     for at in np.argsort(-blend.weights, kind="stable"):
         while not blend.validation.exhausted:
             member = blend.candidates[at]
-            trails = Blend([member]).error > (1 + _SMALL_LEAD) * blend.error
-            if trails and not blend.weights[at]:
-                break
             if not member.larger or member.larger.units > most_units:
+                break
+            if not blend.weights[at] and Blend([member]).error > (1 + _SMALL_LEAD) * blend.error:
                 break
             yield (larger := blend.swapped(member, member.larger))
             if larger.error > (1 - _WORTH_DOUBLING) * blend.error:

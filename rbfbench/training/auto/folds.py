@@ -112,7 +112,7 @@ class Validation:
 
 def _is_repeated_handful(samples: Samples) -> bool:
     """So few points cannot predict each other, while their repeats show what is more than noise."""
-    points = len(np.unique(splitting.identical_rows(samples.x.T)))
+    points = splitting.count_distinct(samples.x.T)
     return points < splitting.HANDFUL and len(samples) >= 2 * points and not samples.is_dependent
 
 

@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 
 from rbfbench.core.arrays import Floats, take_columns
 from rbfbench.core.samples import Samples
+from rbfbench.core.splitting import count_distinct
 from rbfbench.model.covariance import Covariance, Term
 from rbfbench.model.groups import Group, GroupSum
 from rbfbench.model.network import Network
@@ -46,7 +47,7 @@ def calibrated(
         Whether the model may hold training inputs.
     """
     sample, errors = validation.sample, held_out - validation.held.y[:, 0]
-    distinct = len(merged(sample))
+    distinct = count_distinct(sample.x.T)
     size = _rows_per_anchor(distinct, holds_inputs)  # alike in the folds, or they would mislead
     if kernel is None or distinct < _FEWEST_FOR_LIKELIHOOD:
         covariance = _plain_covariance(sample, errors)

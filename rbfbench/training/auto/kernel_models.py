@@ -8,6 +8,7 @@ import numpy as np
 
 from rbfbench.core.arrays import Floats, Ints
 from rbfbench.core.samples import Samples
+from rbfbench.core.splitting import count_distinct
 from rbfbench.model.covariance import Covariance
 from rbfbench.model.groups import GroupSum
 from rbfbench.training.auto.allowance import Allowance
@@ -66,7 +67,9 @@ class Kernel(Candidate):
         bases = tuple(part.basis for part in form.parts if not part.additive)
         powers = bool(len(estimate.family.powered))
         structure = Structure("kernel", bases, len(bases) < len(form.parts), powers)
-        self._distinct_rows = len(merged(validation.sample))
+        self._distinct_rows: int = (
+            like._distinct_rows if like else count_distinct(validation.sample.x.T)
+        )
         super().__init__(structure, validation)
 
     def on_folds(self) -> list[GroupSum]:

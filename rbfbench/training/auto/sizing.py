@@ -9,7 +9,7 @@ import numpy as np
 from rbfbench.core.arrays import Floats
 from rbfbench.core.progress import Curve, Curves
 from rbfbench.core.samples import Samples
-from rbfbench.core.splitting import identical_rows
+from rbfbench.core.splitting import count_distinct
 from rbfbench.model.network import Network, blank_network
 from rbfbench.training.auto.folds import Validation, about_as_good, reported_error, rmse
 from rbfbench.training.auto.prune import pool, prune
@@ -152,9 +152,7 @@ class Sizing:
         return min(fits, free, key=lambda each: each.error)
 
     def _sizes(self) -> list[int]:
-        distinct = min(
-            len(np.unique(identical_rows(part.x.T))) for part in self.validation.training
-        )
+        distinct = min(count_distinct(part.x.T) for part in self.validation.training)
         limit = min(self.recipe.network.max_units or SIZES[-1], SIZES[-1])
         sizes = sorted({min(size, limit) for size in SIZES})
         return [size for size in sizes if size <= max(1, distinct // 2)]
